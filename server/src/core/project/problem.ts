@@ -1,0 +1,18 @@
+import type { Location } from '../text/span';
+
+/** Something wrong with a project's files, or missing from them, that is no one model's fault. */
+export interface Problem {
+  readonly kind: ProblemKind;
+  readonly message: string;
+  readonly location: Location;
+}
+
+export type ProblemKind =
+  /** Broken YAML or Jinja, or a value that dbt refuses. */
+  | 'invalid-file'
+  /** A mistake in highwater.yml or `meta.highwater`. */
+  | 'invalid-setting'
+  | 'missing-package'
+  | 'unknown-adapter'
+  /** A `var` or `env_var` with no value. */
+  | 'unset-variable';
