@@ -1,0 +1,132 @@
+/**
+ * The only door to polyglot's WebAssembly module.
+ *
+ * The SDK's JavaScript keeps one private instance for the life of the process, and an instance that has trapped (a
+ * panic, a stack overflow) stays corrupt. So we call the module's JSON exports directly, and replace the instance
+ * after a trap. The calling convention is wasm-bindgen's, which is why the version is pinned.
+ */
+import type { DataType, Expression, TranspileOptions } from '@polyglot-sql/sdk';
+import type { Dialect } from './dialect';
+
+export type { DataType as RawDataType, Expression as RawExpression };
+
+export interface RawFailure {
+  readonly ok: false;
+  readonly message: string;
+  /** In code points. Absent when the parser crashed or gave no position. */
+  readonly offset?: number;
+}
+
+export type RawResult<Value> = { readonly ok: true; readonly value: Value } | RawFailure;
+
+export interface RawToken {
+  readonly token_type: string;
+  readonly text: string;
+  /** In code points. */
+  readonly span: { readonly start: number; readonly end: number };
+}
+
+type Entry = 'tokenize' | 'parse' | 'parse_data_type' | 'generate' | 'transpile_with_options';
+
+type Exports = Record<Entry, (result: number, ...strings: number[]) => void> & {
+  readonly memory: WebAssembly.Memory;
+  __wbindgen_add_to_stack_pointer(bytes: number): number;
+  /** malloc */
+  __wbindgen_export(size: number, align: number): number;
+  /** free */
+  __wbindgen_export4(pointer: number, size: number, align: number): void;
+};
+
+interface Reply {
+  readonly success: boolean;
+  readonly error?: string;
+  readonly errorStart?: number | null;
+  readonly tokens: RawToken[];
+  readonly ast: string;
+  readonly dataType: string;
+  readonly sql: string[];
+}
+
+/** WebAssembly memory never shrinks, so an instance that one huge input has inflated is dropped. */
+const MAX_RETAINED_BYTES = 64 * 1024 * 1024;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+let compiled: WebAssembly.Module | undefined;
+let instance: Exports | undefined;
+
+/** Call once per thread, with `@polyglot-sql/sdk/polyglot_sql.wasm`, before anything else in this layer. */
+export async function loadSqlParser(wasm: BufferSource | WebAssembly.Module): Promise<void> {
+  compiled ??= wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm);
+}
+
+export function rawTokenize(sql: string, dialect: Dialect): RawResult<RawToken[]> {
+  return request('tokenize', [sql, dialect], (reply) => reply.tokens);
+}
+
+/** Pass the text through `mendSql` first. */
+export function rawParse(sql: string, dialect: Dialect): RawResult<Expression[]> {
+  return request('parse', [sql, dialect], (reply) => JSON.parse(reply.ast));
+}
+
+export function rawParseDataType(sql: string, dialect: Dialect): RawResult<DataType> {
+  return request('parse_data_type', [sql, dialect], (reply) => JSON.parse(reply.dataType));
+}
+
+/** One text for each statement. */
+export function rawGenerate(statements: readonly Expression[], dialect: Dialect): RawResult<string[]> {
+  return request('generate', [JSON.stringify(statements), dialect], (reply) => reply.sql);
+}
+
+/** One text for each statement. Pass the text through `mendSql` first. */
+export function rawTranspile(
+  sql: string,
+  from: Dialect,
+  to: Dialect,
+  options: TranspileOptions = {},
+): RawResult<string[]> {
+  return request('transpile_with_options', [sql, from, to, JSON.stringify(options)], (reply) => reply.sql);
+}
+
+function request<Value>(entry: Entry, strings: readonly string[], read: (reply: Reply) => Value): RawResult<Value> {
+  instance ??= instantiate();
+  let reply: Reply;
+  try {
+    reply = JSON.parse(invoke(instance, entry, strings));
+  } catch {
+    instance = undefined;
+    return { ok: false, message: 'The SQL parser crashed on this text.' };
+  }
+  if (instance.memory.buffer.byteLength > MAX_RETAINED_BYTES) instance = undefined;
+  if (reply.success) return { ok: true, value: read(reply) };
+  return { ok: false, message: reply.error ?? 'The SQL parser gave no reason.', offset: reply.errorStart ?? undefined };
+}
+
+function instantiate(): Exports {
+  if (!compiled) throw new Error('Call loadSqlParser before parsing SQL.');
+  // The JSON exports call back into JavaScript only to report a panic.
+  const panic = (): never => {
+    throw new Error('polyglot panicked.');
+  };
+  const imports: Record<string, WebAssembly.ModuleImports> = {};
+  for (const { module, name } of WebAssembly.Module.imports(compiled)) {
+    imports[module] = { ...imports[module], [name]: panic };
+  }
+  return new WebAssembly.Instance(compiled, imports).exports as unknown as Exports;
+}
+
+function invoke(wasm: Exports, entry: Entry, strings: readonly string[]): string {
+  const result = wasm.__wbindgen_add_to_stack_pointer(-16);
+  const pointersAndSizes = strings.flatMap((text) => {
+    const bytes = encoder.encode(text);
+    const pointer = wasm.__wbindgen_export(bytes.length, 1);
+    new Uint8Array(wasm.memory.buffer).set(bytes, pointer);
+    return [pointer, bytes.length];
+  });
+  wasm[entry](result, ...pointersAndSizes);
+  const [pointer = 0, size = 0] = new Uint32Array(wasm.memory.buffer, result, 2);
+  const reply = decoder.decode(new Uint8Array(wasm.memory.buffer, pointer, size));
+  wasm.__wbindgen_add_to_stack_pointer(16);
+  wasm.__wbindgen_export4(pointer, size, 1);
+  return reply;
+}
