@@ -14,3 +14,12 @@ export interface SourceLink {
   path: string;
   range: Range;
 }
+
+export interface SourceEdit extends SourceLink {
+  text: string;
+}
+
+/** Something wrong in a file that the user gave us. */
+export interface SourceProblem extends SourceLink {
+  message: string;
+}

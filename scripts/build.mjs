@@ -1,0 +1,50 @@
+// Usage: node scripts/build.mjs [--outdir DIR] [--debug] [BUNDLE...]
+import { chmod, copyFile, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const { values, positionals } = parseArgs({
+  options: { outdir: { type: 'string', default: join(root, 'dist') }, debug: { type: 'boolean', default: false } },
+  allowPositionals: true,
+});
+
+const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
+const browser = { platform: 'browser', format: 'iife', target: 'chrome120' };
+
+const bundles = {
+  extension: { ...node, entry: 'client/src/extension/activate.ts', external: ['vscode'] },
+  server: { ...node, entry: 'server/src/lsp/main.ts' },
+  'analysis-worker': { ...node, entry: 'server/src/lsp/analysis/main.ts' },
+  cli: { ...node, entry: 'server/src/cli/main.ts', banner: { js: '#!/usr/bin/env node' } },
+  'worker-node': { ...node, entry: 'server/src/worker/node.ts' },
+  'worker-browser': { ...browser, entry: 'server/src/worker/browser.ts' },
+  panel: { ...browser, entry: 'client/src/panel/main.tsx' },
+  'report-page': { ...browser, entry: 'client/src/panel/report-page.tsx' },
+};
+
+const wasmFiles = {
+  'sql-parser.wasm': 'node_modules/@polyglot-sql/sdk/dist/polyglot_sql.wasm',
+  'duckdb.wasm': 'node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm',
+};
+
+const names = positionals.length > 0 ? positionals : Object.keys(bundles);
+await mkdir(values.outdir, { recursive: true });
+await Promise.all([
+  ...names.map((name) => {
+    const { entry, ...options } = bundles[name];
+    return build({
+      ...options,
+      absWorkingDir: root,
+      entryPoints: { [name]: entry },
+      outdir: values.outdir,
+      bundle: true,
+      minify: !values.debug,
+      logLevel: 'warning',
+    });
+  }),
+  ...Object.entries(wasmFiles).map(([name, path]) => copyFile(join(root, path), join(values.outdir, name))),
+]);
+if (names.includes('cli')) await chmod(join(values.outdir, 'cli.js'), 0o755);

@@ -1,0 +1,39 @@
+import type { Explanation } from './explanation';
+import type { SourceProblem } from './positions';
+import type { CompiledBranch, Report, Undecided } from './report';
+import type { ScenarioPreset } from './verdict';
+
+/** A file's text, and its path from the dbt project. */
+export interface ProjectFile {
+  path: string;
+  text: string;
+}
+
+export interface PreviewRequest {
+  /** Default: the scenario's model. */
+  model?: string;
+  /** Without one, a scenario is generated. */
+  scenario?: ProjectFile;
+  preset?: ScenarioPreset;
+  seed?: number;
+  /** Plays the scenario as this adapter would. */
+  adapter?: string;
+}
+
+export interface Preview {
+  kind: 'preview';
+  report: Report;
+  explanation: Explanation;
+  /** The scenario that was played: the given text, or the generated one. */
+  scenario: string;
+  /** Null for a branch that does not compile. */
+  branches: Record<CompiledBranch['branch'], CompiledBranch | null>;
+}
+
+export type PreviewOutcome =
+  Preview | ({ kind: 'undecided' } & Undecided) | { kind: 'invalid-scenario'; problems: SourceProblem[] };
+
+export type ExportRequest =
+  | { kind: 'reconciliation' | 'delay-analysis'; model: string /** Such as `7 days`. */; window?: string }
+  /** `run` counts from 0. */
+  | { kind: 'unit-test'; model: string; scenario?: ProjectFile; run: number };

@@ -1,0 +1,34 @@
+import type { ProjectInputs } from '../core/project/inputs';
+import type { Advice, AdviceRequest } from '../protocol/advice';
+import type { ExportRequest, PreviewOutcome, PreviewRequest, ProjectFile } from '../protocol/preview';
+import type { Undecided } from '../protocol/report';
+import type { ModelVerdict } from '../protocol/verdict';
+
+/** File paths in Node, blob URLs in the browser. */
+export interface WasmLocations {
+  sqlParser: string;
+  duckdb: string;
+}
+
+/** A null text means that the file is gone. */
+export type FileChanges = readonly { path: string; text: string | null }[];
+
+export type DataFiles = ReadonlyMap<string, Uint8Array>;
+
+export interface VerifyRequest {
+  model: string;
+  seed?: number;
+  /** What turns the present project into the earlier one that it is compared with. */
+  since?: FileChanges;
+}
+
+export interface SimulationApi {
+  start(wasm: WasmLocations): Promise<void>;
+  load(inputs: ProjectInputs): void;
+  update(changes: FileChanges): void;
+  dataFilePaths(scenario: ProjectFile): string[];
+  preview(request: PreviewRequest & { dataFiles: DataFiles }): Promise<PreviewOutcome>;
+  verify(request: VerifyRequest): ModelVerdict;
+  advise(request: AdviceRequest & { content: Uint8Array }): Promise<Advice | Undecided>;
+  exportFile(request: ExportRequest & { dataFiles: DataFiles }): Promise<ProjectFile | Undecided>;
+}

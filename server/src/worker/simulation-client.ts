@@ -1,0 +1,89 @@
+import type { ProjectInputs } from '../core/project/inputs';
+import type { Advice, AdviceRequest } from '../protocol/advice';
+import type { ExportRequest, PreviewOutcome, PreviewRequest, ProjectFile } from '../protocol/preview';
+import type { Undecided } from '../protocol/report';
+import type { ModelVerdict, VerifyProgress } from '../protocol/verdict';
+import type { SpawnWorker } from './rpc/messages';
+import { type CallOptions, SupervisedWorker } from './rpc/supervised-worker';
+import type { DataFiles, FileChanges, SimulationApi, VerifyRequest, WasmLocations } from './simulation-api';
+
+/** The longest that one query, or the analysis of one model, may take. */
+const stepLimit = 60_000;
+
+export interface SimulationHost {
+  spawn: SpawnWorker;
+  wasm: WasmLocations;
+  /** Reads a scenario's data file. The path is relative to the dbt project. */
+  readDataFile(path: string): Promise<Uint8Array>;
+}
+
+/**
+ * Previews and verifies one project in a worker. A method rejects with `InputError` for a bad request, with `Cancelled`,
+ * or with a plain error when the worker hung or died; the next call then starts a new worker.
+ */
+export class SimulationClient {
+  private readonly worker: SupervisedWorker<SimulationApi>;
+  private inputs: ProjectInputs | undefined;
+
+  constructor(private readonly host: SimulationHost) {
+    this.worker = new SupervisedWorker({
+      spawn: host.spawn,
+      silenceLimit: stepLimit,
+      restore: () => [
+        { method: 'start', params: host.wasm },
+        ...(this.inputs ? [{ method: 'load', params: this.inputs }] : []),
+      ],
+    });
+  }
+
+  /** Starts the engine, so that it is ready by the time that the project has been read. */
+  warmUp(): Promise<void> {
+    return this.worker.call('start', this.host.wasm);
+  }
+
+  async load(inputs: ProjectInputs): Promise<void> {
+    await this.worker.call('load', inputs);
+    this.inputs = inputs;
+  }
+
+  async update(changes: FileChanges): Promise<void> {
+    await this.worker.call('update', changes);
+    if (this.inputs) this.inputs = withChanges(this.inputs, changes);
+  }
+
+  async preview(request: PreviewRequest, options?: CallOptions): Promise<PreviewOutcome> {
+    const dataFiles = await this.dataFilesOf(request.scenario, options);
+    return this.worker.call('preview', { ...request, dataFiles }, options);
+  }
+
+  verify(request: VerifyRequest, options?: CallOptions<VerifyProgress>): Promise<ModelVerdict> {
+    return this.worker.call('verify', request, options);
+  }
+
+  async advise(request: AdviceRequest, options?: CallOptions): Promise<Advice | Undecided> {
+    return this.worker.call('advise', { ...request, content: await this.host.readDataFile(request.file) }, options);
+  }
+
+  async exportFile(request: ExportRequest, options?: CallOptions): Promise<ProjectFile | Undecided> {
+    const dataFiles = await this.dataFilesOf(request.kind === 'unit-test' ? request.scenario : undefined, options);
+    return this.worker.call('exportFile', { ...request, dataFiles }, options);
+  }
+
+  dispose(): void {
+    this.worker.dispose();
+  }
+
+  private async dataFilesOf(scenario: ProjectFile | undefined, options: CallOptions | undefined): Promise<DataFiles> {
+    const paths = scenario ? await this.worker.call('dataFilePaths', scenario, options) : [];
+    return new Map(await Promise.all(paths.map(async (path) => [path, await this.host.readDataFile(path)] as const)));
+  }
+}
+
+function withChanges(inputs: ProjectInputs, changes: FileChanges): ProjectInputs {
+  const files = new Map(inputs.files);
+  for (const { path, text } of changes) {
+    if (text === null) files.delete(path);
+    else files.set(path, text);
+  }
+  return { ...inputs, files };
+}
