@@ -1,0 +1,11 @@
+/** A DuckDB identifier. */
+export function quoteName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** A DuckDB string literal. */
+export function quoteText(text: string): string {
+  const literal = `'${text.replaceAll("'", "''")}'`;
+  // DuckDB's parser takes a NUL character for the end of the statement.
+  return text.includes('\0') ? `(${literal.replaceAll('\0', "' || chr(0) || '")})` : literal;
+}

@@ -1,0 +1,11 @@
+import * as duckdb from '@duckdb/duckdb-wasm/blocking';
+import type { Engine } from '../../core/simulate/engine';
+import { createEngine } from './create-engine';
+
+// A browser bundle gets the package's browser build, but the type checker sees the Node build.
+const { BROWSER_RUNTIME } = duckdb as unknown as { BROWSER_RUNTIME: duckdb.DuckDBRuntime };
+
+/** `wasmUrl` is a blob URL of duckdb-eh.wasm. Call this inside a worker: every statement blocks. */
+export function createBrowserEngine(wasmUrl: string): Promise<Engine> {
+  return createEngine(duckdb.createDuckDB, BROWSER_RUNTIME, wasmUrl);
+}

@@ -1,0 +1,29 @@
+import { EngineError, type EngineErrorKind } from '../../core/simulate/engine';
+
+/** The first match wins. A pattern's first group is the table or column concerned. */
+const patterns: readonly [EngineErrorKind, RegExp][] = [
+  ['out-of-memory', /^Out of Memory Error/],
+  ['forbidden', /^Permission Error|disabled (?:by|through) configuration|configuration has been locked/],
+  ['missing-table', /^Catalog Error: Table with name (.+?) does not exist/],
+  ['missing-column', /^Binder Error: Referenced (?:update )?column "?(.+?)"? (?:was )?not found/],
+  ['missing-column', /^Binder Error: .* does not have a column (?:named|with name) "(.+?)"/],
+  ['missing-column', /^Binder Error: Column "(.+?)" (?:does not exist on \w+ side|in (?:EXCLUDE|REPLACE) list)/],
+  ['ambiguous-column', /^Binder Error: Ambiguous reference to column name "(.+?)"/],
+  [
+    'column-count',
+    /^Binder Error: (?:table .* has \d+ columns but|Column name\/value mismatch|Set operations can only)/,
+  ],
+  ['constraint', /^Constraint Error/],
+  ['bad-value', /^(?:Conversion|Out of Range|Invalid Input) Error(?!: Unimplemented type for cast)/],
+];
+
+export function classifyError(error: unknown): EngineError {
+  const text = error instanceof Error ? error.message : String(error);
+  // The later lines quote the translated SQL, which the user never wrote.
+  const message = text.split('\n', 1)[0] ?? text;
+  for (const [kind, pattern] of patterns) {
+    const match = pattern.exec(message);
+    if (match) return new EngineError(kind, message, match[1]);
+  }
+  return new EngineError('unsupported', message);
+}

@@ -1,0 +1,98 @@
+import type { DuckDBBindings, DuckDBConnection } from '@duckdb/duckdb-wasm/blocking';
+import type { Engine, QueryResult } from '../../core/simulate/engine';
+import { formatTimestamp, type Instant } from '../../core/time/instant';
+import { CLOCK_VARIABLE, missingDefinitions } from '../../core/translate/prelude/prelude';
+import { quoteName } from '../../core/translate/quoting';
+import type { Column, Row } from '../../protocol/table';
+import { classifyError } from './classify-error';
+import { defineTextFunction } from './text-functions';
+
+type ArrowTable = ReturnType<DuckDBConnection['query']>;
+
+export const MEMORY_LIMIT = '1GB';
+const INPUT_FILE = 'highwater-input.csv';
+
+// Switching autoload off is not enough: only `enable_external_access` stops DuckDB from fetching an extension.
+const LOCK_DOWN = `
+  SET autoinstall_known_extensions = false;
+  SET autoload_known_extensions = false;
+  SET memory_limit = '${MEMORY_LIMIT}';
+  SET temp_directory = '';
+  SET allowed_paths = ['${INPUT_FILE}'];
+  SET enable_external_access = false;
+  SET lock_configuration = true`;
+
+// The user's tables live in a database of their own, so that dropping it leaves the prelude in place.
+const OPEN_SIMULATION = `ATTACH ':memory:' AS simulation; USE simulation`;
+
+export class DuckDbEngine implements Engine {
+  private readonly connection: DuckDBConnection;
+  private readonly defined = new Set<string>();
+  private clock: Instant | undefined;
+
+  constructor(private readonly bindings: DuckDBBindings) {
+    this.connection = bindings.connect();
+    this.run(`${LOCK_DOWN}; ${OPEN_SIMULATION}`);
+    this.setClock(0);
+  }
+
+  execute(sql: string): number {
+    const result = this.run(sql);
+    return result.schema.fields[0]?.name === 'Count' ? Number(result.getChildAt(0)?.get(0) ?? 0) : 0;
+  }
+
+  query(sql: string): QueryResult {
+    const result = this.run(`SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*)) FROM (${sql}\n)`);
+    const width = result.numCols / 2;
+    const rows = rowsOf(result, width);
+    if (rows.length === 0) return { columns: this.describe(sql), rows };
+    const columns = result.schema.fields.slice(0, width).map(({ name }, index) => ({
+      name,
+      type: String(result.getChildAt(width + index)?.get(0)).replace('"NULL"', 'INTEGER'),
+    }));
+    return { columns, rows };
+  }
+
+  describe(sql: string): Column[] {
+    const rows = rowsOf(this.run(`DESCRIBE SELECT * FROM (${sql}\n)`), 2);
+    return rows.map(([name, type]) => ({ name: name ?? '', type: (type ?? '').replace('"NULL"', 'INTEGER') }));
+  }
+
+  setClock(now: Instant): void {
+    if (now === this.clock) return;
+    this.run(`SET VARIABLE ${CLOCK_VARIABLE} = TIMESTAMP '${formatTimestamp(now)}'`);
+    this.clock = now;
+  }
+
+  registerFile(content: string | Uint8Array): string {
+    this.bindings.registerFileBuffer(
+      INPUT_FILE,
+      typeof content === 'string' ? new TextEncoder().encode(content) : content,
+    );
+    return INPUT_FILE;
+  }
+
+  reset(): void {
+    const temporary = rowsOf(this.run(`SELECT name FROM duckdb_variables() WHERE name <> '${CLOCK_VARIABLE}'`), 1);
+    const resets = temporary.map(([name]) => `RESET VARIABLE ${quoteName(name ?? '')};`);
+    this.run(`${resets.join('')} USE memory; DETACH simulation; ${OPEN_SIMULATION}`);
+  }
+
+  private run(sql: string): ArrowTable {
+    try {
+      for (const [name, definition] of missingDefinitions(sql, this.defined)) {
+        if (typeof definition === 'function') defineTextFunction(this.connection, name, definition);
+        else this.connection.query(`CREATE TEMP MACRO ${name}${definition}`);
+        this.defined.add(name);
+      }
+      return this.connection.query(sql);
+    } catch (error) {
+      throw classifyError(error);
+    }
+  }
+}
+
+function rowsOf(result: ArrowTable, width: number): Row[] {
+  const columns = Array.from({ length: width }, (_, index): Row => [...(result.getChildAt(index) ?? [])]);
+  return Array.from({ length: result.numRows }, (_, row) => columns.map((column) => column[row] ?? null));
+}

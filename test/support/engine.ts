@@ -1,0 +1,15 @@
+import { createRequire } from 'node:module';
+import type { Engine } from '../../server/src/core/simulate/engine';
+import { createNodeEngine } from '../../server/src/worker/duckdb/node';
+
+export const duckdbWasmPath = createRequire(import.meta.url).resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm');
+
+let started: Promise<Engine> | undefined;
+
+/** One engine for the whole test process, emptied on each call. */
+export async function sharedEngine(): Promise<Engine> {
+  started ??= createNodeEngine(duckdbWasmPath);
+  const engine = await started;
+  engine.reset();
+  return engine;
+}
