@@ -1,9 +1,6 @@
-/** Data as YAML or JSON gives it. */
-export type PlainValue = string | number | boolean | null | readonly PlainValue[] | PlainObject;
+import type { PlainObject } from '../text/yaml-values';
 
-export interface PlainObject {
-  readonly [key: string]: PlainValue;
-}
+export type { PlainObject, PlainValue } from '../text/yaml-values';
 
 /** One target of profiles.yml, without credentials. */
 export interface Profile {
