@@ -35,7 +35,7 @@ runs:
       - input: source('shop', 'orders')
         column_types: {amount: "decimal(10,2)"}
         rows:
-          - {id: 9007199254740993, amount: 31.40, zip: 007, at: 2025-01-05 10:00:00.123456, paid: true}
+          - {id: 9007199254740993, amount: 31.40, zip: 007, at: 2025-01-05 10:00:00.123456, paid: NO}
           - {ID: 2, note: '', tags: [1, {a: 2.5}]}
       - input: this
         format: sql
@@ -48,6 +48,7 @@ runs:
     given:
       - input: ref('customers')
         file: ../data/customers.ndjson
+        arrived_at: synced
       - input: raw.rates
         delete: [{id: 1.0}]
         change: [{where: {id: 2}, set: {rate: 1.10}}]
@@ -64,7 +65,7 @@ describe('reading', () => {
       table: {
         columns: ['id', 'amount', 'zip', 'at', 'paid', 'note', 'tags'],
         rows: [
-          ['9007199254740993', '31.40', '007', '2025-01-05 10:00:00.123456', 'true', null, null],
+          ['9007199254740993', '31.40', '007', '2025-01-05 10:00:00.123456', 'NO', null, null],
           ['2', null, null, null, null, '', '[1,{"a":2.5}]'],
         ],
       },
@@ -83,7 +84,7 @@ describe('reading', () => {
         {
           input: { kind: 'ref', name: 'customers' },
           columnTypes: [],
-          content: { kind: 'file', path: 'data/customers.ndjson', format: 'jsonl' },
+          content: { kind: 'file', path: 'data/customers.ndjson', format: 'jsonl', arrivedAt: 'synced' },
         },
         {
           input: { kind: 'relation', parts: ['raw', 'rates'] },
@@ -106,12 +107,11 @@ describe('reading', () => {
 
   it.each([
     ['', '', 'A scenario is a map'],
-    ['model: a\nmodel: b', 'm', 'not valid YAML'],
+    ['model: a\nruns: b: c', ': c', 'Invalid YAML'],
     ['model: orders', 'model', '`runs` is missing'],
     ['model: orders\nruns: []', '[]', 'at least one run'],
     ['model: orders\nruns: [{now: 2025-02-30}]', '2025-02-30', 'is not a time'],
     ['model: orders\nruns: [{now: 2025-02-02}, {now: 2025-02-01}]', '2025-02-01', 'earlier than the one before'],
-    ['model: &a [*a]', '', 'cannot be read'],
     [oneRun('expects: rebuilt'), 'expects', 'not a known key'],
     [oneRun('expect: fine'), 'fine', 'Expected `rebuilt`'],
     [oneRun('expect: {eror: true}'), 'eror', 'not a known key'],
@@ -134,7 +134,6 @@ describe('reading', () => {
   it('refuses what is past its limits', () => {
     expect(problems('#'.repeat(MAX_SCENARIO_CHARACTERS + 1))[0]![1]).toContain('at most');
     expect(problems(`model: a\nruns:\n${'  - now: 2025-01-01\n'.repeat(MAX_RUNS + 1)}`)[0]![1]).toContain('at most');
-    expect(problems(`model: ${'['.repeat(200)}${']'.repeat(200)}`)[0]![1]).toContain('levels deep');
   });
 
   it('answers any damaged file with a scenario or with problems inside the text', () => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Cell } from '../../protocol/table';
 import { MAX_RUNS } from './limits';
 
 // The panel's content security policy forbids the code that zod would generate.
@@ -7,13 +8,17 @@ z.config({ jitless: true });
 const name = z.string().min(1, 'This cannot be empty.');
 const time = z.string({ error: 'Expected a time such as 2025-01-06 01:00:00.' });
 const names = z.union([name, z.array(name).min(1)], { error: 'Expected a column name or a list of them.' });
-const row = z.record(z.string(), z.unknown(), { error: 'Expected a row: a map from column names to values.' });
+// The reader turns every cell into text, so a file may hold any value there.
+const cell = z.custom<Cell>();
+const row = z.record(z.string(), cell, { error: 'Expected a row: a map from column names to values.' });
 const rows = z.union([z.string(), z.array(row)], { error: 'Expected a list of rows, or text.' });
 
 const content = {
   format: z.enum(['dict', 'csv', 'sql']).optional().describe('How `rows` is written. The default is dict.'),
   rows: rows.optional().describe('The whole content: a list of maps, CSV with a header, or a SELECT.'),
   file: name.optional().describe('A CSV, TSV, JSON, JSON Lines or Parquet file, relative to this file.'),
+  arrived_at: name.optional().describe("A time column of the file. Rows after the run's clock are left out."),
+  date_order: z.enum(['dmy', 'mdy']).optional().describe('How to read a date such as 03/04/2025 in the file.'),
   fixture: name.optional().describe("The name of one of the project's unit-test fixtures."),
 };
 
@@ -73,5 +78,5 @@ export type FileRow = z.infer<typeof row>;
 
 /** The content of schemas/scenario.json. */
 export function scenarioJsonSchema(): object {
-  return z.toJSONSchema(scenarioFile, { target: 'draft-7' });
+  return z.toJSONSchema(scenarioFile, { target: 'draft-7', unrepresentable: 'any' });
 }

@@ -1,10 +1,10 @@
-import type { Cell, Table } from '../../protocol/table';
+import type { Table } from '../../protocol/table';
 import { type Instant, parseInstant } from '../time/instant';
 import { parseCsv } from './csv';
 import { fileFormatOf, resolveBeside } from './data-path';
 import type { FileContent, FileGiven, FileRow, FileRun } from './file-schema';
 import { parseInputName } from './input-name';
-import type { CellValues, Content, Expectation, Given, RowEdits, ScenarioRun } from './scenario';
+import type { CellValues, Content, Expectation, FileSource, Given, RowEdits, ScenarioRun } from './scenario';
 
 /** The keys and indexes that lead to a value in the file. */
 export type FilePath = readonly PropertyKey[];
@@ -80,11 +80,15 @@ export class ScenarioBuilder {
     };
   }
 
-  private content({ format, rows, file, fixture }: FileContent, at: FilePath): Content | undefined {
+  private content(written: FileContent, at: FilePath): Content | undefined {
+    const { format, rows, file, fixture, arrived_at: arrivedAt, date_order: dateOrder } = written;
     if ([rows, file, fixture].filter((source) => source !== undefined).length > 1) {
       this.fault(at, 'Use only one of `rows`, `file` and `fixture`.');
     }
-    if (file !== undefined) return this.file(file, [...at, 'file']);
+    if (file !== undefined) {
+      return { ...this.file(file, [...at, 'file']), ...(arrivedAt && { arrivedAt }), ...(dateOrder && { dateOrder }) };
+    }
+    if (arrivedAt || dateOrder) this.fault(at, '`arrived_at` and `date_order` apply only to a `file`.');
     if (fixture !== undefined) return { kind: 'fixture', name: fixture, format: format === 'sql' ? 'sql' : 'csv' };
     if (rows === undefined) return undefined;
 
@@ -100,7 +104,7 @@ export class ScenarioBuilder {
     return { kind: 'rows', table: this.table(rows, [...at, 'rows']) };
   }
 
-  private file(written: string, at: FilePath): Content {
+  private file(written: string, at: FilePath): FileSource {
     const format = fileFormatOf(written);
     if (!format) this.fault(at, 'A data file must end in .csv, .tsv, .json, .jsonl, .ndjson or .parquet.');
     if (/^([\\/]|\w+:)/.test(written)) this.fault(at, 'A data file is named by its path relative to this file.');
@@ -154,11 +158,5 @@ function tableOf(rows: readonly FileRow[]): Table {
 }
 
 function valuesOf(row: FileRow): CellValues {
-  return Object.entries(row).map(([column, value]) => ({ column, value: cellOf(value) }));
-}
-
-/** A list or a map is a JSON value. */
-function cellOf(value: unknown): Cell {
-  if (value === null || value === undefined) return null;
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return Object.entries(row).map(([column, value]) => ({ column, value }));
 }

@@ -42,10 +42,20 @@ export type Content =
   /** Inline `dict` or `csv` rows. With `rows: []` the table has no columns either. */
   | { readonly kind: 'rows'; readonly table: Table }
   | { readonly kind: 'sql'; readonly sql: string }
-  /** `path` is relative to the dbt project. */
-  | { readonly kind: 'file'; readonly path: string; readonly format: FileFormat }
+  | FileSource
   /** One of dbt's unit-test fixtures, in the `fixtures` folder of a test path. */
   | { readonly kind: 'fixture'; readonly name: string; readonly format: 'csv' | 'sql' };
+
+export interface FileSource {
+  readonly kind: 'file';
+  /** Relative to the dbt project. */
+  readonly path: string;
+  readonly format: FileFormat;
+  /** A time column: the input holds only the rows in which it is not after the run's clock. */
+  readonly arrivedAt?: string;
+  /** How to read a date such as 03/04/2025. */
+  readonly dateOrder?: 'dmy' | 'mdy';
+}
 
 export type FileFormat = 'csv' | 'tsv' | 'json' | 'jsonl' | 'parquet';
 

@@ -12,6 +12,12 @@ export function writeScenario(scenario: Scenario, path = 'highwater/scenario.yml
   const runs = scenario.runs.map((run) => writtenRun(run, path));
   const document = new Document({ model, description, adapter, runs }, { aliasDuplicateObjects: false });
   visit(document, {
+    Scalar(_, node, ancestors) {
+      if (typeof node.value !== 'string') return;
+      const isInFlow = ancestors.some((ancestor) => isCollection(ancestor) && ancestor.flow);
+      // dbt reads YAML 1.1, in which these words are booleans.
+      if (isInFlow && /\n|^(yes|no|on|off)$/i.test(node.value)) node.type = 'QUOTE_DOUBLE';
+    },
     Pair(_, { key, value }) {
       if (!isScalar(key) || !isCollection(value)) return;
       if (oneLineKeys.has(key.value)) value.flow = true;
@@ -20,7 +26,7 @@ export function writeScenario(scenario: Scenario, path = 'highwater/scenario.yml
       }
     },
   });
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true });
 }
 
 const oneLineKeys = new Set<unknown>(['column_types', 'vars', 'unique', 'history']);
@@ -64,7 +70,7 @@ function writtenContent(content: Content, path: string): object {
     case 'sql':
       return { format: 'sql', rows: content.sql };
     case 'file':
-      return { file: relativeTo(path, content.path) };
+      return { file: relativeTo(path, content.path), arrived_at: content.arrivedAt, date_order: content.dateOrder };
     case 'fixture':
       return { format: content.format, fixture: content.name };
   }
@@ -85,9 +91,10 @@ function writtenExpectation(expect: Expectation, path: string): string | object 
   }
 }
 
-/** CSV, unless it would lose something: it has no empty string, and its line endings are normalised. */
+/** CSV, unless it would lose something: it has no blank string, and its line endings are normalised. */
 function writtenRows(table: Table): string | object[] {
-  const fitsCsv = table.columns.length > 0 && !table.rows.flat().some((cell) => cell === '' || cell?.includes('\r'));
+  const fitsCsv =
+    table.columns.length > 0 && !table.rows.flat().some((cell) => cell?.trim() === '' || cell?.includes('\r'));
   if (fitsCsv) return formatCsv(table);
   return table.rows.map((row) => new Map(table.columns.map((column, index) => [column, row[index]])));
 }
