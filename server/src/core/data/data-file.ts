@@ -1,0 +1,30 @@
+import type { Column } from '../../protocol/table';
+import type { FileFormat } from '../scenario/scenario';
+import { InputError, messageOf } from '../text/input-error';
+import { jsonAsCsv } from './json-file';
+import { MAX_DATA_FILE_BYTES } from './limits';
+import { parquetAsCsv } from './parquet-file';
+
+/** A user's file as delimited text, which is the one format that DuckDB reads without an extension. */
+export interface DataFile {
+  readonly path: string;
+  readonly csv: Uint8Array | string;
+  /** Whether we wrote the text from another format, so that its dialect need not be sniffed. */
+  readonly isConverted: boolean;
+  /** The types that the file itself states. */
+  readonly types: readonly Column[];
+}
+
+export async function decodeDataFile(path: string, format: FileFormat, bytes: Uint8Array): Promise<DataFile> {
+  if (bytes.length > MAX_DATA_FILE_BYTES) {
+    throw new InputError(`${path} is larger than ${MAX_DATA_FILE_BYTES / 2 ** 20} MB, which is the limit.`);
+  }
+  if (format === 'csv' || format === 'tsv') return { path, csv: bytes, isConverted: false, types: [] };
+  try {
+    if (format === 'parquet') return { path, isConverted: true, ...(await parquetAsCsv(bytes)) };
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return { path, isConverted: true, types: [], csv: jsonAsCsv(text, format) };
+  } catch (error) {
+    throw new InputError(`${path} cannot be read as ${format}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,32 @@
+import { isLosslessNumber, parse, stringify } from 'lossless-json';
+import type { Cell } from '../../protocol/table';
+import { messageOf } from '../text/input-error';
+import { csvLine } from './csv-line';
+
+/** Reads an array of objects, or one object a line. Numbers keep their digits; nested values become JSON text. */
+export function jsonAsCsv(text: string, format: 'json' | 'jsonl'): string {
+  const records = format === 'json' ? parse(text) : text.split('\n').flatMap(parseLine);
+  if (!Array.isArray(records)) throw new Error('it must hold an array with one object for each row.');
+  const rows = records.map(fieldsOf);
+  const names = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  return csvLine(names) + rows.map((row) => csvLine(names.map((name) => cellOf(row.get(name))))).join('');
+}
+
+function parseLine(line: string, index: number): unknown[] {
+  try {
+    return line.trim() === '' ? [] : [parse(line)];
+  } catch (error) {
+    throw new Error(`line ${index + 1}: ${messageOf(error)}`);
+  }
+}
+
+function fieldsOf(record: unknown, index: number): Map<string, unknown> {
+  const isObject = typeof record === 'object' && record !== null && !Array.isArray(record) && !isLosslessNumber(record);
+  if (!isObject) throw new Error(`row ${index + 1} is not an object.`);
+  return new Map(Object.entries(record));
+}
+
+function cellOf(value: unknown): Cell {
+  if (value === null || value === undefined) return null;
+  return typeof value === 'string' ? value : (stringify(value) ?? null);
+}

@@ -1,0 +1,75 @@
+import type { Row } from '../../protocol/table';
+import { type Engine, EngineError } from '../simulate/engine';
+import { InputError } from '../text/input-error';
+import { quoteName, quoteText } from '../translate/quoting';
+import type { DataFile } from './data-file';
+import { MAX_DATA_FILE_ROWS } from './limits';
+
+/** A file's cells, all as text, under the names in its header. */
+export interface TextTable {
+  /** A subquery. */
+  readonly sql: string;
+  readonly names: readonly string[];
+  readonly delimiter: string;
+  /** The first rows. */
+  readonly sample: readonly Row[];
+}
+
+const SAMPLE_ROWS = 500;
+
+/** Loads the cells into `table`, as DuckDB's sniffer splits them. Title rows and blank rows are left out. */
+export function loadTextTable(engine: Engine, file: DataFile, table: string): TextTable {
+  const delimiter = readCells(engine, file, table);
+  const head = engine.query(`SELECT * FROM ${table} ORDER BY rowid LIMIT ${SAMPLE_ROWS}`);
+  const headerIndex = headerIndexOf(head.rows);
+  const header = head.rows[headerIndex];
+  if (!header) throw new InputError(`${file.path} is empty. Its first row must name the columns.`);
+
+  const sample = head.rows.slice(headerIndex + 1);
+  const columns = head.columns.flatMap(({ name }, index) => {
+    const title = header[index]?.trim().toLowerCase();
+    if (title) return [{ cell: quoteName(name), title, index }];
+    if (sample.every((row) => !row[index]?.trim())) return [];
+    throw new InputError(`${file.path}: column ${index + 1} has values but no name in the header.`);
+  });
+  const names = columns.map(({ title }) => title);
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new InputError(`${file.path} has two columns named ${repeated}.`);
+
+  const selection = columns.map(({ cell, title }) => `${cell} AS ${quoteName(title)}`).join(', ');
+  const isFilled = columns.map(({ cell }) => `ltrim(${cell}) <> ''`).join(' OR ');
+  return {
+    sql: `(SELECT ${selection} FROM ${table} WHERE rowid > ${headerIndex} AND (${file.isConverted || isFilled}))`,
+    names,
+    delimiter,
+    sample: sample.map((row) => columns.map(({ index }) => row[index] ?? null)),
+  };
+}
+
+/** Returns the delimiter. */
+function readCells(engine: Engine, file: DataFile, table: string): string {
+  const name = quoteText(engine.registerFile(file.csv));
+  const options = `header = false, all_varchar = true, quote = '"', escape = '"', comment = ''`;
+  try {
+    const sniff = `SELECT Delimiter FROM sniff_csv(${name}, ${options}, null_padding = true)`;
+    const delimiter = file.isConverted ? ',' : (engine.query(sniff).rows[0]?.[0] ?? ',');
+    const dialect = `delim = ${quoteText(delimiter)}, allow_quoted_nulls = ${!file.isConverted}`;
+    const rows = engine.execute(
+      `CREATE OR REPLACE TABLE ${table} AS FROM read_csv(${name}, ${options}, ${dialect}, skip = 0, null_padding = true, parallel = false) LIMIT ${MAX_DATA_FILE_ROWS + 2}`,
+    );
+    if (rows > MAX_DATA_FILE_ROWS + 1)
+      throw new InputError(`${file.path} has more than ${MAX_DATA_FILE_ROWS} rows, the limit.`);
+    return delimiter;
+  } catch (error) {
+    if (!(error instanceof EngineError)) throw error;
+    const cause = /unicode|utf-?8/i.test(error.message) ? 'it is not UTF-8. Save it as "CSV UTF-8".' : error.message;
+    throw new InputError(`${file.path} cannot be read: ${cause.replaceAll(name.slice(1, -1), file.path)}`);
+  }
+}
+
+/** A title fills one cell of its row. The header is the first row that fills more, if any row does. */
+function headerIndexOf(rows: readonly Row[]): number {
+  const filled = rows.map((row) => row.filter((cell) => cell?.trim()).length);
+  const widest = Math.max(...filled);
+  return filled.findIndex((count) => count > 0 && count * 2 > widest);
+}

@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import type { DirectoryEntry, FileReader } from '../core/project/inputs';
+import { InputError } from '../core/text/input-error';
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The core's name for a file: relative to the project, with forward slashes. */
+export function projectPath(projectDir: string, file: string): string {
+  return relative(projectDir, file).replaceAll(sep, '/');
+}
+
+/** Above every limit of the core's own, which give better messages. This one keeps memory bounded. */
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
+
+/** Reads a project's files, and nothing outside `boundary`, wherever a path or a symbolic link leads. */
+export class ConfinedReader implements FileReader {
+  private readonly boundary: string;
+
+  constructor(
+    readonly projectDir: string,
+    boundary: string,
+  ) {
+    this.boundary = realpathSync.native(boundary);
+  }
+
+  read(path: string): string | undefined {
+    const file = this.locate(path);
+    if (file === undefined || !statSync(file).isFile()) return undefined;
+    // As editors do, this drops a byte order mark, so that offsets agree with theirs.
+    return new TextDecoder().decode(readWhole(file, path));
+  }
+
+  readBytes(path: string): Uint8Array {
+    const file = this.locate(path);
+    if (file !== undefined && statSync(file).isFile()) return readWhole(file, path);
+    throw new InputError(
+      `There is no file ${path} in the workspace or its repository. Highwater reads nothing outside them.`,
+    );
+  }
+
+  list(directory: string): DirectoryEntry[] {
+    const folder = this.locate(directory);
+    if (folder === undefined || !statSync(folder).isDirectory()) return [];
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      if (!entry.isSymbolicLink()) return [{ name: entry.name, isDirectory: entry.isDirectory() }];
+      const target = this.locate(`${directory}/${entry.name}`);
+      if (target === undefined) return [];
+      // A link to a folder above is how dbt installs `local: ../`. Anywhere else, following it would never end.
+      const isLoop =
+        isInside(target, folder) && !statSync(resolve(target, 'dbt_project.yml'), { throwIfNoEntry: false });
+      return isLoop ? [] : [{ name: entry.name, isDirectory: statSync(target).isDirectory() }];
+    });
+  }
+
+  /** The real location of a path, if it exists and is in bounds. */
+  locate(path: string): string | undefined {
+    try {
+      const real = realpathSync.native(resolve(this.projectDir, path));
+      return isInside(this.boundary, real) ? real : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function readWhole(file: string, path: string): Uint8Array {
+  if (statSync(file).size > MAX_FILE_BYTES) {
+    throw new InputError(`${path} is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is the limit.`);
+  }
+  return readFileSync(file);
+}
