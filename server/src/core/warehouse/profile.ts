@@ -38,6 +38,77 @@ export interface FormatRules {
   readonly strategies: ReadonlyMap<string, readonly StrategyName[]>;
 }
 
+/** When an adapter notices a bad config. `incremental` lets the first build through. */
+export type CheckTime = 'every-run' | 'incremental';
+
+export interface MergeRules {
+  /** Without an alias, the target goes by its table name. */
+  readonly targetAlias: string | undefined;
+  readonly sourceAlias: string;
+  /** `by-flag`: string keys are null-safe under `enable_truthy_nulls_equals_macro`. `always` also quotes the key. */
+  readonly nullKeysMatch: 'never' | 'by-flag' | 'always';
+  /** Where predicates go in the match condition. An OR in a bare one leaks into the key match. */
+  readonly predicates: 'each-in-parentheses' | 'bare' | 'grouped-after-key';
+  /** `merge` keeps the statement, with a match condition that is always false. */
+  readonly withoutKey: 'merge' | 'insert' | 'refused';
+  /** What happens when several incoming rows match one row of the table. */
+  readonly duplicateMatches: 'error' | 'one-wins';
+  /** Which set of column handling and extra options applies. */
+  readonly flavour: 'standard' | 'duckdb' | 'spark' | 'databricks' | 'iomete' | 'athena' | 'fabric';
+}
+
+export interface DeleteInsertRules {
+  /** How a list key is matched. `replace-on` is one null-safe statement whose predicates filter the incoming rows. */
+  readonly listKeys: 'in' | 'exists' | 'using' | 'replace-on';
+  readonly listKeyAlias?: string;
+  readonly stringKeyAlias?: string;
+}
+
+export interface OverwriteRules {
+  /** The configs that name partitions. With none, the strategy always replaces the table. */
+  readonly partitionKeys: readonly string[];
+  readonly unpartitioned: 'replaces-table' | 'appends' | 'refused';
+  readonly flavour: 'bigquery' | 'spark' | 'databricks' | 'athena' | 'clickhouse' | 'snowflake';
+}
+
+export interface MicrobatchRules {
+  /**
+   * What each batch does. `window` deletes the batch's window and inserts. `by-format` is a merge where the format
+   * allows one, and otherwise an overwrite.
+   */
+  readonly write:
+    | 'window'
+    | 'merge'
+    | 'merge-or-window'
+    | 'insert_overwrite'
+    | 'by-format'
+    | 'replace_where'
+    | 'delete+insert';
+  readonly windowAlias?: string;
+  /** Whether rows outside the window are left out, and each predicate is in parentheses. */
+  readonly isStrictWindow?: boolean;
+  readonly forbidsKey?: boolean;
+  /** Whether the partitions' stated granularity must equal the batch size. */
+  readonly checksGranularity?: boolean;
+  readonly checkedOn: CheckTime;
+}
+
+export interface SchemaRules {
+  /** What `sync_all_columns` does with a changed type. */
+  readonly retypes: 'into-last-column' | 'in-place' | 'fails';
+  readonly dropsColumns: boolean;
+  /** The columns that a write names: dbt's usual choice, always the table's, or those that both sides have. */
+  readonly writtenColumns: 'usual' | 'table' | 'shared';
+  /** Whether `append_new_columns` fails on anything but an added column. */
+  readonly appendOnlyAdds: boolean;
+  /** Whether unquoted names are folded to one case, so that a change of case alone is no change. */
+  readonly foldsNames: boolean;
+  /** Whether all integers are one type, and all floats another. */
+  readonly hasOneIntegerType: boolean;
+  /** How a value enters a column of another type. `strict` refuses other kinds of value, except into text. */
+  readonly assignment: 'casts' | 'strict' | 'strict-truncating';
+}
+
 /** Everything that differs between adapters. Plans, rules, displayed statements and the simulator read only this. */
 export interface AdapterProfile {
   /** As `type` in profiles.yml. */
@@ -54,7 +125,26 @@ export interface AdapterProfile {
   readonly defaultStrategy: { readonly keyed: StrategyName; readonly keyless: StrategyName };
   /** Whether another name is looked up as the macro `get_incremental_<name>_sql`. */
   readonly allowsCustomStrategies: boolean;
+  readonly strategyCheckedOn: CheckTime;
   readonly formats?: FormatRules;
+  /** The configs that hold predicates; the first one that is set wins. */
+  readonly predicateKeys: readonly ('predicates' | 'incremental_predicates')[];
+  /** Whether `DBT_INTERNAL_DEST.` in a predicate is replaced by the table's name. */
+  readonly rewritesTargetAlias: boolean;
+  readonly merge: MergeRules;
+  readonly deleteInsert: DeleteInsertRules;
+  readonly overwrite?: OverwriteRules;
+  readonly microbatch: MicrobatchRules;
+  /** Whether a model without a key, or with `inserts_only`, is inserted by position with no checks at all. */
+  readonly insertsUnchecked: boolean;
+  readonly schema: SchemaRules;
+  /** What a failure undoes: the model's whole run with its hooks, a delete with its insert, or one statement. */
+  readonly rollsBack: 'run' | 'delete+insert' | 'statement';
+  readonly skipsHooksOutsideTransaction: boolean;
+  /** Whether a full refresh drops the table before it builds the new one. Delta tables are always replaced. */
+  readonly refreshDropsFirst: boolean;
+  /** How the incoming rows are held. `{name}` and `{query}` are filled in. */
+  readonly stagingStatement: string;
   /** dbt's own keys and the adapter's. */
   readonly configKeys: readonly ConfigKey[];
 }

@@ -1,0 +1,29 @@
+import type { Compiler } from '../compile/compiler';
+import type { PlainObject } from '../project/inputs';
+import type { ProjectNode } from '../project/nodes';
+import { adapterProfile } from '../warehouse/adapters';
+import type { AdapterProfile } from '../warehouse/profile';
+import { ConfigReader } from './config-reader';
+
+/** All that decides how an adapter treats one model. */
+export interface ModelSetting {
+  readonly profile: AdapterProfile;
+  readonly config: ConfigReader;
+  /** `flags` in dbt_project.yml. */
+  readonly flags: PlainObject;
+  /** Options of the target in profiles.yml. */
+  readonly target: PlainObject;
+  readonly isPython: boolean;
+  hasMacro(name: string): boolean;
+}
+
+export function settingOf(compiler: Compiler, node: ProjectNode): ModelSetting {
+  return {
+    profile: adapterProfile(compiler.adapter),
+    config: new ConfigReader(compiler.config(node).values),
+    flags: compiler.flags,
+    target: compiler.targetOptions,
+    isPython: node.kind === 'model' && node.language === 'python',
+    hasMacro: (name) => compiler.hasMacro(name),
+  };
+}

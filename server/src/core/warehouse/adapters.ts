@@ -1,0 +1,46 @@
+import { athena } from './adapters/athena';
+import { bigquery } from './adapters/bigquery';
+import { clickhouse } from './adapters/clickhouse';
+import { duckdb } from './adapters/duckdb';
+import { postgres } from './adapters/postgres';
+import { redshift } from './adapters/redshift';
+import { snowflake } from './adapters/snowflake';
+import { databricks, iomete, spark } from './adapters/spark';
+import { fabric, sqlserver } from './adapters/sqlserver';
+import { trino } from './adapters/trino';
+import { defineAdapter } from './defaults';
+import type { AdapterProfile } from './profile';
+
+export const adapterProfiles: readonly AdapterProfile[] = [
+  duckdb,
+  postgres,
+  redshift,
+  snowflake,
+  bigquery,
+  spark,
+  databricks,
+  iomete,
+  athena,
+  trino,
+  sqlserver,
+  fabric,
+  clickhouse,
+];
+
+const profileByType = new Map(adapterProfiles.map((profile) => [profile.type, profile]));
+
+/** An adapter that has no profile here gets dbt's default behaviour, and its SQL is read as PostgreSQL's. */
+export function adapterProfile(type: string | undefined): AdapterProfile {
+  const name = type ?? 'unknown';
+  return (
+    profileByType.get(name) ??
+    defineAdapter({
+      type: name,
+      title: name,
+      dialect: 'postgresql',
+      evidence: 'defaults',
+      strategies: ['append', 'delete+insert', 'merge', 'insert_overwrite', 'microbatch'],
+      overwrite: { partitionKeys: [], unpartitioned: 'replaces-table', flavour: 'snowflake' },
+    })
+  );
+}

@@ -1,0 +1,28 @@
+import { configKey } from '../config-keys';
+import { defineAdapter } from '../defaults';
+
+export const duckdb = defineAdapter({
+  type: 'duckdb',
+  title: 'DuckDB',
+  dialect: 'duckdb',
+  evidence: 'compared',
+  relations: { defaultDatabase: 'memory', defaultSchema: 'main' },
+  pythonModels: 'supported',
+  defaultStrategy: { keyed: 'delete+insert', keyless: 'append' },
+  strategyCheckedOn: 'incremental',
+  merge: { nullKeysMatch: 'never', duplicateMatches: 'one-wins', flavour: 'duckdb' },
+  deleteInsert: { listKeys: 'using', listKeyAlias: 'DBT_INCREMENTAL_TARGET' },
+  microbatch: { write: 'window', isStrictWindow: true, forbidsKey: true, checkedOn: 'incremental' },
+  schema: { retypes: 'fails' },
+  configKeys: [
+    configKey('merge_update_condition', 'string', 'A matched row is updated only if this holds.'),
+    configKey('merge_insert_condition', 'string', 'An unmatched row is inserted only if this holds.'),
+    configKey('merge_update_set_expressions', 'mapping', 'For each column, the expression that a merge sets it to.'),
+    configKey('merge_on_using_columns', 'columns', 'The columns that a merge matches on, in place of the key.'),
+    configKey('merge_returning_columns', 'list', 'The columns that the merge statement returns.'),
+    configKey('merge_clauses', 'mapping', "The merge's when_matched and when_not_matched clauses, spelled out."),
+    configKey('indexes', 'any', 'Indexes to create with the table.'),
+    configKey('partitioned_by', 'any', 'The partitions of a DuckLake table.'),
+    configKey('sorted_by', 'any', 'The sort order of a DuckLake table.'),
+  ],
+});

@@ -1,0 +1,17 @@
+import { configKey } from '../config-keys';
+import { defineAdapter } from '../defaults';
+
+export const postgres = defineAdapter({
+  type: 'postgres',
+  title: 'PostgreSQL',
+  dialect: 'postgresql',
+  evidence: 'compared',
+  relations: { defaultDatabase: 'postgres', defaultSchema: 'public' },
+  defaultStrategy: { keyed: 'delete+insert', keyless: 'append' },
+  microbatch: { write: 'merge', checkedOn: 'incremental' },
+  schema: { foldsNames: true, assignment: 'strict' },
+  configKeys: [
+    configKey('indexes', 'any', 'Indexes to create with the table.'),
+    configKey('unlogged', 'boolean', 'Whether the table bypasses the write-ahead log.'),
+  ],
+});

@@ -1,0 +1,36 @@
+import { configKey } from '../config-keys';
+import { defineAdapter, WINDOW_ALIAS } from '../defaults';
+
+const shared = {
+  relations: { defaultSchema: 'dbo' },
+  defaultStrategy: { keyed: 'merge', keyless: 'append' },
+  deleteInsert: { listKeys: 'exists' },
+  stagingStatement: 'select * into {name} from (\n{query}\n) as model',
+} as const;
+
+export const sqlserver = defineAdapter({
+  ...shared,
+  type: 'sqlserver',
+  title: 'SQL Server',
+  dialect: 'tsql',
+  microbatch: { write: 'window', windowAlias: WINDOW_ALIAS, checkedOn: 'incremental' },
+  configKeys: [
+    configKey('as_columnstore', 'boolean', 'Whether the table gets a clustered columnstore index.'),
+    configKey('indexes', 'any', 'Indexes to create with the table.'),
+    configKey('query_options', 'mapping', "Hints for the OPTION clause of the model's statements."),
+  ],
+});
+
+export const fabric = defineAdapter({
+  ...shared,
+  type: 'fabric',
+  title: 'Fabric',
+  dialect: 'fabric',
+  merge: { flavour: 'fabric' },
+  microbatch: { write: 'merge-or-window', windowAlias: WINDOW_ALIAS, checkedOn: 'incremental' },
+  configKeys: [
+    configKey('delete_condition', 'string', 'After a merge, matched rows for which this holds are deleted.'),
+    configKey('delete_not_matched_by_source', 'boolean', 'Whether a merge deletes the rows that nothing matches.'),
+    configKey('cluster_by', 'columns', 'The clustering columns.'),
+  ],
+});
