@@ -1,4 +1,5 @@
 import type { ProjectInputs } from '../core/project/inputs';
+import type { DataFiles } from '../core/workspace/play-scenario';
 import type { Advice, AdviceRequest } from '../protocol/advice';
 import type { ExportRequest, PreviewOutcome, PreviewRequest, ProjectFile } from '../protocol/preview';
 import type { Undecided } from '../protocol/report';
@@ -13,13 +14,11 @@ export interface WasmLocations {
 /** A null text means that the file is gone. */
 export type FileChanges = readonly { path: string; text: string | null }[];
 
-export type DataFiles = ReadonlyMap<string, Uint8Array>;
-
 export interface VerifyRequest {
   model: string;
   seed?: number;
-  /** What turns the present project into the earlier one that it is compared with. */
-  since?: FileChanges;
+  /** An earlier state of the project, for "Do I need a full refresh?". */
+  since?: ProjectInputs;
 }
 
 export interface SimulationApi {

@@ -1,11 +1,12 @@
 import type { ProjectInputs } from '../core/project/inputs';
+import type { DataFiles } from '../core/workspace/play-scenario';
 import type { Advice, AdviceRequest } from '../protocol/advice';
 import type { ExportRequest, PreviewOutcome, PreviewRequest, ProjectFile } from '../protocol/preview';
 import type { Undecided } from '../protocol/report';
 import type { ModelVerdict, VerifyProgress } from '../protocol/verdict';
 import type { SpawnWorker } from './rpc/messages';
 import { type CallOptions, SupervisedWorker } from './rpc/supervised-worker';
-import type { DataFiles, FileChanges, SimulationApi, VerifyRequest, WasmLocations } from './simulation-api';
+import type { FileChanges, SimulationApi, VerifyRequest, WasmLocations } from './simulation-api';
 
 /** The longest that one query, or the analysis of one model, may take. */
 const stepLimit = 60_000;

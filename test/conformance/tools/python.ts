@@ -5,7 +5,7 @@ import { cachedTool, requireDebianPackages, run } from '../../support/machine';
 const dbtCore = 'dbt-core==1.11.7';
 
 const requirements = {
-  dbt: [dbtCore, 'dbt-duckdb==1.12.0', 'dbt-postgres==1.11.0', 'duckdb==1.5.1', 'dbt-tests-adapter==1.20.0'],
+  dbt: [dbtCore, 'dbt-duckdb==1.11.0', 'dbt-postgres==1.11.0', 'duckdb==1.5.1', 'dbt-tests-adapter==1.20.0'],
   spark: [dbtCore, 'dbt-spark[session]', 'pyspark==3.5.5'],
 };
 

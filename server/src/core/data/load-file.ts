@@ -52,7 +52,9 @@ export function loadDataFile(engine: Engine, file: DataFile, table: string, opti
     const spelling = chooseSpelling(file, column, columns);
     return { name: column.name, spelling, type: column.type ?? spelling?.type ?? 'VARCHAR' };
   });
-  const selection = chosen.map(({ name, spelling, type }) => `${valueOf(name, spelling, type)} AS ${quoteName(name)}`);
+  const selection = chosen.map(
+    ({ name, spelling, type }) => `${typedValue(name, spelling, type)} AS ${quoteName(name)}`,
+  );
   for (const { name, spelling, type } of chosen) {
     if (!spelling && type !== 'VARCHAR') refuseUnreadable(engine, file, text, { name, type });
   }
@@ -67,7 +69,7 @@ function presentValue(name: string): string {
   return `(CASE WHEN ${cell} NOT IN (${nullMarks.map(quoteText).join(', ')}) THEN ${cell} END)`;
 }
 
-function valueOf(name: string, spelling: Spelling | undefined, type: string): string {
+function typedValue(name: string, spelling: Spelling | undefined, type: string): string {
   if (spelling) return `CAST(${spelling.read(presentValue(name))} AS ${type})`;
   return type === 'VARCHAR' ? quoteName(name) : castText(presentValue(name), type);
 }
@@ -116,7 +118,7 @@ function chooseSpelling(file: DataFile, column: FileColumn, columns: readonly Fi
 }
 
 function refuseUnreadable(engine: Engine, file: DataFile, text: TextTable, { name, type }: Column): void {
-  const isUnreadable = `${presentValue(name)} IS NOT NULL AND TRY(${valueOf(name, undefined, type)}) IS NULL`;
+  const isUnreadable = `${presentValue(name)} IS NOT NULL AND TRY(${typedValue(name, undefined, type)}) IS NULL`;
   const [value] =
     engine.query(`SELECT ${quoteName(name)} FROM ${text.sql} WHERE ${isUnreadable} LIMIT 1`).rows[0] ?? [];
   if (value) throw new InputError(`${file.path}: ${JSON.stringify(value)} in ${name} cannot be read as ${type}.`);

@@ -1,0 +1,23 @@
+import type { Branch } from '../../core/compile/rendering';
+import { branchDocument } from '../../core/ide/branch-document';
+import { compileModel } from '../../core/workspace/compile-model';
+import { Workspace } from '../../core/workspace/workspace';
+import { ExitCode } from '../exit-code';
+import { print, printJson } from '../output/terminal';
+import { printUndecided } from '../output/undecided';
+import { modelName, Project, type ProjectFlags, startSqlParser } from '../project';
+
+export async function compile(model: string, flags: ProjectFlags & { branch: Branch }): Promise<ExitCode> {
+  const project = new Project(flags);
+  const parserReady = startSqlParser();
+  const { compiler } = new Workspace(project.load());
+  await parserReady;
+  const compiled = compileModel(compiler, modelName(model), flags.branch);
+  if ('reason' in compiled) {
+    printUndecided(compiled, flags.format, project.displayPath);
+    return ExitCode.failed;
+  }
+  if (flags.format === 'json') printJson(compiled);
+  else print(branchDocument(compiled));
+  return ExitCode.fine;
+}

@@ -1,0 +1,55 @@
+import { isScenarioPath, type ScenarioStatus } from '../../core/workspace/scenario-status';
+import type { ProjectFile } from '../../protocol/preview';
+import { testScenario } from '../../worker/project-runs';
+import { mapOnWorkers } from '../../worker/simulation-pool';
+import { type ExitCode, exitCodeOf, gravest } from '../exit-code';
+import { counted, harmless, paint, print, printJson, showProgress, warn } from '../output/terminal';
+import { Project, type ProjectFlags } from '../project';
+
+const statusLabels: Record<ScenarioStatus['status'], string> = {
+  passed: paint.green('pass'),
+  failed: paint.red('FAIL'),
+  undecided: paint.yellow('????'),
+  invalid: paint.red('BAD '),
+};
+
+export async function test(named: string[], flags: ProjectFlags): Promise<ExitCode> {
+  const project = new Project(flags);
+  const inputs = project.load();
+  const all = [...inputs.files].flatMap(([path, text]) => (isScenarioPath(path) ? [{ path, text }] : []));
+  all.sort((a, b) => (a.path < b.path ? -1 : 1));
+  const scenarios = named.length === 0 ? all : named.flatMap((argument) => scenariosAt(project, argument, all));
+  if (scenarios.length === 0) warn('The project has no scenario files. They go in its highwater folder.');
+
+  const pool = { createClient: project.createClient, inputs, itemsPerWorker: 12 };
+  const results = await mapOnWorkers(pool, scenarios, async (client, scenario) => {
+    showProgress(scenario.path);
+    return { path: scenario.path, ...(await testScenario(client, { scenario, adapter: flags.adapter })) };
+  });
+  showProgress('');
+
+  if (flags.format === 'json') {
+    printJson({
+      scenarios: results.map(({ path, status, reason, report }) => ({
+        path,
+        passed: status === 'passed',
+        ...(report ?? { reason }),
+      })),
+    });
+  } else {
+    for (const { path, status, reason } of results) {
+      print(`${statusLabels[status]}  ${harmless(project.displayPath(path))}`);
+      if (reason) print(harmless(reason).replace(/^/gm, '      '));
+    }
+    const passed = results.filter(({ status }) => status === 'passed').length;
+    print(`\n${passed} of ${counted(results.length, 'scenario')} passed.`);
+  }
+  return gravest(results.map(({ status }) => exitCodeOf[status]));
+}
+
+/** A scenario file, or a folder of the project's scenarios. */
+function scenariosAt(project: Project, argument: string, all: readonly ProjectFile[]): ProjectFile[] {
+  const folder = `${project.pathOf(argument)}/`;
+  const inFolder = all.filter(({ path }) => path.startsWith(folder));
+  return inFolder.length > 0 ? inFolder : [project.readNamedFile(argument)];
+}

@@ -1,0 +1,93 @@
+import { createRequire } from 'node:module';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { description, version } from '../../../package.json';
+import { InputError, messageOf } from '../core/text/input-error';
+import { ExitCode } from './exit-code';
+import { warn } from './output/terminal';
+
+const program = new Command('highwater').description(description).version(version).exitOverride();
+
+function projectCommand(name: string, summary: string, extraFormats: string[] = []): Command {
+  return program
+    .command(name)
+    .description(summary)
+    .option('--project-dir <folder>', 'the dbt project (default: the nearest one upward)')
+    .option('--profiles-dir <folder>', "where profiles.yml is (default: dbt's search order)")
+    .option('--target <name>', "the profile's target")
+    .option('--adapter <type>', 'the adapter, whatever the profile says')
+    .option('--vars <yaml>', "as dbt's --vars")
+    .addOption(new Option('--format <format>').choices(['text', 'json', ...extraFormats]).default('text'));
+}
+
+/** Loads a command only when it is run, so that each starts no slower than it must. */
+function action<Args extends unknown[]>(
+  load: () => Promise<(...args: Args) => Promise<ExitCode>>,
+): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    process.exitCode = await (await load())(...args);
+  };
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+projectCommand('check [models or paths...]', 'find mistakes in incremental models', ['sarif', 'github'])
+  .option('--fix', 'apply the fixes that are safe')
+  .action(action(async () => (await import('./commands/check')).check));
+
+projectCommand('compile <model>', "print one branch's SQL and the statements that the adapter would run")
+  .addOption(new Option('--branch <branch>').choices(['full', 'incremental']).default('incremental'))
+  .action(action(async () => (await import('./commands/compile')).compile));
+
+projectCommand('preview <model>', 'play a few runs and compare the table with a full refresh')
+  .option('--scenario <file>', 'the runs to play (default: generated ones)')
+  .option('--seed <number>', 'for the generated rows', wholeNumber)
+  .option('--html <file>', 'also write the preview as one self-contained page')
+  .action(action(async () => (await import('./commands/preview')).preview));
+
+projectCommand('test [files...]', 'play scenario files and check what they expect').action(
+  action(async () => (await import('./commands/test')).test),
+);
+
+projectCommand('verify [models...]', 'search for the smallest history that breaks a model')
+  .option('--seed <number>', 'for the generated rows', wholeNumber)
+  .option('--since <git ref>', 'also ask whether the changes since then need a full refresh')
+  .action(action(async () => (await import('./commands/verify')).verify));
+
+projectCommand('advise <model> <file>', "choose a lookback from an export of the model's input")
+  .option('--arrival <column>', "when each row reached the warehouse (default: the input's load time)")
+  .option('--every <duration>', 'the time between runs (default: 1 day)')
+  .addOption(new Option('--date-order <order>', 'for dates such as 01/02/2025').choices(['dmy', 'mdy']))
+  .addOption(new Option('--apply <percent>', 'set the lookback that catches this much').choices(['99', '99.9', 'all']))
+  .action(action(async () => (await import('./commands/advise')).advise));
+
+projectCommand('export', 'print a dbt test or analysis to run in the warehouse')
+  .addArgument(new Argument('<kind>').choices(['reconciliation', 'delay-analysis', 'unit-test']))
+  .argument('<model>')
+  .option('--window <duration>', 'how far back a reconciliation or an analysis looks')
+  .option('--scenario <file>', 'the scenario of a unit test (default: a generated one)')
+  .option('--run <number>', 'the run that becomes the unit test', wholeNumber, 2)
+  .action(action(async () => (await import('./commands/export')).exportFile));
+
+program
+  .command('lsp')
+  .description('start the language server')
+  .requiredOption('--stdio', 'talk over standard input and output')
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(() => void createRequire(__filename)('./server.js'));
+
+// A reader such as `head` may leave before we have finished.
+process.stdout.on('error', () => process.exit());
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? ExitCode.fine : ExitCode.badInput;
+    return;
+  }
+  warn(messageOf(error));
+  const isFileError = error instanceof Error && 'syscall' in error;
+  process.exitCode = error instanceof InputError || isFileError ? ExitCode.badInput : ExitCode.undecided;
+});

@@ -1,0 +1,25 @@
+import type { PreviewOutcome, PreviewRequest } from '../../protocol/preview';
+import { explain } from '../explain/explain';
+import { compileModel } from './compile-model';
+import { type DataFiles, playScenario, type Simulator } from './play-scenario';
+
+export async function preview(
+  simulator: Simulator,
+  request: PreviewRequest & { dataFiles: DataFiles },
+): Promise<PreviewOutcome> {
+  const played = await playScenario(simulator, request);
+  if ('problems' in played) return { kind: 'invalid-scenario', problems: played.problems };
+  const { compiler, result: report, scenarioText } = played;
+  if ('reason' in report) return { kind: 'undecided', ...report };
+  const [full, incremental] = (['full', 'incremental'] as const).map((branch) => {
+    const compiled = compileModel(compiler, report.model, branch);
+    return 'reason' in compiled ? null : compiled;
+  });
+  return {
+    kind: 'preview',
+    report,
+    explanation: explain(compiler, report),
+    scenario: scenarioText,
+    branches: { full: full ?? null, incremental: incremental ?? null },
+  };
+}

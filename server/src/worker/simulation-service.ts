@@ -1,0 +1,82 @@
+import { adviseOnLookback } from '../core/advise/advise';
+import { decodeDataFile } from '../core/data/data-file';
+import { fileFormatOf } from '../core/scenario/data-path';
+import type { Engine } from '../core/simulate/engine';
+import { InputError } from '../core/text/input-error';
+import { verifyModel } from '../core/verify/verify-model';
+import { exportFile } from '../core/workspace/export-file';
+import { findModel } from '../core/workspace/find-model';
+import { dataFilePaths, type Simulator } from '../core/workspace/play-scenario';
+import { preview } from '../core/workspace/preview';
+import { Workspace } from '../core/workspace/workspace';
+import type { Reporter } from './rpc/serve';
+import type { SimulationApi, WasmLocations } from './simulation-api';
+
+/** What differs between Node and the browser. It loads the SQL parser too. */
+export type StartEngine = (wasm: WasmLocations) => Promise<Engine>;
+
+/** Answers the panel's and the CLI's requests, inside the worker. */
+export function simulationService(startEngine: StartEngine, reporter: Reporter): SimulationApi {
+  let engine: Engine | undefined;
+  let workspace: Workspace | undefined;
+  let onOtherAdapter: Workspace | undefined;
+
+  const simulator = (): Simulator => {
+    const own = workspace;
+    if (!engine || !own) throw new Error('The worker has no project yet.');
+    return {
+      engine,
+      compiler: (adapter) => {
+        if (adapter === undefined || adapter === own.compiler.adapter) return own.compiler;
+        if (onOtherAdapter?.compiler.adapter !== adapter) {
+          onOtherAdapter = new Workspace({ ...own.inputs, options: { ...own.inputs.options, adapter } });
+        }
+        return onOtherAdapter.compiler;
+      },
+    };
+  };
+
+  return {
+    start: async (wasm) => {
+      engine ??= withHeartbeat(await startEngine(wasm), reporter);
+    },
+    load: (inputs) => {
+      workspace = new Workspace(inputs);
+      onOtherAdapter = undefined;
+    },
+    update: (changes) => {
+      for (const { path, text } of changes) {
+        workspace?.setFile(path, text ?? undefined);
+        onOtherAdapter?.setFile(path, text ?? undefined);
+      }
+    },
+    dataFilePaths,
+    preview: (request) => preview(simulator(), request),
+    verify: ({ model, seed, since }) => {
+      const { engine, compiler } = simulator();
+      return verifyModel(compiler(), engine, findModel(compiler(), model).label, {
+        seed,
+        since: since && new Workspace(since).compiler,
+        onProgress: reporter.progress,
+      });
+    },
+    advise: async (request) => {
+      const { engine, compiler } = simulator();
+      const format = fileFormatOf(request.file);
+      if (!format) throw new InputError(`${request.file} must be a CSV, TSV, JSON, JSON Lines or Parquet file.`);
+      const file = await decodeDataFile(request.file, format, request.content);
+      return adviseOnLookback(compiler(), engine, findModel(compiler(), request.model), file, request);
+    },
+    exportFile: (request) => exportFile(simulator(), request),
+  };
+}
+
+/** A long job is healthy for as long as it keeps starting statements. */
+function withHeartbeat(engine: Engine, reporter: Reporter): Engine {
+  return new Proxy(engine, {
+    get: (target, name: keyof Engine) => {
+      reporter.alive();
+      return target[name]?.bind(target);
+    },
+  });
+}
