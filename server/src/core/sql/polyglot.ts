@@ -5,10 +5,11 @@
  * panic, a stack overflow) stays corrupt. So we call the module's JSON exports directly, and replace the instance
  * after a trap. The calling convention is wasm-bindgen's, which is why the version is pinned.
  */
-import type { DataType, Expression, TranspileOptions } from '@polyglot-sql/sdk';
+import type { ast, DataType, TranspileOptions } from '@polyglot-sql/sdk';
 import type { Dialect } from './dialect';
 
-export type { DataType as RawDataType, Expression as RawExpression };
+export type RawDataType = DataType;
+export type RawExpression = ast.Expression;
 
 export interface RawFailure {
   readonly ok: false;
@@ -64,9 +65,9 @@ export function rawTokenize(sql: string, dialect: Dialect): RawResult<RawToken[]
   return request('tokenize', [sql, dialect], (reply) => reply.tokens);
 }
 
-/** Pass the text through `mendSql` first. */
-export function rawParse(sql: string, dialect: Dialect): RawResult<Expression[]> {
-  return request('parse', [sql, dialect], (reply) => JSON.parse(reply.ast));
+/** Prefer `parseRaw`, which mends the text first. `mask` is taken off the front of every name in the result. */
+export function rawParse(sql: string, dialect: Dialect, mask: string = ''): RawResult<RawExpression[]> {
+  return request('parse', [sql, dialect], (reply) => JSON.parse(reply.ast.replaceAll(`"name":"${mask}`, '"name":"')));
 }
 
 export function rawParseDataType(sql: string, dialect: Dialect): RawResult<DataType> {
@@ -74,11 +75,11 @@ export function rawParseDataType(sql: string, dialect: Dialect): RawResult<DataT
 }
 
 /** One text for each statement. */
-export function rawGenerate(statements: readonly Expression[], dialect: Dialect): RawResult<string[]> {
+export function rawGenerate(statements: readonly RawExpression[], dialect: Dialect): RawResult<string[]> {
   return request('generate', [JSON.stringify(statements), dialect], (reply) => reply.sql);
 }
 
-/** One text for each statement. Pass the text through `mendSql` first. */
+/** One text for each statement. */
 export function rawTranspile(
   sql: string,
   from: Dialect,

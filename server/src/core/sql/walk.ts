@@ -4,7 +4,7 @@ import type { Column, Expression, Ordering, Query, Select, SqlNode, TableSource 
 export function childrenOf(node: SqlNode): readonly SqlNode[] {
   switch (node.kind) {
     case 'select':
-      return present(
+      return present<SqlNode>(
         ...node.ctes,
         ...ownKeys(node, node.distinctOn),
         ...node.items,
@@ -17,7 +17,7 @@ export function childrenOf(node: SqlNode): readonly SqlNode[] {
         node.limit,
       );
     case 'setOperation':
-      return present(...node.ctes, ...node.branches, ...sortKeys(node.orderBy), node.limit);
+      return present<SqlNode>(...node.ctes, ...node.branches, ...sortKeys(node.orderBy), node.limit);
     case 'values':
       return [...node.ctes, ...node.rows.flat()];
     case 'cte':
@@ -29,13 +29,13 @@ export function childrenOf(node: SqlNode): readonly SqlNode[] {
     case 'star':
       return node.replace;
     case 'table':
-      return present(node.on);
+      return present<SqlNode>(node.on);
     case 'derived':
-      return present(node.query, node.on);
+      return present<SqlNode>(node.query, node.on);
     case 'function':
-      return present(...node.args, node.on);
+      return present<SqlNode>(...node.args, node.on);
     case 'opaqueSource':
-      return present(...node.inputs, node.on);
+      return present<SqlNode>(...node.inputs, node.on);
     case 'inQuery':
       return [node.operand, node.query];
     default:

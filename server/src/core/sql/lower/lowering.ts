@@ -1,0 +1,29 @@
+import type { Dialect } from '../dialect';
+import { parseRange } from '../parse-raw';
+import type { TokenRange } from '../token-range';
+import { lowerCompound, lowerLeaf } from './expression';
+import { lowerQuery } from './query';
+import { fieldsOf, type Lowering, NotAQuery, type Raw } from './raw';
+
+export function loweringFor(dialect: Dialect, windows: ReadonlyMap<string, TokenRange> = new Map()): Lowering {
+  const lowering: Lowering = {
+    dialect,
+    windows,
+    expression: (raw, range) =>
+      lowerLeaf(lowering, range) ?? lowerCompound(lowering, raw ?? parseOperand(range, dialect), range),
+    query(raw, range) {
+      const query = raw ?? parseRange(range, dialect).raw;
+      if (!query) throw new NotAQuery(range);
+      return lowerQuery(lowering, query, range);
+    },
+    withWindows: (others) => loweringFor(dialect, others),
+  };
+  return lowering;
+}
+
+/** As an argument, where lambdas and `name => value` are allowed too. */
+function parseOperand(range: TokenRange, dialect: Dialect): Raw {
+  const { raw } = parseRange(range, dialect, 'select operand(…)');
+  const args = fieldsOf(fieldsOf(raw).expressions?.[0]).args;
+  return args?.length === 1 ? args[0] : undefined;
+}

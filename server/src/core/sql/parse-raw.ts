@@ -1,0 +1,94 @@
+import type { Dialect } from './dialect';
+import { CALL_MASK, mend } from './mend';
+import { type RawExpression, type RawFailure, rawParse } from './polyglot';
+import type { OrError, SqlError } from './sql-error';
+import { statementsOf } from './statements';
+import type { TokenRange } from './token-range';
+import { tokenize } from './tokens';
+
+const PLACEHOLDER = 'highwater_subquery_';
+
+/**
+ * polyglot's own trees, after our mends. A call whose arguments are a plain list is a generic `function` node (or
+ * `aggregate_function`, with DISTINCT or FILTER) with its arguments as written. The trees' spans mean nothing.
+ */
+export function parseRaw(text: string, dialect: Dialect): OrError<{ statements: RawExpression[] }> {
+  const { tokens, error } = tokenize(text, dialect);
+  if (error) return { error };
+  const statements: RawExpression[] = [];
+  for (const range of statementsOf(tokens)) {
+    const parsed = parseRange(range, dialect);
+    if (parsed.error) return { error: parsed.error };
+    statements.push(parsed.raw);
+  }
+  return { statements };
+}
+
+/** `frame` is a statement in which the tokens take the place of the ellipsis. */
+export function parseRange(range: TokenRange, dialect: Dialect, frame: string = '…'): OrError<{ raw: RawExpression }> {
+  const pieces = mend(range, dialect);
+  const whole = parsePieces(range, pieces, dialect, frame);
+  return whole.error?.kind === 'limit' ? (parseInParts(range, pieces, dialect, frame) ?? whole) : whole;
+}
+
+function parsePieces(
+  range: TokenRange,
+  pieces: readonly string[],
+  dialect: Dialect,
+  frame: string,
+): OrError<{ raw: RawExpression }> {
+  const spaced = pieces.map((piece, position) =>
+    range.at(position - 1)?.span.end === range.at(position)?.span.start ? piece : ` ${piece}`,
+  );
+  const result = rawParse(
+    frame.replace('…', () => spaced.join('')),
+    dialect,
+    CALL_MASK,
+  );
+  if (!result.ok) return { error: describe(result, range, spaced, frame) };
+  const [raw, another] = result.value;
+  if (raw && !another) return { raw };
+  return { error: { kind: 'unsupported', message: 'The SQL is not a single statement.', span: range.span } };
+}
+
+/** polyglot's depth limit cannot be raised and allows only eight derived tables, so these are parsed one by one. */
+function parseInParts(
+  range: TokenRange,
+  pieces: string[],
+  dialect: Dialect,
+  frame: string,
+): OrError<{ raw: RawExpression }> | undefined {
+  const subqueries = new Map<string, RawExpression>();
+  for (let position = 0; position < range.length; position++) {
+    if (range.keyword(position) !== '(' || !range.inside(position).startsQuery) continue;
+    const { raw, error } = parseRange(range.inside(position), dialect);
+    if (error) return { error };
+    const end = range.after(position) - 1;
+    pieces.fill('', position + 1, end)[position + 1] = `select ${PLACEHOLDER}${position}`;
+    subqueries.set(`${PLACEHOLDER}${position}`, raw);
+    position = end;
+  }
+  if (subqueries.size === 0) return undefined;
+  const outer = parsePieces(range, pieces, dialect, frame);
+  if (outer.error) return outer;
+  const graft = (_key: string, value: RawExpression | null): unknown => {
+    const item = value && typeof value === 'object' && 'select' in value ? value.select.expressions?.[0] : undefined;
+    return (item && 'column' in item && subqueries.get(item.column.name.name)) || value;
+  };
+  return { raw: JSON.parse(JSON.stringify(outer.raw), graft) };
+}
+
+function describe(failure: RawFailure, range: TokenRange, spaced: readonly string[], frame: string): SqlError {
+  if (failure.offset === undefined || failure.message.includes('E_GUARD')) {
+    const start = range.span.start;
+    return { kind: 'limit', message: 'The SQL is too deeply nested for the parser.', span: { start, end: start } };
+  }
+  let remaining = failure.offset - frame.indexOf('…');
+  const position = spaced.findIndex((piece) => {
+    remaining -= [...piece].length;
+    return remaining < 0;
+  });
+  const token = range.at(position);
+  if (token) return { kind: 'syntax', message: `Unexpected \`${token.source.slice(0, 40)}\`.`, span: token.span };
+  return { kind: 'syntax', message: 'The SQL ends too soon.', span: range.slice(range.length - 1).span };
+}

@@ -1,0 +1,66 @@
+import { LRUCache } from 'lru-cache';
+import type { Dialect } from './dialect';
+import { PARSE_CACHE_LENGTH } from './limits';
+import { loweringFor } from './lower/lowering';
+import { fieldsOf, kindOf, NotAQuery } from './lower/raw';
+import { parseRange } from './parse-raw';
+import type { OrError, SqlError } from './sql-error';
+import { statementsOf } from './statements';
+import { TokenRange } from './token-range';
+import { tokenize } from './tokens';
+import type { Expression, Query } from './tree';
+
+export type { SqlError };
+export type ParsedSql = OrError<{ query: Query }>;
+
+const cache = new LRUCache<string, ParsedSql>({
+  maxSize: PARSE_CACHE_LENGTH,
+  sizeCalculation: (_parsed, key) => key.length,
+});
+
+/** Parses one query. Equal texts usually give the very same tree. */
+export function parseSql(text: string, dialect: Dialect): ParsedSql {
+  const key = `${dialect} ${text}`;
+  const known = cache.get(key);
+  if (known) return known;
+  const parsed = parseQuery(text, dialect);
+  cache.set(key, parsed);
+  return parsed;
+}
+
+/** Parses a key, a predicate or a partition transform. */
+export function parseExpression(text: string, dialect: Dialect): OrError<{ expression: Expression }> {
+  const { tokens, error } = tokenize(text, dialect);
+  if (error) return { error };
+  const range = new TokenRange(tokens);
+  const parsed = parseRange(range, dialect, 'select (…)');
+  if (parsed.error) return { error: parsed.error };
+  const group = fieldsOf(parsed.raw).expressions?.[0];
+  if (kindOf(group) !== 'paren')
+    return { error: { kind: 'syntax', message: 'This is not one expression.', span: range.span } };
+  return lowered(range, () => ({ expression: loweringFor(dialect).expression(fieldsOf(group).this, range) }));
+}
+
+function parseQuery(text: string, dialect: Dialect): ParsedSql {
+  const { tokens, error } = tokenize(text, dialect);
+  if (error) return { error };
+  const [range, another] = statementsOf(tokens);
+  if (!range) return { error: { kind: 'syntax', message: 'There is no SQL.', span: { start: 0, end: 0 } } };
+  if (another)
+    return { error: { kind: 'unsupported', message: 'The SQL has several statements.', span: another.span } };
+  const parsed = parseRange(range, dialect);
+  return parsed.error
+    ? { error: parsed.error }
+    : lowered(range, () => ({ query: loweringFor(dialect).query(parsed.raw, range) }));
+}
+
+function lowered<Value>(range: TokenRange, lower: () => Value): Value | { error: SqlError } {
+  try {
+    return lower();
+  } catch (error) {
+    if (error instanceof NotAQuery)
+      return { error: { kind: 'unsupported', message: error.message, span: error.range.span } };
+    if (!(error instanceof RangeError)) throw error;
+    return { error: { kind: 'limit', message: 'The SQL is too deeply nested to follow.', span: range.span } };
+  }
+}

@@ -1,0 +1,113 @@
+import type { Span } from '../text/span';
+import type { Token } from './tokens';
+import type { Identifier } from './tree';
+
+/** A run of tokens. Positions count from its start, and searches skip whatever is inside brackets or a CASE. */
+export class TokenRange {
+  constructor(
+    private readonly all: readonly Token[],
+    private readonly from: number = 0,
+    readonly length: number = all.length,
+  ) {}
+
+  get span(): Span {
+    const start = (this.all[this.from] ?? this.all.at(-1))?.span.start ?? 0;
+    return { start, end: this.at(this.length - 1)?.span.end ?? start };
+  }
+
+  get tokens(): readonly Token[] {
+    return this.all.slice(this.from, this.from + this.length);
+  }
+
+  /** Whether it is one pair of parentheses and their content. */
+  get isGroup(): boolean {
+    return this.keyword(0) === '(' && this.after(0) === this.length;
+  }
+
+  get startsQuery(): boolean {
+    return this.keyword(0) === 'select' || this.keyword(0) === 'with';
+  }
+
+  /** In lower case, with a single space wherever there was any. */
+  get text(): string {
+    const isSpaced = (token: Token, position: number): boolean =>
+      token.span.start > (this.at(position - 1)?.span.end ?? token.span.start);
+    return this.tokens
+      .map((token, position) => (isSpaced(token, position) ? ' ' : '') + token.source.toLowerCase())
+      .join('');
+  }
+
+  at(position: number): Token | undefined {
+    return position >= 0 && position < this.length ? this.all[this.from + position] : undefined;
+  }
+
+  keyword(position: number): string {
+    return this.at(position)?.keyword ?? '';
+  }
+
+  /** The position after a token, or after the whole bracket that it opens. */
+  after(position: number): number {
+    return position + (this.at(position)?.reach ?? 0) + 1;
+  }
+
+  slice(start: number, end: number = this.length): TokenRange {
+    const first = Math.max(0, Math.min(start, this.length));
+    return new TokenRange(this.all, this.from + first, Math.max(0, Math.min(end, this.length) - first));
+  }
+
+  /** The content of the bracket that opens at a position. */
+  inside(position: number = 0): TokenRange {
+    return this.slice(position + 1, this.after(position) - 1);
+  }
+
+  /** The first position that passes, or `length` if none does. */
+  find(test: (keyword: string, position: number) => boolean, start: number = 0): number {
+    let position = start;
+    while (position < this.length && !test(this.keyword(position), position)) position = this.after(position);
+    return Math.min(position, this.length);
+  }
+
+  findAll(test: (keyword: string, position: number) => boolean): number[] {
+    const positions: number[] = [];
+    for (let position = 0; position < this.length; position = this.after(position)) {
+      if (test(this.keyword(position), position)) positions.push(position);
+    }
+    return positions;
+  }
+
+  /** Where one keyword, or two in a row, first stand; `length` if nowhere. */
+  indexOf(first: string, second?: string): number {
+    return this.find((keyword, position) => keyword === first && (!second || this.keyword(position + 1) === second));
+  }
+
+  /** The pieces between the tokens at these positions. */
+  cut(positions: readonly number[]): TokenRange[] {
+    return [...positions, this.length].map((end, index) => this.slice((positions[index - 1] ?? -1) + 1, end));
+  }
+
+  /** The items of a comma-separated list. A trailing comma adds none. */
+  list(): TokenRange[] {
+    return this.cut(this.findAll((keyword) => keyword === ',')).filter((item) => item.length > 0);
+  }
+
+  identifier(position: number): Identifier | undefined {
+    const token = this.at(position);
+    if (token?.kind !== 'word' && token?.kind !== 'quoted') return undefined;
+    const quoted = token.kind === 'quoted';
+    return { name: token.text.toLowerCase(), written: quoted ? token.text : token.source, quoted, span: token.span };
+  }
+
+  /** The first name of each item of a list. */
+  identifiers(): Identifier[] {
+    return this.list().flatMap((item) => item.identifier(0) ?? []);
+  }
+
+  /** The names of `a.b.c` at the start. They take up `2 * length - 1` tokens. */
+  path(): Identifier[] {
+    const parts: Identifier[] = [];
+    for (let part = this.identifier(0); part; part = this.identifier(2 * parts.length)) {
+      if (this.keyword(2 * parts.push(part) - 1) !== '.') break;
+    }
+    return parts;
+  }
+}
