@@ -43,3 +43,8 @@ export function formatCsv(table: Table): string {
   const lines = [table.columns, ...table.rows].map((row) => Papa.unparse([row]) || '""');
   return `${lines.join('\n')}\n`;
 }
+
+/** Whether CSV would lose nothing: it has no blank string, and its line endings are normalised. */
+export function fitsCsv(table: Table): boolean {
+  return table.columns.length > 0 && !table.rows.flat().some((cell) => cell?.trim() === '' || cell?.includes('\r'));
+}

@@ -20,7 +20,7 @@ export function applyRowEdits(table: Table, edits: RowEdits): { table: Table } |
   for (const { where, set } of steps) {
     const unknown = where.find(({ column }) => columnIndex({ columns }, column) < 0);
     if (unknown) return { error: `The input has no column ${unknown.column}.` };
-    const matches = matcher(columns, where);
+    const matches = rowMatcher(columns, where);
     if (!rows.some(matches)) return { error: `No row to ${set ? 'change' : 'delete'} has ${describe(where)}.` };
     if (!set) rows = rows.filter((row) => !matches(row));
     else for (const row of rows.filter(matches)) assign(row, columns, set);
@@ -32,7 +32,7 @@ export function applyRowEdits(table: Table, edits: RowEdits): { table: Table } |
   return { table: { columns, rows: [...rows, ...added] } };
 }
 
-function matcher(columns: string[], where: CellValues): (row: Row) => boolean {
+export function rowMatcher(columns: string[], where: CellValues): (row: Row) => boolean {
   const wanted = where.map(({ column, value }) => ({ index: columnIndex({ columns }, column), value }));
   return (row) => wanted.every(({ index, value }) => sameValue(row[index] ?? null, value));
 }

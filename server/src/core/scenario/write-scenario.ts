@@ -1,7 +1,7 @@
 import { Document, isCollection, isScalar, isSeq, visit } from 'yaml';
 import type { Table } from '../../protocol/table';
 import { formatTimestamp, type Instant } from '../time/instant';
-import { formatCsv } from './csv';
+import { fitsCsv, formatCsv } from './csv';
 import { relativeTo } from './data-path';
 import { formatInputName } from './input-name';
 import type { CellValues, Content, Expectation, Given, Scenario, ScenarioRun } from './scenario';
@@ -91,11 +91,8 @@ function writtenExpectation(expect: Expectation, path: string): string | object 
   }
 }
 
-/** CSV, unless it would lose something: it has no blank string, and its line endings are normalised. */
 function writtenRows(table: Table): string | object[] {
-  const fitsCsv =
-    table.columns.length > 0 && !table.rows.flat().some((cell) => cell?.trim() === '' || cell?.includes('\r'));
-  if (fitsCsv) return formatCsv(table);
+  if (fitsCsv(table)) return formatCsv(table);
   return table.rows.map((row) => new Map(table.columns.map((column, index) => [column, row[index]])));
 }
 
