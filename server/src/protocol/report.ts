@@ -36,7 +36,7 @@ export interface Comparison {
   drift: Drift;
   /** At most the row limit; `drift` counts them all. */
   driftRows: DriftRow[];
-  /** Columns that only one of the two tables has. They are not compared. */
+  /** Columns that only one of the two tables has. The other is taken to hold NULL there. */
   unsharedColumns: string[];
 }
 
@@ -76,7 +76,7 @@ export interface InputReport {
 }
 
 export interface ExpectationReport {
-  kind: 'rebuilt' | 'rows' | 'error';
+  kind: 'rebuilt' | 'content' | 'error' | 'unique' | 'history';
   /** `undecided`: both tables were empty, or the full refresh could not be built. */
   outcome: 'met' | 'unmet' | 'undecided';
   /** What was found instead. Null when it is met. */

@@ -15,7 +15,7 @@ export function strategyOf(compiler: Compiler, node: ProjectNode): ResolvedStrat
 }
 
 export function resolveStrategy(setting: ModelSetting): ResolvedStrategy {
-  const { profile, config } = setting;
+  const { config } = setting;
   const key = readKey(config);
   const configured = configuredName(setting);
   const name = configured ?? defaultName(setting, key);

@@ -33,7 +33,7 @@ const defaults = {
     flavour: 'standard',
   },
   deleteInsert: { listKeys: 'in', listKeyAlias: TARGET_ALIAS, stringKeyAlias: TARGET_ALIAS },
-  microbatch: { write: 'window', checkedOn: 'incremental' },
+  microbatch: { write: 'window', timeLiteral: "timestamp '{time}'", checkedOn: 'incremental' },
   insertsUnchecked: false,
   schema: {
     retypes: 'into-last-column',
@@ -47,11 +47,12 @@ const defaults = {
   rollsBack: 'run',
   skipsHooksOutsideTransaction: false,
   refreshDropsFirst: false,
+  snapshotsByMerge: true,
   stagingStatement: 'create temporary table {name} as (\n{query}\n)',
   configKeys: [],
 } satisfies Partial<AdapterProfile>;
 
-type Section = 'relations' | 'merge' | 'schema';
+type Section = 'relations' | 'merge' | 'microbatch' | 'schema';
 
 type Differences = Pick<AdapterProfile, 'type' | 'title' | 'dialect'> &
   Partial<Omit<AdapterProfile, Section>> & { readonly [Name in Section]?: Partial<AdapterProfile[Name]> };
@@ -69,6 +70,7 @@ export function defineAdapter(differences: Differences): AdapterProfile {
     ...profile,
     relations: { ...defaults.relations, ...differences.relations },
     merge: { ...defaults.merge, ...differences.merge },
+    microbatch: { ...defaults.microbatch, ...differences.microbatch },
     schema: { ...defaults.schema, ...differences.schema },
     configKeys: [strategyKey, ...commonConfigKeys, ...profile.configKeys],
   };

@@ -85,6 +85,8 @@ export interface MicrobatchRules {
     | 'replace_where'
     | 'delete+insert';
   readonly windowAlias?: string;
+  /** How a bound of the window is written. `{time}` is filled in. */
+  readonly timeLiteral: string;
   /** Whether rows outside the window are left out, and each predicate is in parentheses. */
   readonly isStrictWindow?: boolean;
   readonly forbidsKey?: boolean;
@@ -143,6 +145,8 @@ export interface AdapterProfile {
   readonly skipsHooksOutsideTransaction: boolean;
   /** Whether a full refresh drops the table before it builds the new one. Delta tables are always replaced. */
   readonly refreshDropsFirst: boolean;
+  /** Whether a snapshot is one merge on `dbt_scd_id`, which skips a version whose id exists, or an update and an insert. */
+  readonly snapshotsByMerge: boolean;
   /** How the incoming rows are held. `{name}` and `{query}` are filled in. */
   readonly stagingStatement: string;
   /** dbt's own keys and the adapter's. */

@@ -12,7 +12,7 @@ export const clickhouse = defineAdapter({
   strategyCheckedOn: 'incremental',
   deleteInsert: { listKeys: 'in' },
   overwrite: { partitionKeys: ['partition_by'], unpartitioned: 'refused', flavour: 'clickhouse' },
-  microbatch: { write: 'delete+insert', checkedOn: 'incremental' },
+  microbatch: { write: 'delete+insert', timeLiteral: "toDateTime('{time}')" },
   insertsUnchecked: true,
   schema: { retypes: 'in-place', writtenColumns: 'table', appendOnlyAdds: true },
   rollsBack: 'statement',

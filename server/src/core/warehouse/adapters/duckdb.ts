@@ -12,8 +12,9 @@ export const duckdb = defineAdapter({
   strategyCheckedOn: 'incremental',
   merge: { nullKeysMatch: 'never', duplicateMatches: 'one-wins', flavour: 'duckdb' },
   deleteInsert: { listKeys: 'using', listKeyAlias: 'DBT_INCREMENTAL_TARGET' },
-  microbatch: { write: 'window', isStrictWindow: true, forbidsKey: true, checkedOn: 'incremental' },
+  microbatch: { write: 'window', isStrictWindow: true, forbidsKey: true },
   schema: { retypes: 'fails' },
+  snapshotsByMerge: false,
   configKeys: [
     configKey('merge_update_condition', 'string', 'A matched row is updated only if this holds.'),
     configKey('merge_insert_condition', 'string', 'An unmatched row is inserted only if this holds.'),

@@ -12,6 +12,7 @@ export const redshift = defineAdapter({
   merge: { targetAlias: undefined, nullKeysMatch: 'never' },
   deleteInsert: { listKeys: 'in' },
   schema: { foldsNames: true },
+  snapshotsByMerge: false,
   configKeys: [
     configKey('dist', 'string', 'The distribution key, or all, even or auto.'),
     configKey('sort', 'any', 'The sort key.'),

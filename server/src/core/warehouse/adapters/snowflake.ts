@@ -12,7 +12,7 @@ export const snowflake = defineAdapter({
   strategyCheckedOn: 'incremental',
   merge: { withoutKey: 'insert' },
   overwrite: { partitionKeys: [], unpartitioned: 'replaces-table', flavour: 'snowflake' },
-  microbatch: { write: 'window', windowAlias: WINDOW_ALIAS, checkedOn: 'incremental' },
+  microbatch: { write: 'window', windowAlias: WINDOW_ALIAS, timeLiteral: "to_timestamp_tz('{time}')" },
   schema: { retypes: 'in-place', foldsNames: true, hasOneIntegerType: true },
   rollsBack: 'delete+insert',
   skipsHooksOutsideTransaction: true,

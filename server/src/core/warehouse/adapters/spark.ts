@@ -41,7 +41,7 @@ export const spark = defineAdapter({
   formats: { configKey: 'file_format', default: 'parquet', isCaseSensitive: true, strategies: sparkFormats },
   merge: { nullKeysMatch: 'never', predicates: 'bare', flavour: 'spark' },
   overwrite: { partitionKeys: ['partition_by'], unpartitioned: 'replaces-table', flavour: 'spark' },
-  microbatch: { write: 'insert_overwrite', checkedOn: 'incremental' },
+  microbatch: { write: 'insert_overwrite' },
   schema: { retypes: 'in-place', dropsColumns: false, writtenColumns: 'table', assignment: 'strict-truncating' },
   rollsBack: 'statement',
   skipsHooksOutsideTransaction: true,

@@ -13,7 +13,7 @@ export const sqlserver = defineAdapter({
   type: 'sqlserver',
   title: 'SQL Server',
   dialect: 'tsql',
-  microbatch: { write: 'window', windowAlias: WINDOW_ALIAS, checkedOn: 'incremental' },
+  microbatch: { write: 'window', windowAlias: WINDOW_ALIAS, timeLiteral: "cast('{time}' as datetime2)" },
   configKeys: [
     configKey('as_columnstore', 'boolean', 'Whether the table gets a clustered columnstore index.'),
     configKey('indexes', 'any', 'Indexes to create with the table.'),
@@ -27,7 +27,7 @@ export const fabric = defineAdapter({
   title: 'Fabric',
   dialect: 'fabric',
   merge: { flavour: 'fabric' },
-  microbatch: { write: 'merge-or-window', windowAlias: WINDOW_ALIAS, checkedOn: 'incremental' },
+  microbatch: { write: 'merge-or-window', windowAlias: WINDOW_ALIAS, timeLiteral: "cast('{time}' as datetime2)" },
   configKeys: [
     configKey('delete_condition', 'string', 'After a merge, matched rows for which this holds are deleted.'),
     configKey('delete_not_matched_by_source', 'boolean', 'Whether a merge deletes the rows that nothing matches.'),

@@ -1,0 +1,102 @@
+import type { Column } from '../../protocol/table';
+import { failingStep, type ModelPlan } from './model-plan';
+import { namesOf } from './names';
+import type { Step } from './step';
+
+/** The columns on each side of a write. */
+export interface Sides {
+  readonly table: readonly Column[];
+  readonly incoming: readonly Column[];
+}
+
+export interface SchemaDifference {
+  readonly added: readonly Column[];
+  readonly removed: readonly Column[];
+  /** With their new types. */
+  readonly retyped: readonly Column[];
+}
+
+export function schemaDifference({ profile: { schema } }: ModelPlan, { table, incoming }: Sides): SchemaDifference {
+  const nameOf = ({ name }: Column): string => (schema.foldsNames ? name.toLowerCase() : name);
+  const typeOf = ({ type }: Column): string =>
+    schema.hasOneIntegerType ? type.replace(/^\w*INT(EGER)?$/, 'BIGINT').replace(/^FLOAT$/, 'DOUBLE') : type;
+  const oldTypes = new Map(table.map((column) => [nameOf(column), typeOf(column)]));
+  const newNames = new Set(incoming.map(nameOf));
+  return {
+    added: incoming.filter((column) => !oldTypes.has(nameOf(column))),
+    removed: table.filter((column) => !newNames.has(nameOf(column))),
+    retyped: incoming.filter((column) => (oldTypes.get(nameOf(column)) ?? typeOf(column)) !== typeOf(column)),
+  };
+}
+
+export function describeDifference({ added, removed, retyped }: SchemaDifference): string {
+  return Object.entries({ added, removed, retyped })
+    .filter(([, columns]) => columns.length > 0)
+    .map(([what, columns]) => `${what}: ${namesOf(columns).join(', ')}`)
+    .join('; ');
+}
+
+/** What `on_schema_change` does, and the table's columns afterwards. */
+export function planSchemaChange(plan: ModelPlan, sides: Sides): { steps: Step[]; table: readonly Column[] } {
+  const mode = plan.strategy.onSchemaChange;
+  const difference = schemaDifference(plan, sides);
+  if (mode === 'ignore' || describeDifference(difference) === '') return { steps: [], table: sides.table };
+  const refusal = refusalOf(plan, difference);
+  if (refusal) return { steps: [failingStep('schema', 'check the columns', refusal)], table: sides.table };
+
+  const steps: Step[] = [];
+  let table = sides.table;
+  const alter = (title: string, change: string, columns: readonly Column[]): void => {
+    table = columns;
+    const sql = `alter table ${plan.table.sql} ${change}`;
+    steps.push({ kind: 'schema', title, sql, effects: [{ kind: 'reshape', columns }] });
+  };
+  for (const column of difference.added) {
+    alter(`add ${column.name}`, `add column ${plan.writer.name(column.name)} ${column.type}`, [...table, column]);
+  }
+  if (mode !== 'sync_all_columns') return { steps, table };
+  for (const column of difference.removed) {
+    const rest = table.filter((other) => other !== column);
+    alter(`drop ${column.name}`, `drop column ${plan.writer.name(column.name)}`, rest);
+  }
+  for (const column of difference.retyped) {
+    const isIt = (other: Column): boolean => other.name.toLowerCase() === column.name.toLowerCase();
+    const columns =
+      plan.profile.schema.retypes === 'in-place'
+        ? table.map((other) => (isIt(other) ? column : other))
+        : [...table.filter((other) => !isIt(other)), column];
+    alter(`retype ${column.name}`, `alter column ${plan.writer.name(column.name)} type ${column.type}`, columns);
+  }
+  return { steps, table };
+}
+
+function refusalOf({ profile, strategy }: ModelPlan, difference: SchemaDifference): string | undefined {
+  const { removed, retyped } = difference;
+  const changes = `The query's columns differ from the table's (${describeDifference(difference)})`;
+  if (strategy.onSchemaChange === 'fail') return `${changes}, and on_schema_change is fail.`;
+  if (strategy.onSchemaChange === 'append_new_columns') {
+    const isRefused = profile.schema.appendOnlyAdds && removed.length + retyped.length > 0;
+    return isRefused ? `${changes}, and on ${profile.title} append_new_columns allows only added columns.` : undefined;
+  }
+  if (removed.length > 0 && !profile.schema.dropsColumns) {
+    return `${changes}, and on ${profile.title} sync_all_columns cannot drop a column.`;
+  }
+  if (retyped.length > 0 && profile.schema.retypes === 'fails') {
+    return `${changes}, and ${profile.title} cannot commit the copy by which sync_all_columns changes a type.`;
+  }
+  return undefined;
+}
+
+/** The columns that a write names, once the schema change is made. */
+export function writtenColumns({ profile, strategy }: ModelPlan, { table, incoming }: Sides): string[] {
+  switch (profile.schema.writtenColumns) {
+    case 'usual':
+      return namesOf(strategy.onSchemaChange === 'ignore' ? table : incoming);
+    case 'table':
+      return namesOf(table);
+    case 'shared': {
+      const incomingNames = new Set(namesOf(incoming).map((name) => name.toLowerCase()));
+      return namesOf(table).filter((name) => incomingNames.has(name.toLowerCase()));
+    }
+  }
+}
