@@ -151,6 +151,8 @@ export interface CompiledBranch {
   sql: string;
   /** Hooks and the adapter's statements, in order and in its dialect. */
   statements: string[];
+  /** Why dbt would fail this branch whatever the data. The statements then stop where it would. */
+  error?: string;
   /** For microbatch, each batch with its own SQL. */
   batches?: Omit<BatchReport, 'error'>[];
 }

@@ -1,5 +1,6 @@
 import type { Compiler } from '../compile/compiler';
-import type { RenderContext, Rendered } from '../compile/rendering';
+import type { Relation } from '../compile/relation';
+import type { MacroArgument, RenderContext, Rendered } from '../compile/rendering';
 import type { ProjectNode } from '../project/nodes';
 import type { ModelPlan } from './model-plan';
 import { findColumn } from './names';
@@ -14,19 +15,17 @@ export function renderCustomStrategy(
   sides: Sides,
   context: RenderContext,
 ): Rendered {
-  const { strategy, profile } = plan;
+  const { name, key, predicates } = plan.strategy;
   const { table } = planSchemaChange(plan, sides);
-  const quote = profile.relations.quoteCharacter;
-  const columns = writtenColumns(plan, { ...sides, table }).map((name) => {
-    const type = findColumn(table, name)?.type ?? '';
-    return { name, column: name, quoted: quote + name + quote, dtype: type, data_type: type };
-  });
-  const argument = {
-    target_relation: plan.table.sql,
-    temp_relation: plan.staged.sql,
-    unique_key: (strategy.key?.isList ? [...strategy.key.parts] : strategy.key?.parts[0]) ?? null,
-    dest_columns: columns,
-    incremental_predicates: strategy.predicates.length > 0 ? [...strategy.predicates] : null,
-  };
-  return compiler.callMacro(node, customStrategyMacro(strategy.name), [argument], context);
+  const columns = writtenColumns(plan, { ...sides, table }).flatMap((column) => findColumn(table, column) ?? []);
+  const { identifier, sql } = plan.staged;
+  const staged: Relation = { database: undefined, schema: undefined, identifier, parts: [identifier], sql };
+  const argument = new Map<string, MacroArgument>([
+    ['target_relation', { relation: compiler.relationOf(node) }],
+    ['temp_relation', { relation: staged }],
+    ['unique_key', (key?.isList ? key.parts : key?.parts[0]) ?? null],
+    ['dest_columns', columns.map((column) => ({ column }))],
+    ['incremental_predicates', predicates.length > 0 ? predicates : null],
+  ]);
+  return compiler.callMacro(node, customStrategyMacro(name), [argument], context);
 }

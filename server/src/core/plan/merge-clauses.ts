@@ -164,15 +164,13 @@ function athenaClauses(plan: ModelPlan, columns: readonly string[]): MergeClause
       const side = (slot: string): string => `${slot === '_new_' ? 'src' : 'target'}.${writer.name(column)}`;
       return { column, value: { sql: (athenaRules.get(rule) ?? rule).replace(/_new_|_old_/g, side) } };
     });
-  const deletions = config
-    .list('delete_condition')
-    .map(
-      (condition): MergeClause => ({
-        when: 'matched',
-        condition: inParentheses(condition),
-        action: { kind: 'delete' },
-      }),
-    );
+  const deletions = config.list('delete_condition').map(
+    (condition): MergeClause => ({
+      when: 'matched',
+      condition: inParentheses(condition),
+      action: { kind: 'delete' },
+    }),
+  );
   return [
     ...deletions,
     update(updates, config.text('update_condition')),

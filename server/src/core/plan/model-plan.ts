@@ -19,6 +19,8 @@ export interface PlannedTable {
 
 /** What every step of one model is planned from. */
 export interface ModelPlan extends ModelSetting {
+  readonly materialized: string;
+  readonly isIncremental: boolean;
   readonly strategy: ResolvedStrategy;
   readonly table: PlannedTable;
   readonly staged: PlannedTable;
@@ -44,7 +46,9 @@ export function planOf(compiler: Compiler, node: ProjectNode): ModelPlan {
     name: (column) => nameFor(profile, column),
     expression: (sql) => sql,
   };
-  return { ...setting, strategy: resolveStrategy(setting), table, staged, writer };
+  const { materialized } = compiler.config(node);
+  const isIncremental = materialized === 'incremental' || materialized === 'distributed_incremental';
+  return { ...setting, materialized, isIncremental, strategy: resolveStrategy(setting), table, staged, writer };
 }
 
 function stagingTable({ profile }: ModelSetting, relation: Relation): PlannedTable {
@@ -55,7 +59,8 @@ function stagingTable({ profile }: ModelSetting, relation: Relation): PlannedTab
 }
 
 /** The statement that stores a query's result as the model's table. */
-export function buildStatement({ profile, table }: ModelPlan, query: string): string {
+export function buildStatement({ profile, table, materialized }: ModelPlan, query: string): string {
+  if (materialized === 'view') return fillIn('create view {name} as (\n{query}\n)', table, query);
   const template = profile.stagingStatement.startsWith('select')
     ? profile.stagingStatement
     : 'create table {name} as (\n{query}\n)';

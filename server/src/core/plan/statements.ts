@@ -42,12 +42,13 @@ function whereClause(condition: string | undefined, writer: SqlWriter): string {
 }
 
 function actionOf(action: MergeAction, sourceAlias: string, writer: SqlWriter): string {
-  const valueOf = ({ value }: Assignment): string =>
+  const assignedValue = ({ value }: Assignment): string =>
     'sql' in value ? writer.expression(value.sql) : `${sourceAlias}.${writer.name(value.incoming)}`;
   switch (action.kind) {
     case 'update': {
       const assignments = action.assignments.map((assignment) => {
-        if (assignment.column !== EVERY_COLUMN) return `${writer.name(assignment.column)} = ${valueOf(assignment)}`;
+        if (assignment.column !== EVERY_COLUMN)
+          return `${writer.name(assignment.column)} = ${assignedValue(assignment)}`;
         return 'sql' in assignment.value ? assignment.value.sql : EVERY_COLUMN;
       });
       return `update set\n  ${assignments.join(',\n  ')}`;
@@ -58,7 +59,7 @@ function actionOf(action: MergeAction, sourceAlias: string, writer: SqlWriter): 
         writer,
       );
       if (names === EVERY_COLUMN) return 'insert *';
-      return `insert (${names})\nvalues (${action.assignments.map(valueOf).join(', ')})`;
+      return `insert (${names})\nvalues (${action.assignments.map(assignedValue).join(', ')})`;
     }
     case 'error':
       return `error '${action.message.replaceAll("'", "''")}'`;
