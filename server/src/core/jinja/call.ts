@@ -70,6 +70,10 @@ export function bindArguments<const Parameters extends readonly string[]>(
   parameters: Parameters,
   { args, kwargs }: Call,
 ): Bound<Parameters> {
+  const next = parameters[args.length];
+  const isComplete = next === undefined ? args.length === parameters.length : next.endsWith('?');
+  if (isComplete && kwargs.size === 0) return args as Bound<Parameters>;
+
   const isOpen = parameters.at(-1) === '*';
   const names = (isOpen ? parameters.slice(0, -1) : parameters).map((parameter) => parameter.replace('?', ''));
   if (!isOpen && args.length > names.length) {
@@ -87,3 +91,33 @@ export function bindArguments<const Parameters extends readonly string[]>(
   if (missing) throw new TemplateError(`${name}() is missing the argument '${missing}'`);
   return bound as Bound<Parameters>;
 }
+
+/** A method of a built-in type. Filters and tests are methods of any value. */
+export type Method<Self> = (self: Self, call: Call) => Value;
+
+type MethodDefiner<Self> = <const Parameters extends readonly string[]>(
+  name: string,
+  parameters: Parameters,
+  body: (self: Self, args: Bound<Parameters>, call: Call) => Value,
+) => [string, Method<Self>];
+
+/** Gives a function that makes the entries of a table of methods. */
+export function methodDefiner<Self>(): MethodDefiner<Self> {
+  return (name, parameters, body) => [name, (self, call) => body(self, bindArguments(name, parameters, call), call)];
+}
+
+export function bindMethod<Self>(
+  methods: ReadonlyMap<string, Method<Self>>,
+  self: Self,
+  name: string,
+): HostFunction | undefined {
+  const method = methods.get(name);
+  return method && new HostFunction(name, (call) => method(self, call));
+}
+
+/** Functions by their names. */
+export function functionTable(functions: readonly HostFunction[]): Map<string, Value> {
+  return new Map(functions.map((entry) => [entry.name, entry]));
+}
+
+export const noKeywords: ReadonlyMap<string, Value> = new Map();

@@ -87,9 +87,9 @@ function overlaps(segment: Segment, span: Span): boolean {
   return span.start === span.end ? start <= span.start && span.start < end : start < span.end && span.start < end;
 }
 
-/** Moves the part of `span` that lies in `from` to the same place in `to`, which is as long. */
+/** Moves the part of `span` that lies in `from` to the same place in `to`. They differ in length only at a CRLF. */
 function project(span: Span, from: Span, to: Span): Span {
-  const move = (offset: number): number => Math.min(Math.max(offset, from.start), from.end) - from.start + to.start;
+  const move = (offset: number): number => (offset >= from.end ? to.end : to.start + Math.max(offset - from.start, 0));
   return { start: move(span.start), end: move(span.end) };
 }
 
@@ -97,10 +97,8 @@ function narrow(source: Span, literal: boolean, segment: Segment, generated: Spa
   return literal ? project(generated, segment.generated, source) : source;
 }
 
-/** A gap of one character is the carriage return of a CRLF: no tag is that short. */
 function followsPrevious(span: Span, index: number, spans: readonly Span[]): boolean {
-  const gap = span.start - (spans[index - 1]?.end ?? span.start);
-  return gap === 0 || gap === 1;
+  return index === 0 || span.start === spans[index - 1]?.end;
 }
 
 function macroLocation(segments: readonly Segment[], generated: Span): Location | undefined {

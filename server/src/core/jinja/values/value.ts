@@ -34,6 +34,9 @@ export abstract class PyObject {
   /** `str(object)`, when it differs from `repr`. */
   text?(): string;
 
+  /** `format(object, spec)`, for an object with a format language of its own. */
+  format?(spec: string): string;
+
   /** `repr(object)` */
   repr(): string {
     return `<${this.typeName}>`;

@@ -1,0 +1,48 @@
+export {
+  type Bound,
+  bindArguments,
+  bindMethod,
+  type Call,
+  type CallSite,
+  type Condition,
+  defineFunction,
+  functionTable,
+  HostFunction,
+  methodDefiner,
+  unknownArgument,
+} from './call';
+export { TemplateError, type TemplateErrorKind } from './errors';
+export { Evaluation, type EvaluationOptions } from './evaluation';
+export { getAttribute, getItem } from './library/access';
+export { pythonBuiltins } from './library/globals';
+export { DateTime, PyDate } from './modules/datetime';
+export { pythonModules } from './modules/python-modules';
+export { TimeDelta } from './modules/timedelta';
+export type { Guess, PrintedUnknown, Rendering } from './rendering';
+export { Macro } from './run/macro';
+export type * from './syntax/ast';
+export {
+  type ParsedDefinitions,
+  type ParsedTemplate,
+  type ParseOptions,
+  parseDefinitions,
+  parseTemplate,
+} from './syntax/parse';
+export { walk } from './syntax/walk';
+export { Dict, PySet, Tuple } from './values/collections';
+export { compare, equals } from './values/compare';
+export { findUnknown, type Plain, toPlain, toValue } from './values/convert';
+export { elementsOf, expectDict, expectInteger, expectText } from './values/expect';
+export { fromJson, toJson } from './values/json';
+export { toRepr, toText } from './values/print';
+export {
+  isTruthy,
+  Module,
+  PyObject,
+  placeholderPattern,
+  type Scope,
+  typeNameOf,
+  Undefined,
+  Unknown,
+  type Value,
+} from './values/value';
