@@ -5,15 +5,11 @@ import { collectProjectFiles } from '../core/project/collect-files';
 import type { Profile, ProjectInputs, ProjectOptions } from '../core/project/inputs';
 import { readProfile } from '../core/project/profile';
 import { InputError } from '../core/text/input-error';
-import { ConfinedReader, isInside } from './confined-reader';
-import { findUpward } from './find-upward';
+import type { ConfinedReader } from './confined-reader';
+import { type Bounds, projectReader } from './project-reader';
 
-export interface LoadOptions extends ProjectOptions {
+export interface LoadOptions extends ProjectOptions, Bounds {
   readonly profilesDir?: string | undefined;
-  /** The editor's folder. Files may be read from it, or from the enclosing git repository. */
-  readonly workspaceDir?: string | undefined;
-  /** In a workspace that the user does not trust, nothing outside it is read: neither profiles.yml nor the repository. */
-  readonly isUntrusted?: boolean | undefined;
 }
 
 export interface LoadedProject {
@@ -23,15 +19,6 @@ export interface LoadedProject {
   readonly profilesFile: string | undefined;
   /** Why it gave no profile. */
   readonly profileError: string | undefined;
-}
-
-export function projectReader(projectDir: string, { workspaceDir, isUntrusted }: LoadOptions): ConfinedReader {
-  const repository = isUntrusted ? undefined : findUpward(projectDir, '.git');
-  const widest = [workspaceDir, repository].reduce<string>(
-    (boundary, folder) => (folder !== undefined && isInside(folder, boundary) ? folder : boundary),
-    projectDir,
-  );
-  return new ConfinedReader(projectDir, widest);
 }
 
 export function loadProject(projectDir: string, loadOptions: LoadOptions = {}): LoadedProject {

@@ -1,9 +1,10 @@
+import { counted } from '../../core/explain/wording';
 import { isScenarioPath, type ScenarioStatus } from '../../core/workspace/scenario-status';
 import type { ProjectFile } from '../../protocol/preview';
 import { testScenario } from '../../worker/project-runs';
 import { mapOnWorkers } from '../../worker/simulation-pool';
 import { type ExitCode, exitCodeOf, gravest } from '../exit-code';
-import { counted, harmless, paint, print, printJson, showProgress, warn } from '../output/terminal';
+import { harmless, paint, print, printJson, showProgress, warn } from '../output/terminal';
 import { Project, type ProjectFlags } from '../project';
 
 const statusLabels: Record<ScenarioStatus['status'], string> = {

@@ -1,9 +1,10 @@
+import { counted } from '../../core/explain/wording';
 import { Workspace } from '../../core/workspace/workspace';
 import { committedInputs } from '../../host/committed-files';
 import { verdictOn } from '../../worker/project-runs';
 import { mapOnWorkers } from '../../worker/simulation-pool';
 import { type ExitCode, exitCodeOf, gravest } from '../exit-code';
-import { counted, print, printJson, showProgress } from '../output/terminal';
+import { print, printJson, showProgress } from '../output/terminal';
 import { verdictText } from '../output/verdict-text';
 import { Project, type ProjectFlags } from '../project';
 

@@ -1,5 +1,6 @@
+import { counted } from '../../core/explain/wording';
 import type { Advice, LookbackOutcome } from '../../protocol/advice';
-import { counted, harmless, listed, paint } from './terminal';
+import { bulleted, harmless, paint } from './terminal';
 import { textTable } from './text-table';
 
 const BAR_WIDTH = 40;
@@ -30,6 +31,6 @@ export function adviceText(advice: Advice): string {
       ['', 'lookback', 'rows lost', 'rows read (of a full refresh each run)'],
       [outcome('today', current), ...outcomes],
     ),
-    ...listed('Assumptions', advice.assumptions),
+    ...bulleted('Assumptions', advice.assumptions),
   ].join('\n');
 }

@@ -1,5 +1,6 @@
+import { counted } from '../../core/explain/wording';
 import type { CheckReport, Diagnostic, Severity } from '../../protocol/diagnostics';
-import { counted, type DisplayPath, harmless, listed, paint, place } from './terminal';
+import { bulleted, type DisplayPath, harmless, paint, place } from './terminal';
 
 const severityColours: Record<Severity, (text: string) => string> = {
   error: paint.red,
@@ -16,7 +17,7 @@ export function diagnosticsText({ diagnostics, models }: CheckReport, displayPat
   );
   return [
     ...diagnostics.flatMap((diagnostic) => ['', ...diagnosticLines(diagnostic, displayPath)]),
-    ...listed('Not fully analysed', unfinished),
+    ...bulleted('Not fully analysed', unfinished),
     '',
     `${counted(models.length, 'incremental model')}: ${counts.join(', ')}.`,
   ]

@@ -1,9 +1,10 @@
 import { type MergeChange, type MergeLine, mergeLines, tableBefore } from '../../core/explain/merge-lines';
+import { counted } from '../../core/explain/wording';
 import type { Outcome } from '../../protocol/explanation';
 import type { Preview } from '../../protocol/preview';
 import type { Report, RunReport } from '../../protocol/report';
 import type { Row, Table } from '../../protocol/table';
-import { counted, type DisplayPath, harmless, listed, paint, place } from './terminal';
+import { bulleted, type DisplayPath, harmless, paint, place } from './terminal';
 import { shownCell, textTable } from './text-table';
 
 const MAX_ROWS = 20;
@@ -31,7 +32,7 @@ export function previewText(preview: Preview, displayPath: DisplayPath): string 
     `${paint.bold(harmless(report.model))}  ${paint.dim(harmless([report.adapter, report.strategy, key].join(' · ')))}`,
     ...report.runs.flatMap((run, index) => ['', runHeading(run, index), ...runLines(report, run, index)]),
     ...driftLines(preview, displayPath),
-    ...listed('Assumptions', report.assumptions),
+    ...bulleted('Assumptions', report.assumptions),
     '',
     paint.bold(outcomeColours[explanation.summary.outcome](harmless(explanation.summary.sentence))),
   ].join('\n');

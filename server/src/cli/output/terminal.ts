@@ -23,10 +23,6 @@ export function harmless(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export type DisplayPath = (path: string) => string;
 
 /** `path:line:column`, which terminals make a link. */
@@ -34,7 +30,7 @@ export function place({ path, range }: SourceLink, displayPath: DisplayPath): st
   return `${harmless(displayPath(path))}:${range.start.line + 1}:${range.start.character + 1}`;
 }
 
-export function listed(title: string, items: readonly string[]): string[] {
+export function bulleted(title: string, items: readonly string[]): string[] {
   return items.length > 0 ? ['', paint.bold(title), ...items.map((item) => `  - ${harmless(item)}`)] : [];
 }
 

@@ -1,5 +1,5 @@
 import type { HazardVerdict, ModelVerdict } from '../../protocol/verdict';
-import { type DisplayPath, harmless, listed, paint, place } from './terminal';
+import { bulleted, type DisplayPath, harmless, paint, place } from './terminal';
 import { textTable } from './text-table';
 
 const verdictLabels: Record<HazardVerdict['verdict'], string> = {
@@ -30,7 +30,7 @@ export function verdictText(model: ModelVerdict, displayPath: DisplayPath, isDet
     paint.dim(title),
   ]);
   if (rows.length > 0) lines.push('', ...textTable(['hazard', 'verdict', 'what is tried'], rows));
-  lines.push(...listed('Limits', limits), ...listed('Assumptions', assumptions));
+  lines.push(...bulleted('Limits', limits), ...bulleted('Assumptions', assumptions));
   const counterexample = broken[0]?.scenario;
   if (counterexample)
     lines.push('', paint.bold('The smallest history that breaks it'), harmless(counterexample.trimEnd()));

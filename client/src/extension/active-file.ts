@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import type { FileInfo } from '../../../server/src/protocol/editor';
+import { type LanguageServer, projectFiles } from './language-server';
+
+export function fileInfoOf(server: LanguageServer, document: vscode.TextDocument): Promise<FileInfo | null> {
+  const isCandidate = vscode.languages.match(projectFiles, document) > 0;
+  return isCandidate ? server.ask('highwater/fileInfo', { uri: document.uri.toString() }) : Promise.resolve(null);
+}
+
+/** Shows what the visible files are: shading in each, and for the active one the menus and the status bar. */
+export class ActiveFile implements vscode.Disposable {
+  private readonly shading = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor('highwater.incrementalOnlyBackground'),
+    borderColor: new vscode.ThemeColor('highwater.incrementalOnlyBorder'),
+    borderStyle: 'solid',
+    borderWidth: '0 0 0 2px',
+  });
+  private readonly status = vscode.window.createStatusBarItem('highwater.adapter', vscode.StatusBarAlignment.Right);
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(private readonly server: LanguageServer) {
+    this.status.name = 'Highwater Adapter';
+    this.status.command = 'highwater.chooseAdapter';
+    const refresh = (): void => {
+      for (const editor of vscode.window.visibleTextEditors) void this.show(editor);
+    };
+    this.subscriptions = [
+      this.shading,
+      this.status,
+      server.onDidChangeProject(refresh),
+      vscode.window.onDidChangeActiveTextEditor(refresh),
+      vscode.window.onDidChangeVisibleTextEditors(refresh),
+    ];
+    refresh();
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private async show(editor: vscode.TextEditor): Promise<void> {
+    const { version } = editor.document;
+    const info = await fileInfoOf(this.server, editor.document);
+    if (editor.document.version !== version) return;
+    const isShaded = vscode.workspace.getConfiguration('highwater').get('shadeIncrementalLines');
+    const ranges = (isShaded && info?.incrementalOnly) || [];
+    editor.setDecorations(
+      this.shading,
+      ranges.map(({ start, end }) => new vscode.Range(start.line, start.character, end.line, end.character)),
+    );
+    if (editor !== vscode.window.activeTextEditor) return;
+
+    void vscode.commands.executeCommand('setContext', 'highwater.fileKind', info?.kind);
+    if (!info) return this.status.hide();
+    this.status.text = `$(database) ${info.adapter ?? 'Choose dbt adapter'}`;
+    this.status.tooltip = info.adapter
+      ? 'The adapter that Highwater follows'
+      : 'Highwater found no profile for this project';
+    this.status.backgroundColor = info.adapter ? undefined : new vscode.ThemeColor('statusBarItem.warningBackground');
+    this.status.show();
+  }
+}

@@ -1,0 +1,99 @@
+import * as vscode from 'vscode';
+import type { ModelVerdict } from '../../../server/src/protocol/verdict';
+import { testScenario, verdictOn } from '../../../server/src/worker/project-runs';
+import { Cancelled } from '../../../server/src/worker/rpc/supervised-worker';
+import { mapOnWorkers, nodeSimulation } from '../../../server/src/worker/simulation-pool';
+import type { EditorProjects } from './editor-projects';
+import type { Verdicts } from './verdicts';
+
+/** A model to verify or, without `model`, a scenario to play. */
+export interface ProjectTest {
+  readonly item: vscode.TestItem;
+  readonly project: string;
+  readonly path: string;
+  readonly model: string | undefined;
+}
+
+/** Runs the Test Explorer's tests on every core. What cannot be decided is shown as errored, never as passed. */
+export class TestRunner {
+  constructor(
+    private readonly bundleDir: string,
+    private readonly projects: EditorProjects,
+    private readonly verdicts: Verdicts,
+  ) {}
+
+  async run(tests: readonly ProjectTest[], run: vscode.TestRun, token: vscode.CancellationToken): Promise<void> {
+    const cancellation = new AbortController();
+    token.onCancellationRequested(() => cancellation.abort());
+    for (const { item } of tests) run.enqueued(item);
+    try {
+      for (const project of new Set(tests.map((test) => test.project))) {
+        await this.runProject(
+          project,
+          tests.filter((test) => test.project === project),
+          run,
+          cancellation.signal,
+        );
+      }
+    } catch (error) {
+      if (!(error instanceof Cancelled)) throw error;
+    }
+  }
+
+  private async runProject(
+    dir: string,
+    tests: readonly ProjectTest[],
+    run: vscode.TestRun,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const project = this.projects.at(dir);
+    const record = this.verdicts.recorder(dir);
+    const inputs = await project.inputs();
+    const pool = {
+      inputs,
+      itemsPerWorker: 2,
+      createClient: () => nodeSimulation(this.bundleDir, project.readDataFile),
+    };
+    await mapOnWorkers(pool, tests, async (client, { item, path, model }) => {
+      run.started(item);
+      if (model !== undefined) {
+        const verdict = await verdictOn(client, { model }, { signal });
+        record(verdict);
+        return reportVerdict(run, item, verdict, project.root);
+      }
+      const { status, reason } = await testScenario(
+        client,
+        { scenario: { path, text: inputs.files.get(path) ?? '' } },
+        { signal },
+      );
+      if (status === 'passed') run.passed(item);
+      else run[status === 'failed' ? 'failed' : 'errored'](item, new vscode.TestMessage(reason ?? ''));
+    });
+  }
+}
+
+function reportVerdict(
+  run: vscode.TestRun,
+  item: vscode.TestItem,
+  { name, verdict, reason, hazards, limits }: ModelVerdict,
+  root: vscode.Uri,
+): void {
+  run.appendOutput(`${[`${name}: ${verdict}`, ...limits].join('\r\n  ')}\r\n`, undefined, item);
+  const breaks = hazards
+    .filter((hazard) => hazard.expected && hazard.verdict === 'breaks')
+    .map(({ id, reason: story, scenario, link }) => {
+      const message = new vscode.TestMessage(`${id}: ${story}\n\n${scenario ?? ''}`);
+      if (link)
+        message.location = new vscode.Location(
+          vscode.Uri.joinPath(root, link.path),
+          new vscode.Position(link.range.start.line, link.range.start.character),
+        );
+      return message;
+    });
+  if (verdict === 'holds') run.passed(item);
+  else
+    run[verdict === 'breaks' ? 'failed' : 'errored'](
+      item,
+      breaks.length > 0 ? breaks : new vscode.TestMessage(reason ?? ''),
+    );
+}

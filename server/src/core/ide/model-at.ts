@@ -1,0 +1,11 @@
+import type { Compiler } from '../compile/compiler';
+import type { ModelNode } from '../project/nodes';
+
+export function modelIn(compiler: Compiler, path: string): ModelNode | undefined {
+  return compiler.nodesIn(path).find((node) => node.kind === 'model');
+}
+
+export function incrementalModelIn(compiler: Compiler, path: string): ModelNode | undefined {
+  const model = modelIn(compiler, path);
+  return model && compiler.config(model).materialized === 'incremental' ? model : undefined;
+}

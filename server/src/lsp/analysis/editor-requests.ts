@@ -1,0 +1,52 @@
+import type { Branch } from '../../core/compile/rendering';
+import { branchDocument, sqlComment } from '../../core/ide/branch-document';
+import { incrementalModelIn, modelIn } from '../../core/ide/model-at';
+import { incrementalOnlySpans } from '../../core/ide/shading';
+import type { ProjectInputs } from '../../core/project/inputs';
+import { readScenario } from '../../core/scenario/read-scenario';
+import { compileModel } from '../../core/workspace/compile-model';
+import { isScenarioPath } from '../../core/workspace/scenario-status';
+import { committedInputs } from '../../host/committed-files';
+import type { FileInfo, ProjectOutline, SentInputs } from '../../protocol/editor';
+import type { LiveProject } from './live-project';
+import type { ProjectFile } from './projects';
+
+export function fileInfo({ project, path }: ProjectFile): FileInfo {
+  const { compiler } = project;
+  const lines = project.linesOf(path);
+  const incrementalOnly = incrementalOnlySpans(compiler, path).map((span) => lines.rangeOf(span));
+  const common = { project: project.dir, path, adapter: compiler.adapter ?? null, incrementalOnly };
+  if (isScenarioPath(path)) {
+    const reading = readScenario(path, compiler.files.get(path) ?? '');
+    return { ...common, kind: 'scenario', model: 'scenario' in reading ? reading.scenario.model : null };
+  }
+  const model = modelIn(compiler, path);
+  const kind = incrementalModelIn(compiler, path) ? 'incremental' : model ? 'model' : 'other';
+  return { ...common, kind, model: model?.label ?? null };
+}
+
+export function branchText(file: ProjectFile | undefined, branch: Branch): string {
+  const model = file && modelIn(file.project.compiler, file.path);
+  if (!model) return sqlComment('This file is not a model of a dbt project.');
+  const compiled = compileModel(file.project.compiler, model.id, branch);
+  if (!('reason' in compiled)) return branchDocument(compiled);
+  const line = compiled.source ? ` (line ${compiled.source.range.start.line + 1})` : '';
+  return sqlComment(`The ${branch} branch of ${model.label} does not compile${line}.\n${compiled.reason}`);
+}
+
+export function outline({ dir, compiler }: LiveProject): ProjectOutline {
+  return {
+    project: dir,
+    name: compiler.projectName,
+    models: compiler.incrementalModels().map(({ label, path }) => ({ name: label, path })),
+    scenarios: [...compiler.files.keys()].filter(isScenarioPath),
+  };
+}
+
+export function sentInputs(
+  { workspace, reader }: LiveProject,
+  revision: string | undefined,
+): SentInputs<ProjectInputs> {
+  const inputs = revision === undefined ? workspace.inputs : committedInputs(reader, workspace.inputs, revision);
+  return { ...inputs, files: [...inputs.files] };
+}

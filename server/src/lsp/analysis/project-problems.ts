@@ -1,0 +1,152 @@
+import { projectFacts } from '../../core/facts/project-facts';
+import type { ModelNode } from '../../core/project/nodes';
+import { checkModel, projectProblems } from '../../core/rules/check';
+import { readScenarioFile } from '../../core/workspace/play-scenario';
+import { isScenarioPath } from '../../core/workspace/scenario-status';
+import type { Diagnostic } from '../../protocol/diagnostics';
+import type { LiveProject } from './live-project';
+
+const fileStart = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+
+/** A piece of checking whose diagnostics are replaced together: a model, a scenario file, or the project as a whole. */
+export type Unit = string;
+
+const WHOLE_PROJECT: Unit = 'project';
+
+/** Keeps one project's diagnostics, and knows which of them an edit has put in doubt. */
+export class ProjectProblems {
+  private readonly byUnit = new Map<Unit, Diagnostic[]>();
+  private readonly unitsByPath = new Map<string, Set<Unit>>();
+  private readonly parents = new Map<Unit, string[]>();
+  private readonly stale = new Set<Unit>();
+  private readonly changedPaths = new Set<string>();
+  /** Edits whose reach has not been worked out yet. Undefined once everything is in doubt. */
+  private edited: Set<string> | undefined;
+
+  constructor(private readonly project: LiveProject) {}
+
+  noteEdits(paths: readonly string[]): void {
+    for (const path of paths) this.edited?.add(path);
+  }
+
+  /** The units that can put a diagnostic in a file. */
+  unitsOf(path: string): Unit[] {
+    const own = isScenarioPath(path)
+      ? [path]
+      : this.project.compiler
+          .nodesIn(path)
+          .filter((node) => node.kind === 'model')
+          .map(({ id }) => id);
+    return [...new Set([...own, ...(this.unitsByPath.get(path) ?? [])])].filter((unit) => unit !== WHOLE_PROJECT);
+  }
+
+  /** The next unit in doubt. The project's own comes last, when its models have been rendered anyway. */
+  nextStale(): Unit | undefined {
+    this.spreadEdits();
+    for (const unit of this.stale) if (unit !== WHOLE_PROJECT || this.stale.size === 1) return unit;
+    return undefined;
+  }
+
+  /** `stopped` is why an earlier attempt at this unit had to be ended. */
+  check(unit: Unit, stopped?: string): void {
+    this.stale.delete(unit);
+    const path = this.project.compiler.node(unit)?.path ?? (unit === WHOLE_PROJECT ? 'dbt_project.yml' : unit);
+    const message = `Highwater could not check this. ${stopped}`;
+    this.store(unit, stopped ? [notice(path, 'not-checked', 'hint', message)] : this.diagnose(unit));
+  }
+
+  /** The project's own problems as far as these files show them, for when the other models are not checked. */
+  checkProjectThrough(paths: readonly string[]): void {
+    const models = paths.flatMap((path) => this.project.compiler.nodesIn(path)).filter((node) => node.kind === 'model');
+    this.store(WHOLE_PROJECT, this.ownProblems(models));
+  }
+
+  diagnosticsIn(path: string): Diagnostic[] {
+    const all = [...(this.unitsByPath.get(path) ?? [])].flatMap((unit) => this.byUnit.get(unit) ?? []);
+    return all.filter((diagnostic) => diagnostic.path === path);
+  }
+
+  /** The files whose diagnostics have changed since the last call. */
+  takeChangedPaths(): string[] {
+    const paths = [...this.changedPaths];
+    this.changedPaths.clear();
+    return paths;
+  }
+
+  private diagnose(unit: Unit): Diagnostic[] {
+    const { compiler } = this.project;
+    if (unit === WHOLE_PROJECT) return this.ownProblems(compiler.incrementalModels());
+    const text = compiler.files.get(unit);
+    if (text !== undefined) {
+      const reading = readScenarioFile({ path: unit, text });
+      return 'problems' in reading
+        ? reading.problems.map(({ range, message }) => ({
+            ...notice(unit, 'invalid-scenario', 'error', message),
+            range,
+          }))
+        : [];
+    }
+    const node = compiler.node(unit);
+    if (node?.kind !== 'model') return [];
+    const isIncremental = compiler.config(node).materialized === 'incremental';
+    const read = isIncremental ? projectFacts(compiler).model(node).incremental.rendered.refs : [];
+    this.parents.set(
+      unit,
+      [...compiler.dependencies(node), ...read].map((parent) => parent.node.id),
+    );
+    return checkModel(compiler, node).problems.map(({ diagnostic }) => diagnostic);
+  }
+
+  private ownProblems(models: readonly ModelNode[]): Diagnostic[] {
+    return projectProblems(this.project.compiler, models).map(({ diagnostic }) => diagnostic);
+  }
+
+  private store(unit: Unit, diagnostics: Diagnostic[]): void {
+    const before = this.byUnit.get(unit) ?? [];
+    this.byUnit.set(unit, diagnostics);
+    if (JSON.stringify(before) === JSON.stringify(diagnostics)) return;
+    for (const { path } of before) this.unitsByPath.get(path)?.delete(unit);
+    for (const { path } of diagnostics)
+      this.unitsByPath.set(path, (this.unitsByPath.get(path) ?? new Set<Unit>()).add(unit));
+    for (const { path } of [...before, ...diagnostics]) this.changedPaths.add(path);
+  }
+
+  /** An edit to a model reaches its descendants. Any other edit may reach everything. */
+  private spreadEdits(): void {
+    if (this.edited?.size === 0) return;
+    const { compiler } = this.project;
+    const units = [...(this.edited ?? [])].map((path) => (isScenarioPath(path) ? path : compiler.nodesIn(path)[0]?.id));
+    const checkedBefore = units.filter((unit): unit is Unit => unit !== undefined && this.byUnit.has(unit));
+    const reached =
+      this.edited && checkedBefore.length === units.length
+        ? this.withDescendants(checkedBefore)
+        : [
+            ...this.byUnit.keys(),
+            ...compiler
+              .nodes()
+              .flatMap(({ id, kind, packageName }) =>
+                kind === 'model' && packageName === compiler.projectName ? [id] : [],
+              ),
+            ...[...compiler.files.keys()].filter(isScenarioPath),
+          ];
+    for (const unit of [...reached, WHOLE_PROJECT]) this.stale.add(unit);
+    this.edited = new Set();
+  }
+
+  private withDescendants(units: readonly Unit[]): Set<Unit> {
+    const children = new Map<string, Unit[]>();
+    const unresolved: Unit[] = [];
+    for (const [child, parents] of this.parents) {
+      for (const parent of parents) children.get(parent)?.push(child) ?? children.set(parent, [child]);
+      // An edit that enables a model can mend a ref that led nowhere, and so left no trace among the parents.
+      if (this.byUnit.get(child)?.some(({ severity }) => severity === 'error')) unresolved.push(child);
+    }
+    const reached = new Set(units);
+    for (const unit of reached) for (const child of children.get(unit) ?? []) reached.add(child);
+    return new Set([...reached, ...unresolved]);
+  }
+}
+
+function notice(path: string, rule: string, severity: Diagnostic['severity'], message: string): Diagnostic {
+  return { model: null, path, range: fileStart, rule, severity, message, related: [] };
+}

@@ -1,0 +1,81 @@
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { launchChromium } from './chromium';
+import { startCodeServer } from './code-server';
+
+interface Options {
+  /** Copied, so that a test may edit it. */
+  project?: string;
+  settings?: object;
+  viewport?: { width: number; height: number };
+}
+
+export type Editor = Awaited<ReturnType<typeof openEditor>>;
+
+/** Real VS Code in a browser, with the packaged extension, on a copy of a dbt project. */
+export async function openEditor({
+  project = 'examples/shop',
+  settings = {},
+  viewport = { width: 1500, height: 900 },
+}: Options = {}) {
+  const home = mkdtempSync(join(tmpdir(), 'highwater-editor-'));
+  const projectDir = join(home, basename(project));
+  cpSync(project, projectDir, { recursive: true });
+  const server = await startCodeServer(home, settings);
+  const browser = await launchChromium();
+  const page = await browser.newPage({ viewport });
+  page.setDefaultTimeout(120_000);
+  await page.goto(`${server.url}/?folder=${encodeURIComponent(projectDir)}`);
+  await page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
+
+  /** Types into the quick input and takes the row with this label. */
+  async function pick(typed: string, label: string) {
+    await page.locator('.part.statusbar').click({ position: { x: 500, y: 8 } });
+    await page.keyboard.press('F1');
+    await page.locator('.quick-input-box input').fill(typed);
+    await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  const textOf = async (group: number) => {
+    const lines = page
+      .locator('.editor-group-container')
+      .nth(group)
+      .locator('.view-lines')
+      .last()
+      .locator('.view-line');
+    // The editor keeps its lines in no particular order, and places them by their style.
+    const placed = await lines.evaluateAll((all) =>
+      all.map((line) => [Number.parseInt(line.style.top, 10), line.textContent] as const),
+    );
+    return placed
+      .sort(([a], [b]) => a - b)
+      .map(([, text]) => text!.replaceAll('\u00a0', ' '))
+      .join('\n');
+  };
+
+  return {
+    page,
+    projectDir,
+    home,
+    textOf,
+    /** The preview's page. */
+    panel: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
+    runCommand: (title: string) => pick(`>${title}`, title),
+    openFile: async (path: string) => {
+      await pick(path, basename(path));
+      await page.locator(`.monaco-editor.focused[data-uri$="${path}"] .view-line`).first().waitFor();
+    },
+    /** Both count from 1. */
+    goTo: (line: number, column = 1) => pick(`:${line}:${column}`, `line ${line}`),
+    screenshot: async (name: string) => {
+      mkdirSync('test-results', { recursive: true });
+      await page.screenshot({ path: `test-results/${name}.png` });
+    },
+    close: async () => {
+      await browser.close();
+      server.stop();
+      rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
