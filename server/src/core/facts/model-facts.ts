@@ -37,6 +37,8 @@ export interface ParsedBranch {
   readonly query: Query;
   /** Knows the columns of upstream models and sources, and of `{{ this }}`. */
   readonly scopes: Scopes;
+  /** False if a value that we cannot know may have changed which columns or tables the query has. */
+  readonly hasKnownShape: boolean;
   /** The model, seed, snapshot or source that a table name stands for. Undefined for a CTE or a foreign table. */
   nodeOf(source: Source): ProjectNode | undefined;
   /** Whether it is the model's own table. */

@@ -109,11 +109,12 @@ export class Scopes extends QueryStructure {
     if (query.kind === 'values') return [];
     if (query.kind === 'select') return this.selectOutputs(query, name);
     const branches = query.operator === 'union' ? query.branches : query.branches.slice(0, 1);
-    return branches.flatMap((branch) => {
-      const local = this.nameInBranch(query, branch, name);
-      if (local) return this.outputs(branch, local);
-      return this.columnsOf(query).complete ? this.outputsAt(branch, this.columnsOf(query).names.indexOf(name)) : [];
-    });
+    return branches.flatMap((branch) => this.outputsInBranch(query, branch, name));
+  }
+
+  outputsInBranch(union: Query, branch: Query, name: string): readonly Value[] {
+    const local = this.nameInBranch(union, branch, name);
+    return local ? this.outputs(branch, local) : this.outputsAt(branch, this.columnsOf(union).names.indexOf(name));
   }
 
   /** What a column of a CTE or derived table holds. None for a real table or a function. */

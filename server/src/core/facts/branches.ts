@@ -1,0 +1,88 @@
+import type { Branch, Rendered } from '../compile/rendering';
+import { strategyOf } from '../plan/resolve-strategy';
+import type { ResolvedStrategy } from '../plan/strategy';
+import type { BuildableNode, ProjectNode } from '../project/nodes';
+import { parseSql } from '../sql/parse';
+import { Scopes, unknownColumns } from '../sql/scopes';
+import type { Query, Source } from '../sql/tree';
+import { encloses, textAt } from '../text/span';
+import type { BranchFacts, ModelAnalysis, ModelFacts, ParsedBranch } from './model-facts';
+import type { ProjectFacts } from './project-facts';
+
+export function analyseModel(facts: ProjectFacts, node: BuildableNode): ModelFacts {
+  const branches: Partial<Record<Branch, BranchFacts>> = {};
+  let strategy: ResolvedStrategy | undefined;
+  return {
+    node,
+    branch(branch) {
+      branches[branch] ??= facts.parse(node, facts.compiler.render(node, { branch }));
+      return branches[branch];
+    },
+    get full() {
+      return this.branch('full');
+    },
+    get incremental() {
+      return this.branch('incremental');
+    },
+    get strategy() {
+      strategy ??= strategyOf(facts.compiler, node);
+      return strategy;
+    },
+    get status() {
+      return statusOf(facts, this);
+    },
+  };
+}
+
+export function parseBranch(facts: ProjectFacts, node: BuildableNode, rendered: Rendered): BranchFacts {
+  if (rendered.error) return { rendered, parsed: undefined, sqlError: undefined };
+  const { query, error } = parseSql(rendered.sql, facts.dialect);
+  return { rendered, parsed: query && bindQuery(facts, node, rendered, query), sqlError: error };
+}
+
+function bindQuery(facts: ProjectFacts, node: BuildableNode, rendered: Rendered, query: Query): ParsedBranch {
+  const nodes = new Map<Source, ProjectNode | undefined>();
+  let scopes: Scopes | undefined;
+  const branch: ParsedBranch = {
+    node,
+    rendered,
+    query,
+    get scopes() {
+      scopes ??= new Scopes(query, facts.dialect, (table) => {
+        const input = branch.nodeOf(table);
+        return input ? facts.columns(input) : unknownColumns;
+      });
+      return scopes;
+    },
+    get hasKnownShape() {
+      return rendered.unknowns.every(
+        ({ kind, span }) =>
+          kind === 'value' && branch.scopes.selects.some(({ where }) => where && encloses(where.span, span)),
+      );
+    },
+    nodeOf(source) {
+      if (source.kind !== 'table' || branch.scopes.cteOf(source)) return undefined;
+      const parts = source.parts.map((part) => part.written);
+      if (!nodes.has(source)) nodes.set(source, facts.compiler.nodeAt(parts, node));
+      return nodes.get(source);
+    },
+    isThis: (source) => branch.nodeOf(source)?.id === node.id,
+    locate: (span) => rendered.map.locate(span),
+    textAt: (span) => textAt(rendered.sql, span),
+  };
+  return branch;
+}
+
+function statusOf(facts: ProjectFacts, { node, full, incremental }: ModelFacts): ModelAnalysis {
+  if (full.rendered.error && incremental.rendered.error)
+    return { status: 'failed', reason: full.rendered.error.message };
+  const reason = faultOf('full', full) ?? faultOf('incremental', incremental);
+  if (reason) return { status: 'partial', reason };
+  if (facts.compiler.config(node).isComplete) return { status: 'analysed' };
+  return { status: 'partial', reason: 'The template fails while dbt would be reading its config.' };
+}
+
+function faultOf(name: Branch, { rendered, sqlError }: BranchFacts): string | undefined {
+  if (rendered.error) return `The ${name} branch could not be rendered: ${rendered.error.message}`;
+  return sqlError && `The SQL of the ${name} branch could not be parsed: ${sqlError.message}`;
+}

@@ -1,0 +1,177 @@
+import { DeepCache } from '../../sql/deep-cache';
+import { ingredientsOf } from '../../sql/lineage';
+import { fingerprint } from '../../sql/same-expression';
+import type { Value } from '../../sql/scopes';
+import type { Expression, Select, Source, Window } from '../../sql/tree';
+import { columnsIn, conjunctsOf, operandsOf } from '../../sql/walk';
+import type { ParsedBranch } from '../model-facts';
+import type { Grains } from './grains';
+import type { Agreement } from './uniqueness';
+
+/** Functions that give one result for many inputs. Any other, a hash above all, is taken to keep its inputs apart. */
+const coarseningFunctions =
+  /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|to_char|format_date|date_format|strftime|last_day)$/;
+const randomFunctions = /uuid|^(rand|random|newid|monotonically_increasing_id|seq[1248])$/;
+
+export function isRandom(value: Value): boolean {
+  return (
+    value.kind === 'call' &&
+    randomFunctions.test(value.name) &&
+    (value.args.length === 0 || value.name.startsWith('rand'))
+  );
+}
+
+export function isRank(value: Value): value is Window {
+  return value.kind === 'window' && /^(row_number|rank|dense_rank)$/.test(value.name);
+}
+
+/**
+ * Takes the rows of one select that agree on some values, and works out what else they agree on: through equalities,
+ * through functions, and through the sources that these values pin to one row.
+ */
+export class FixedValues {
+  /** The aggregates, windows and random values among them. */
+  readonly computed = new Set<Expression>();
+  private readonly columns = new Map<Source, Set<string>>();
+  private readonly expressions = new Set<string>();
+  private readonly given = new Set<Value>();
+  private readonly pinned = new Set<Source>();
+  private determined = new DeepCache<Value, boolean>(false);
+
+  /** `trustsKey`: whether a table without tests is taken to be unique on whichever of its columns are fixed. */
+  constructor(
+    private readonly grains: Grains,
+    private readonly branch: ParsedBranch,
+    private readonly select: Select,
+    seeds: readonly Value[],
+    trustsKey: boolean,
+  ) {
+    for (const seed of seeds) this.fix(seed);
+    let open = this.equalities();
+    for (let size = -1; size !== open.length + select.sources.length - this.pinned.size; ) {
+      size = open.length + select.sources.length - this.pinned.size;
+      open = open.filter(([left, right]) => !this.carry(left, right) && !this.carry(right, left));
+      for (const source of select.sources) {
+        if (this.pinned.has(source) || !this.isOneRow(source, trustsKey)) continue;
+        this.pinned.add(source);
+        this.determined = new DeepCache(false);
+      }
+    }
+  }
+
+  columnsOf(source: Source): string[] {
+    return [...(this.columns.get(source) ?? [])];
+  }
+
+  /** Whether it is one of the fixed values or a part of one, as opposed to following from them. */
+  isGiven(value: Value): boolean {
+    return this.given.has(value);
+  }
+
+  rowsOf(source: Source): Agreement {
+    return this.grains.ofSource(this.branch, source, this.columnsOf(source));
+  }
+
+  determines(value: Value): boolean {
+    return this.determined.get(value, () => {
+      const { scopes } = this.branch;
+      if (value.kind === 'sourceColumn') {
+        const { source, name } = value;
+        const isOuter = !this.select.sources.includes(source);
+        return (
+          isOuter ||
+          this.pinned.has(source) ||
+          this.columns.get(source)?.has(name) ||
+          this.rowsOf(source).determines(name)
+        );
+      }
+      if (value.kind === 'column') return scopes.candidates(value).some((candidate) => this.determines(candidate));
+      if (this.computed.has(value) || (this.expressions.size > 0 && this.expressions.has(fingerprint(scopes, value))))
+        return true;
+      if (value.kind === 'window') {
+        const isOnePerPartition = value.orderBy.length === 0 || /^(first_value|last_value|max|min)$/.test(value.name);
+        return isOnePerPartition && !isRank(value) && value.partitionBy.every((key) => this.determines(key));
+      }
+      if (value.kind === 'aggregate' || value.kind === 'star' || isRandom(value)) return false;
+      return operandsOf(value).every((operand) => this.determines(operand));
+    });
+  }
+
+  private carry(from: Value, to: Value): boolean {
+    if (!this.determines(from)) return false;
+    this.fix(to);
+    return true;
+  }
+
+  private fix(start: Value): void {
+    const reached = new Set([start]);
+    for (const value of reached) {
+      this.given.add(value);
+      if (value.kind === 'sourceColumn') {
+        this.columns.set(value.source, (this.columns.get(value.source) ?? new Set<string>()).add(value.name));
+      } else if (value.kind === 'column') {
+        for (const candidate of this.branch.scopes.candidates(value)) reached.add(candidate);
+      } else if (value.kind === 'aggregate' || value.kind === 'window' || isRandom(value)) {
+        this.computed.add(value);
+      } else if (isCoarsening(value)) {
+        this.expressions.add(fingerprint(this.branch.scopes, value));
+      } else for (const operand of operandsOf(value)) reached.add(operand);
+    }
+    this.determined = new DeepCache(false);
+  }
+
+  /** The lookup side of a join is taken to be unique, unless the SQL or its tests say otherwise. */
+  private isOneRow(source: Source, trustsKey: boolean): boolean {
+    const { kind } = this.rowsOf(source).uniqueness;
+    if (kind !== 'unknown') return kind === 'unique';
+    if (trustsKey && this.columns.has(source)) return true;
+    const { scopes } = this.branch;
+    const joinedOn = conjunctsOf(source.on)
+      .flatMap(columnsIn)
+      .flatMap((column) => scopes.candidates(column))
+      .filter((column) => column.kind === 'sourceColumn' && column.source !== source);
+    const shared = source.using.map(({ name }) => scopes.sourceColumn(source, name));
+    return joinedOn.length + shared.length > 0 && [...joinedOn, ...shared].every((column) => this.determines(column));
+  }
+
+  /** A condition that leaves a value one choice, as `is null` or `rn <= 1` does, equates it with a constant. */
+  private equalities(): (readonly [Value, Value])[] {
+    const { scopes } = this.branch;
+    const { sources, where, having, qualify, keyword } = this.select;
+    const constant: Value = { kind: 'literal', type: 'null', value: '', span: keyword };
+    const shared = sources.flatMap((source, index) =>
+      source.using.flatMap(({ name }) =>
+        sources
+          .slice(0, index)
+          .map((earlier) => [scopes.sourceColumn(earlier, name), scopes.sourceColumn(source, name)] as const),
+      ),
+    );
+    const conditions = [where, having, qualify, ...sources.map(({ on }) => on)].flatMap(conjunctsOf);
+    const stated = conditions.flatMap((condition): (readonly [Value, Value])[] => {
+      if (condition.kind === 'binary' && /^(=|is not distinct from)$/.test(condition.operator))
+        return [[condition.left, condition.right]];
+      if (condition.kind === 'column' || (condition.kind === 'isNull' && !condition.negated))
+        return [[constant, condition]];
+      const ranks = this.ranksIn(condition);
+      return keepsSeveral(condition) ? [] : ranks.map((rank) => [constant, rank]);
+    });
+    return [...shared, ...stated];
+  }
+
+  private ranksIn(condition: Expression): Expression[] {
+    const parts = condition.kind === 'window' ? [condition] : operandsOf(condition);
+    return parts.filter((part) => [...ingredientsOf(this.branch.scopes, part)].some(isRank));
+  }
+}
+
+function isCoarsening(value: Expression): boolean {
+  if (value.kind === 'call') return coarseningFunctions.test(value.name);
+  return value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
+}
+
+/** `rn <= 3` keeps three rows where `rn <= 1` and `rn < 2` keep one. */
+function keepsSeveral(condition: Expression): boolean {
+  if (condition.kind !== 'binary' || condition.right.kind !== 'literal') return false;
+  const bound = Number(condition.right.value);
+  return (condition.operator === '<=' && bound > 1) || (condition.operator === '<' && bound > 2);
+}

@@ -1,0 +1,148 @@
+import { ingredientsOf, trace } from '../../sql/lineage';
+import { fingerprint } from '../../sql/same-expression';
+import type { Scopes, Value } from '../../sql/scopes';
+import type { Expression, Select } from '../../sql/tree';
+import { isAggregating } from '../../sql/walk';
+import type { Span } from '../../text/span';
+import type { ParsedBranch } from '../model-facts';
+import type { ProjectFacts } from '../project-facts';
+import { FixedValues, isRank } from './fixed-values';
+import { joinedUniqueness } from './joins';
+import {
+  type Agreement,
+  oneRow,
+  quoteNames,
+  type Repeats,
+  type Uniqueness,
+  undecided,
+  unique,
+  unknownRows,
+} from './uniqueness';
+
+/** A GROUP BY, a DISTINCT ON or a filtered rank: at most one row is left for each value of its keys. */
+interface Reduction {
+  readonly cause: 'group' | 'partition';
+  readonly keys: readonly Expression[];
+  readonly span: Span;
+}
+
+export function selectAgreement(
+  facts: ProjectFacts,
+  branch: ParsedBranch,
+  select: Select,
+  columns: readonly string[],
+): Agreement {
+  const { scopes } = branch;
+  if (!select.groupBy && (select.sources.length === 0 || isAggregating(select))) return oneRow;
+  const outputs = columns.map((name) => scopes.outputs(select, name));
+  if (outputs.some((values) => values.length === 0) || select.groupBy?.complete === false) return unknownRows;
+  const seeds = outputs.flat();
+  const proven = new FixedValues(facts.grains, branch, select, seeds, false);
+  const assumed = (): FixedValues => new FixedValues(facts.grains, branch, select, seeds, true);
+  const uniqueness = uniquenessOf(branch, select, seeds, proven, assumed);
+  if (uniqueness.kind === 'unique') return oneRow;
+  return { uniqueness, determines: (name) => scopes.outputs(select, name).some((value) => proven.determines(value)) };
+}
+
+function uniquenessOf(
+  branch: ParsedBranch,
+  select: Select,
+  seeds: readonly Value[],
+  proven: FixedValues,
+  assume: () => FixedValues,
+): Uniqueness {
+  const reductions = reductionsOf(select, proven);
+  if (reductions.some(({ keys }) => keys.every((key) => proven.determines(key)))) return unique;
+  if (select.distinct && selectsOnly(branch.scopes, select, proven)) return unique;
+  // `min(id)`, a running total or a random value may well differ in every row.
+  if ([...proven.computed].some((value) => !isRank(value))) return undecided;
+  if (joinedUniqueness(branch, select, proven).kind === 'unique') return unique;
+
+  const assumed = assume();
+  const rows = joinedUniqueness(branch, select, assumed);
+  const [reduction] = reductions;
+  if (reduction) {
+    const extra = reduction.keys.filter((key) => !proven.determines(key));
+    const varying = extra.filter((key) => !assumed.determines(key));
+    const isEvident =
+      (rows.kind === 'repeats' && rows.isEvident && varying.length > 0) || differsInTime(branch.scopes, seeds, extra);
+    const names = quoteNames(extra.map((key) => branch.textAt(key.span)));
+    const reason =
+      reduction.cause === 'group'
+        ? `rows are grouped by ${names} as well`
+        : `one row is kept for each ${names} as well`;
+    return {
+      kind: 'repeats',
+      cause: reduction.cause,
+      reason,
+      location: branch.locate(reduction.span).location,
+      isEvident,
+    };
+  }
+  if (select.distinct && selectsOnly(branch.scopes, select, assumed)) return undecided;
+  return unfilteredRank(branch, select, seeds, proven) ?? rows;
+}
+
+/** The last to apply comes first. */
+function reductionsOf(select: Select, fixed: FixedValues): Reduction[] {
+  const { groupBy, distinctOn, keyword } = select;
+  const ranks = [...fixed.computed].filter(isRank);
+  return [
+    ...(distinctOn.length > 0 ? [{ cause: 'partition', keys: distinctOn, span: keyword } as const] : []),
+    ...ranks.map(({ partitionBy, span }) => ({ cause: 'partition', keys: partitionBy, span }) as const),
+    ...(groupBy ? [{ cause: 'group', keys: groupBy.keys, span: groupBy.span } as const] : []),
+  ];
+}
+
+function selectsOnly(scopes: Scopes, select: Select, fixed: FixedValues): boolean {
+  return select.items.every((item) => {
+    if (item.kind === 'item') return fixed.determines(item.expression);
+    return scopes.sourcesOfStar(select, item).every((source) => {
+      const { names, complete } = scopes.columnsOfSource(source);
+      return [...names, ...(complete ? [] : ['*'])].every((name) =>
+        fixed.determines(scopes.sourceColumn(source, name)),
+      );
+    });
+  });
+}
+
+/** A key that is only a period cannot determine anything else, and one without any time cannot determine a period. */
+function differsInTime(scopes: Scopes, key: readonly Value[], extra: readonly Value[]): boolean {
+  const isBucket = (value: Value): boolean =>
+    value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
+  const isTime = (value: Value): boolean =>
+    isBucket(value) ||
+    (value.kind === 'sourceColumn' && /(^|_)(date|day|hour|week|month|time|timestamp|at|ts)$/.test(value.name));
+  const hasTime = (value: Value): boolean => [...ingredientsOf(scopes, value)].some(isTime);
+  if (key.length > 0 && key.every((value) => trace(scopes, value).every(isTime))) return !extra.every(hasTime);
+  return !key.some(hasTime) && extra.some((value) => trace(scopes, value).every(isBucket));
+}
+
+/** Numbering the rows of each key shows that the author expects several. */
+function unfilteredRank(
+  branch: ParsedBranch,
+  select: Select,
+  seeds: readonly Value[],
+  fixed: FixedValues,
+): Repeats | undefined {
+  const print = (value: Value): string => fingerprint(branch.scopes, value);
+  const rank = select.items
+    .flatMap((item) => (item.kind === 'item' && isRank(item.expression) ? [item.expression] : []))
+    .find(({ partitionBy }) => {
+      const partition = new Set(partitionBy.map(print));
+      return (
+        seeds.length > 0 &&
+        seeds.every((seed) => partition.has(print(seed))) &&
+        partitionBy.every((key) => fixed.determines(key))
+      );
+    });
+  if (!rank) return undefined;
+  const reason = `${rank.name.toUpperCase()} numbers the rows of each key, but no filter keeps only the first`;
+  return {
+    kind: 'repeats',
+    cause: 'unfiltered-rank',
+    reason,
+    location: branch.locate(rank.span).location,
+    isEvident: true,
+  };
+}

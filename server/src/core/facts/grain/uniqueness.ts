@@ -1,0 +1,38 @@
+import type { Location } from '../../text/span';
+
+/** Whether two rows can agree on some columns. `unknown` is the usual answer for a table without tests. */
+export type Uniqueness = { readonly kind: 'unique' } | { readonly kind: 'unknown' } | Repeats;
+
+export interface Repeats {
+  readonly kind: 'repeats';
+  readonly cause: 'group' | 'partition' | 'unfiltered-rank' | 'fan-out' | 'unnest' | 'union' | 'tested-key';
+  /** A clause that says why, such as "it is grouped by `sku` as well". */
+  readonly reason: string;
+  readonly location: Location;
+  /** False if plausible data would keep the rows apart, so that only the author can say. */
+  readonly isEvident: boolean;
+}
+
+/** What is known of the rows of a table or query that agree on some given columns. */
+export interface Agreement {
+  readonly uniqueness: Uniqueness;
+  /** Whether they must agree on this column too. */
+  determines(column: string): boolean;
+}
+
+export const unique: Uniqueness = { kind: 'unique' };
+export const undecided: Uniqueness = { kind: 'unknown' };
+
+export const oneRow: Agreement = { uniqueness: unique, determines: () => true };
+export const unknownRows: Agreement = { uniqueness: undecided, determines: () => false };
+
+/** The verdict on rows that are made from several parts: the weakest of theirs. */
+export function weakest(verdicts: readonly Uniqueness[]): Uniqueness {
+  const repeats = verdicts.filter((verdict) => verdict.kind === 'repeats');
+  const fallback = verdicts.every(({ kind }) => kind === 'unique') ? unique : undecided;
+  return repeats.find(({ isEvident }) => isEvident) ?? repeats[0] ?? fallback;
+}
+
+export function quoteNames(names: readonly string[]): string {
+  return names.map((name) => `\`${name.replace(/\s+/g, ' ')}\``).join(', ');
+}
