@@ -255,10 +255,12 @@ export class ExpressionParser extends nunjucksParser.Parser<Token> {
   private parseArguments(): Argument[] {
     this.expect('left-paren', "'('");
     const args = this.parseItems('right-paren', ')', () => this.parseArgument());
-    let isPastPositional = false;
+    const seen = new Set<Argument['spread'] | 'name'>();
     for (const argument of args) {
-      if (argument.name || argument.spread) isPastPositional = true;
-      else if (isPastPositional) throw this.lexer.errorAt(argument, 'A positional argument cannot follow a named one.');
+      const form = argument.name ? 'name' : argument.spread;
+      const isMisplaced = form ? seen.has('**') || (form === '*' && seen.has('*')) : seen.size > 0;
+      if (isMisplaced) throw this.lexer.errorAt(argument, 'This argument cannot follow a named or unpacked one.');
+      if (form) seen.add(form);
     }
     return args;
   }

@@ -29,7 +29,7 @@ export function findUnknown(value: Value, inText?: (text: string) => Unknown | u
   for (const next of found) {
     const unknown = typeof next === 'string' ? inText?.(next) : next;
     if (unknown instanceof Unknown) return unknown;
-    for (const part of (next instanceof Dict ? next.entries().flatMap((entry) => entry) : partsOf(next)) ?? [])
+    for (const part of (next instanceof Dict ? [...next.keys(), ...next.values()] : partsOf(next)) ?? [])
       found.add(part);
   }
   return undefined;

@@ -13,7 +13,7 @@ export function itemOf(target: Value, key: Value): Value | undefined {
 /** Python's `target[from:to:step]`. A bound that is left out is None. */
 export function sliceOf(target: Value, from: Value, to: Value, step: Value): Value {
   const items = indexable(target);
-  if (!items) throw wrongType(target, `'${typeNameOf(target)}' object cannot be sliced`);
+  if (items === undefined) throw wrongType(target, `'${typeNameOf(target)}' object cannot be sliced`);
   const stride = step === null ? 1 : expectInteger(step);
   if (stride === 0) throw new TemplateError('slice step cannot be zero');
   const [lowest, highest] = stride > 0 ? [0, items.length] : [-1, items.length - 1];
