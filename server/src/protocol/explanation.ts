@@ -66,6 +66,10 @@ export interface Timeline {
   watermark?: number;
   /** The earliest value that the run reads. Absent when it reads everything. */
   readsFrom?: number;
+  /** Where its last microbatch ends. */
+  readsUntil?: number;
+  /** What the run reads, in a sentence. */
+  caption: string;
   bands: TimelineBand[];
   points: TimelinePoint[];
   link?: SourceLink;
@@ -77,8 +81,20 @@ export interface RunExplanation {
   timelines: Timeline[];
 }
 
+/** What it takes to make up a likely row of an input. Column names are in lower case. */
+export interface InputRoles {
+  input: string;
+  /** Empty if none is known. */
+  key: string[];
+  /** The column that the incremental filter tests. */
+  filtered?: string;
+  updateTimes: string[];
+  loadTimes: string[];
+}
+
 export interface Explanation {
   summary: Summary;
+  inputs: InputRoles[];
   /** One for each of the report's `driftRows`, in their order. */
   reasons: DriftReason[];
   runs: RunExplanation[];

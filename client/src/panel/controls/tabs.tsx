@@ -1,0 +1,45 @@
+import type { ComponentChildren, JSX } from 'preact';
+
+interface Props<Id> {
+  label: string;
+  /** The class that gives the tabs their look. */
+  look: 'view-tabs' | 'run-strip' | 'segments';
+  tabs: readonly { id: Id; content: ComponentChildren }[];
+  selected: Id;
+  onSelect(id: Id): void;
+}
+
+/** One tab stop, within which the arrow keys, Home and End choose. */
+export function Tabs<Id extends string | number>({ label, look, tabs, selected, onSelect }: Props<Id>): JSX.Element {
+  const onKeyDown = (event: JSX.TargetedKeyboardEvent<HTMLElement>): void => {
+    const current = tabs.findIndex((tab) => tab.id === selected);
+    const targets = new Map([
+      ['ArrowLeft', (current + tabs.length - 1) % tabs.length],
+      ['ArrowRight', (current + 1) % tabs.length],
+      ['Home', 0],
+      ['End', tabs.length - 1],
+    ]);
+    const index = targets.get(event.key) ?? -1;
+    const tab = tabs[index];
+    if (!tab) return;
+    event.preventDefault();
+    onSelect(tab.id);
+    event.currentTarget.querySelectorAll('button')[index]?.focus();
+  };
+  return (
+    <div class={look} role="tablist" aria-label={label} onKeyDown={onKeyDown}>
+      {tabs.map(({ id, content }) => (
+        <button
+          key={id}
+          type="button"
+          role="tab"
+          aria-selected={id === selected}
+          tabIndex={id === selected ? 0 : -1}
+          onClick={() => onSelect(id)}
+        >
+          {content}
+        </button>
+      ))}
+    </div>
+  );
+}

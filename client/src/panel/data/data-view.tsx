@@ -1,0 +1,44 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Scenario } from '../../../../server/src/core/scenario/scenario';
+import { Tabs } from '../controls/tabs';
+import type { Session } from '../session/session';
+import { AdviceSection } from './advice-section';
+import { ExportSection } from './export-section';
+import { inputNames } from './input-content';
+import { InputRows } from './input-rows';
+import { RunSettings } from './run-settings';
+
+interface Props {
+  session: Session;
+  scenario: Scenario;
+  runIndex: number;
+}
+
+export function DataView({ session, scenario, runIndex }: Props): JSX.Element {
+  const [chosen, setChosen] = useState<string>();
+  const names = inputNames(scenario, session.preview?.report);
+  const filtered = session.preview?.explanation.inputs.find((roles) => roles.filtered)?.input;
+  const input = [chosen, filtered, ...names].find((name) => name !== undefined && names.includes(name));
+  return (
+    <>
+      <RunSettings session={session} scenario={scenario} runIndex={runIndex} />
+      {names.length > 1 && input && (
+        <Tabs
+          label="Inputs"
+          look="segments"
+          tabs={names.map((id) => ({ id, content: id }))}
+          selected={input}
+          onSelect={setChosen}
+        />
+      )}
+      {input ? (
+        <InputRows key={input} session={session} scenario={scenario} runIndex={runIndex} input={input} />
+      ) : (
+        <p class="placeholder">This scenario gives no inputs.</p>
+      )}
+      <AdviceSection session={session} />
+      <ExportSection session={session} runIndex={runIndex} />
+    </>
+  );
+}

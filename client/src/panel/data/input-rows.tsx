@@ -1,0 +1,130 @@
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { type MergeLine, mergeLines } from '../../../../server/src/core/explain/merge-lines';
+import { RowRecipes } from '../../../../server/src/core/scenario/edit-recipes';
+import type { InputEdit } from '../../../../server/src/core/scenario/edit-scenario';
+import type { Scenario } from '../../../../server/src/core/scenario/scenario';
+import { AlignedGrids } from '../grid/aligned-grids';
+import type { Mark, PaneEditor } from '../grid/pane';
+import { tablePane } from '../grid/table-pane';
+import type { Session } from '../session/session';
+import { ColumnForm } from './column-form';
+import { type InputContent, inputContent } from './input-content';
+
+interface Props {
+  session: Session;
+  scenario: Scenario;
+  runIndex: number;
+  input: string;
+}
+
+const marks = new Map<MergeLine['change'], Mark>([
+  ['inserted', { tone: 'added', sign: '+', label: 'new in this run' }],
+  ['updated', { tone: 'changed', sign: '~', label: 'changed in this run' }],
+  ['deleted', { tone: 'removed', sign: '−', label: 'deleted in this run' }],
+]);
+
+/** One input during one run, marked where it differs from the run before, and editable. */
+export function InputRows({ session, scenario, runIndex: run, input }: Props): JSX.Element {
+  const { preview } = session;
+  const [selectedLine, setSelectedLine] = useState<number>();
+  const [isAddingColumn, setIsAddingColumn] = useState(false);
+  const { content, recipes, lines, panes } = useMemo(() => {
+    const content = inputContent(scenario, preview?.report, input, run);
+    const { table } = content;
+    const recipes = new RowRecipes({
+      table,
+      roles: preview?.explanation.inputs.find((roles) => roles.input === input) ?? {
+        key: [],
+        updateTimes: [],
+        loadTimes: [],
+      },
+      now: scenario.runs[run]?.now ?? 0,
+      readsFrom: preview?.explanation.runs[run]?.timelines.find((timeline) => timeline.input === input)?.readsFrom,
+    });
+    const isComparable = run > 0 && table.rows.length === table.rowCount;
+    const before = isComparable ? inputContent(scenario, preview?.report, input, run - 1).table : table;
+    const lines = mergeLines({ before, incoming: null, after: table }, recipes.key);
+    const rows = lines.map((line) => ({
+      cells: line.after,
+      mark: marks.get(line.change),
+      differing: line.changedColumns,
+    }));
+    return {
+      content,
+      recipes,
+      lines,
+      panes: [tablePane(`${input} in run ${run + 1}`, table, rows, 'It has no rows or columns yet.')],
+    };
+  }, [scenario, preview, input, run]);
+
+  const apply = (make: () => InputEdit | Promise<InputEdit | undefined>): Promise<void> =>
+    session.attempt(async () => {
+      const edit = await make();
+      if (edit) session.edit({ ...edit, run, input });
+    });
+  const attach = async (): Promise<InputEdit | undefined> => {
+    const file = await session.editor.call('pickDataFile');
+    return file === null ? undefined : { kind: 'attach-file', file };
+  };
+  const editor: PaneEditor = {
+    setCell: (line, column, value) => apply(() => recipes.setCell(lines[line]?.after ?? [], column, value)),
+  };
+  const row = lines[selectedLine ?? -1]?.after ?? content.table.rows[0];
+  const rowName = lines[selectedLine ?? -1]?.after ? 'the selected row' : 'the first row';
+  const hasColumns = content.table.columns.length > 0;
+  const button = (label: string, title: string, make: false | undefined | (() => InputEdit)): JSX.Element => (
+    <button type="button" title={title} disabled={!make} onClick={() => make && apply(make)}>
+      {label}
+    </button>
+  );
+  return (
+    <>
+      <AlignedGrids
+        panes={panes}
+        keyColumns={recipes.key}
+        editor={editor}
+        selectedLine={selectedLine}
+        onSelect={setSelectedLine}
+      >
+        {button('+ Row', 'Add a row that arrives on time', hasColumns && (() => recipes.newRow()))}
+        {button(
+          '+ Late row',
+          'Add a row that is stamped before what this run reads',
+          hasColumns && (() => recipes.lateRow()),
+        )}
+        {button('Update', `Change ${rowName} and move its update time`, row && (() => recipes.update(row)))}
+        {button('Duplicate', `Deliver ${rowName} again`, row && (() => recipes.duplicate(row)))}
+        {button('Delete', `Delete ${rowName}`, row && (() => recipes.delete(row)))}
+        <button type="button" aria-expanded={isAddingColumn} onClick={() => setIsAddingColumn(!isAddingColumn)}>
+          + Column
+        </button>
+        <button
+          type="button"
+          title="Take this input's rows from a CSV, TSV, JSON, JSON Lines or Parquet file"
+          onClick={() => apply(attach)}
+        >
+          Use a file…
+        </button>
+        {isAddingColumn && (
+          <ColumnForm
+            onAdd={(name, type) => {
+              setIsAddingColumn(false);
+              void apply(() => recipes.addColumn(name, type));
+            }}
+          />
+        )}
+      </AlignedGrids>
+      <p class="quiet">
+        {sourceNote(content)}
+        Type or press Enter to edit a cell, and Delete for NULL. An edit holds from this run on.
+      </p>
+    </>
+  );
+}
+
+function sourceNote({ source }: InputContent): string {
+  if (source?.kind === 'file') return `From ${source.path}, which edits leave as it is. `;
+  if (source?.kind === 'fixture') return `From the fixture ${source.name}, which edits leave as it is. `;
+  return source ? 'From a query in the scenario. ' : '';
+}

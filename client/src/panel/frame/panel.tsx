@@ -1,0 +1,122 @@
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { readScenario } from '../../../../server/src/core/scenario/read-scenario';
+import { formatTimestamp } from '../../../../server/src/core/time/instant';
+import type { PanelView } from '../../../../server/src/protocol/panel';
+import type { SourceLink } from '../../../../server/src/protocol/positions';
+import { classes } from '../controls/classes';
+import { Notice } from '../controls/notice';
+import { Reveal, SourceButton } from '../controls/source-button';
+import { Tabs } from '../controls/tabs';
+import { DataView } from '../data/data-view';
+import { HazardsView } from '../hazards/hazards-view';
+import type { Session, Setback } from '../session/session';
+import { Heading, Verdict } from './heading';
+import { Progress } from './progress';
+import { ReportView, viewNames } from './report-view';
+import { RunStrip } from './run-strip';
+import { AdapterPicker, ScenarioBar } from './scenario-bar';
+
+const viewTabs = Object.entries(viewNames).map(([id, content]) => ({ id: id as PanelView, content }));
+
+export function Panel({ session }: { session: Session }): JSX.Element {
+  const { preview, setback, view, scenarios } = session;
+  const file = scenarios.file();
+  const scenario = useMemo(() => {
+    const reading = file && readScenario(file.path, file.text);
+    return reading && 'scenario' in reading ? reading.scenario : undefined;
+  }, [file?.path, file?.text]);
+
+  // The scenario is ahead of the report while a run that was just added is being played, or cannot be.
+  const played = preview?.report.runs ?? [];
+  const runs = scenario?.runs.map((run, index) => played[index] ?? formatTimestamp(run.now)) ?? played;
+  const runIndex = Math.min(session.chosenRun ?? Infinity, runs.length - 1);
+  const reveal = (link: SourceLink): void => void session.attempt(() => session.editor.call('reveal', link));
+  return (
+    <Reveal.Provider value={reveal}>
+      <header>
+        <Heading
+          model={scenarios.model || 'Highwater'}
+          report={preview?.report}
+          adapter={<AdapterPicker session={session} scenario={scenario} />}
+        >
+          <ScenarioBar session={session} />
+        </Heading>
+        <div role="status">
+          {setback ? (
+            <SetbackNotice session={session} setback={setback} />
+          ) : (
+            preview && <Verdict summary={preview.explanation.summary} />
+          )}
+        </div>
+        {runs.length > 0 && (
+          <div class={classes('runs', setback && 'outdated')}>
+            <RunStrip runs={runs} selected={runIndex} onSelect={(run) => session.chooseRun(run)} />
+            <button
+              type="button"
+              class="add-run"
+              disabled={!scenario}
+              onClick={() => {
+                session.edit({ kind: 'add-run' });
+                session.chooseRun(undefined);
+                session.show('data');
+              }}
+            >
+              + Run
+            </button>
+          </div>
+        )}
+        <Tabs label="Views" look="view-tabs" tabs={viewTabs} selected={view} onSelect={(id) => session.show(id)} />
+      </header>
+      <main>
+        <div class="view" role="tabpanel" aria-label={viewNames[view]}>
+          {view === 'hazards' ? (
+            <HazardsView session={session} />
+          ) : view === 'data' && scenario ? (
+            <DataView session={session} scenario={scenario} runIndex={runIndex} />
+          ) : view !== 'data' && preview ? (
+            <div class={classes('view', setback && 'outdated')}>
+              <ReportView preview={preview} runIndex={runIndex} view={view} />
+            </div>
+          ) : (
+            <Placeholder isLoading={!setback} />
+          )}
+        </div>
+      </main>
+      <Progress session={session} />
+    </Reveal.Provider>
+  );
+}
+
+const setbackTitles: Record<Setback['kind'], string> = {
+  undecided: 'Could not tell.',
+  'invalid-scenario': 'The scenario cannot be played.',
+  stopped: 'The preview stopped.',
+  cancelled: '',
+};
+
+function SetbackNotice({ session, setback }: { session: Session; setback: Setback }): JSX.Element {
+  const { kind, message, link } = setback;
+  return (
+    <Notice level={kind === 'undecided' || kind === 'cancelled' ? 'unsure' : 'bad'}>
+      <b>{setbackTitles[kind]}</b> <span class="message">{message}</span> <SourceButton link={link} />{' '}
+      {(kind === 'stopped' || kind === 'cancelled') && (
+        <button type="button" class="plain" onClick={() => session.replay()}>
+          Try again
+        </button>
+      )}
+      {session.preview && <div class="quiet">Below is the last result, from before this change.</div>}
+    </Notice>
+  );
+}
+
+function Placeholder({ isLoading }: { isLoading: boolean }): JSX.Element {
+  if (!isLoading) return <p class="placeholder">Nothing to show yet. The preview runs again when you edit a file.</p>;
+  return (
+    <div class="skeleton" aria-hidden="true">
+      <div />
+      <div />
+      <div />
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import type { JSX } from 'preact';
+import type { Scenario } from '../../../../server/src/core/scenario/scenario';
+import { adapterProfiles } from '../../../../server/src/core/warehouse/adapters';
+import type { Session } from '../session/session';
+
+export function AdapterPicker({
+  session,
+  scenario,
+}: {
+  session: Session;
+  scenario: Scenario | undefined;
+}): JSX.Element {
+  const { scenarios, preview } = session;
+  const chosen = scenarios.draft() ? scenario?.adapter : scenarios.generated.adapter;
+  const current = chosen ?? preview?.report.adapter ?? '';
+  const types = new Set([current, ...adapterProfiles.map((profile) => profile.type)]);
+  return (
+    <select
+      aria-label="Adapter"
+      title="Play as another adapter would"
+      value={current}
+      onChange={(event) => session.setAdapter(event.currentTarget.value)}
+    >
+      {[...types].sort().map((type) => (
+        <option key={type} value={type} disabled={type === ''}>
+          {type || 'adapter'}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+const START_OF_FILE = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+
+export function ScenarioBar({ session }: { session: Session }): JSX.Element {
+  const { scenarios } = session;
+  const draft = scenarios.draft();
+  const isEdited = (draft?.editCount ?? 0) > 0;
+  const path = draft?.origin.isFile ? draft.origin.path : undefined;
+  return (
+    <div class="toolbar">
+      <select
+        aria-label="Scenario"
+        value={scenarios.selected}
+        onChange={(event) => session.choose(event.currentTarget.value)}
+      >
+        {scenarios.labels().map((label) => (
+          <option key={label} value={label}>
+            {label.replace(/^highwater\//, '')}
+          </option>
+        ))}
+      </select>
+      {path && (
+        <button
+          type="button"
+          title={`Open ${path}`}
+          onClick={() => session.attempt(() => session.editor.call('reveal', { path, range: START_OF_FILE }))}
+        >
+          Open
+        </button>
+      )}
+      {isEdited && (
+        <button type="button" onClick={() => session.undo()}>
+          Undo
+        </button>
+      )}
+      <button
+        type="button"
+        class={isEdited ? 'primary' : undefined}
+        title={path ? `Save ${path}` : 'Save as a scenario file, which `highwater test` runs'}
+        disabled={path ? !isEdited : !scenarios.file()}
+        onClick={() => session.save()}
+      >
+        {path && !isEdited ? 'Saved' : 'Save'}
+      </button>
+    </div>
+  );
+}

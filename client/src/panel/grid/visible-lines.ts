@@ -1,0 +1,43 @@
+import { columnIndex, compareCells } from '../../../../server/src/core/explain/row-identity';
+import type { Cell } from '../../../../server/src/protocol/table';
+import type { Pane, Sorting } from './pane';
+
+export interface LineFilter {
+  readonly search: string;
+  readonly onlyMarked: boolean;
+  readonly sorting: Sorting | undefined;
+}
+
+/** The lines to show, as indexes into every pane's rows. A line is kept or moved in all panes at once. */
+export function visibleLines(panes: readonly Pane[], filter: LineFilter): number[] {
+  const search = filter.search.toLowerCase();
+  const isMarked = (line: number): boolean => panes.some((pane) => pane.rows[line]?.mark);
+  const matches = (line: number): boolean =>
+    panes.some((pane) => pane.rows[line]?.cells?.some((cell) => (cell ?? 'NULL').toLowerCase().includes(search)));
+  const lines = Array.from({ length: panes[0]?.rows.length ?? 0 }, (_, line) => line).filter(
+    (line) => (!filter.onlyMarked || isMarked(line)) && (search === '' || matches(line)),
+  );
+  return filter.sorting ? sorted(lines, panes, filter.sorting) : lines;
+}
+
+function sorted(lines: readonly number[], panes: readonly Pane[], sorting: Sorting): number[] {
+  // The last pane that has the row decides, since it holds the row's final state.
+  const sources = panes
+    .map((pane) => ({ pane, index: columnIndex(pane.columns, sorting.column) }))
+    .filter(({ index }) => index >= 0);
+  const valueAt = (line: number): Cell => {
+    const source = sources.findLast(({ pane }) => pane.rows[line]?.cells);
+    return source?.pane.rows[line]?.cells?.[source.index] ?? null;
+  };
+  const direction = sorting.descending ? -1 : 1;
+  return lines
+    .map((line) => ({ line, value: valueAt(line) }))
+    .sort((left, right) => direction * compareCells(left.value, right.value))
+    .map(({ line }) => line);
+}
+
+/** Ascending, then descending, then back to the table's own order. */
+export function nextSorting(sorting: Sorting | undefined, column: string): Sorting | undefined {
+  if (sorting?.column !== column) return { column, descending: false };
+  return sorting.descending ? undefined : { column, descending: true };
+}

@@ -1,0 +1,20 @@
+import { render } from 'preact';
+import type { FromPanel, PanelAssets } from '../../../server/src/protocol/panel';
+import { Panel } from './frame/panel';
+import { EditorLink, type EditorMessage } from './session/editor-link';
+import { Session } from './session/session';
+import { startSimulation } from './session/start-simulation';
+import './styles/index.css';
+
+declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void };
+
+const vscode = acquireVsCodeApi();
+const root = document.getElementById('root') as HTMLElement;
+const assets: PanelAssets = JSON.parse(root.dataset.assets ?? '');
+const editor = new EditorLink((message) => vscode.postMessage(message));
+const session = new Session(editor, startSimulation(assets, editor));
+
+session.onChange = () => render(<Panel session={session} />, root);
+session.onChange();
+window.addEventListener('message', (event: MessageEvent<EditorMessage>) => session.receive(event.data));
+vscode.postMessage({ kind: 'ready' });

@@ -1,0 +1,188 @@
+import type { ScenarioEdit } from '../../../../server/src/core/scenario/edit-scenario';
+import { isScenarioPath } from '../../../../server/src/core/scenario/scenario-files';
+import { messageOf } from '../../../../server/src/core/text/input-error';
+import type { OpenOptions, PanelView } from '../../../../server/src/protocol/panel';
+import type { SourceLink } from '../../../../server/src/protocol/positions';
+import type { Preview, PreviewOutcome } from '../../../../server/src/protocol/preview';
+import { Cancelled } from '../../../../server/src/worker/rpc/supervised-worker';
+import { Activities } from './activities';
+import type { EditorLink, EditorMessage } from './editor-link';
+import { Inquiries } from './inquiries';
+import { LatestOnly } from './latest-only';
+import { ScenarioShelf } from './scenario-shelf';
+import { type Simulation, Workbench } from './workbench';
+
+/** Why there is no result for the project and scenario as they are now. */
+export interface Setback {
+  kind: 'undecided' | 'invalid-scenario' | 'stopped' | 'cancelled';
+  message: string;
+  link?: SourceLink | undefined;
+}
+
+/** All that the panel knows and can do. It draws nothing, and calls `onChange` when there is something new to draw. */
+export class Session {
+  view: PanelView = 'merge';
+  /** Undefined: the last run, whichever that is. */
+  chosenRun: number | undefined;
+  /** The last good result, which stays through a setback. */
+  preview: Preview | undefined;
+  setback: Setback | undefined;
+  /** Why the user's last action was not carried out. */
+  refusal: string | undefined;
+  onChange: () => void = () => undefined;
+
+  readonly scenarios = new ScenarioShelf();
+  readonly activities = new Activities(() => this.onChange());
+  readonly inquiries: Inquiries;
+  private readonly workbench: Workbench;
+  private readonly previews = new LatestOnly((controller, isOutdated) => this.play(controller, isOutdated));
+
+  constructor(
+    readonly editor: EditorLink,
+    simulation: Promise<Simulation>,
+  ) {
+    this.workbench = new Workbench(simulation);
+    this.inquiries = new Inquiries(this.workbench, this.activities, editor);
+  }
+
+  receive(message: EditorMessage): void {
+    if (message.kind === 'result' || message.kind === 'failure') {
+      this.editor.settle(message);
+      return;
+    }
+    if (message.kind === 'project') this.loadProject(message);
+    if (message.kind === 'open') this.open(message.model, message);
+    if (message.kind === 'file') {
+      this.scenarios.setFile(message.path, message.text);
+      if (!isScenarioPath(message.path)) this.workbench.change({ path: message.path, text: message.text });
+    }
+    if (message.kind === 'unreadable-project') this.setback = { kind: 'stopped', message: message.message };
+    else this.replay();
+    this.onChange();
+  }
+
+  show(view: PanelView): void {
+    this.view = view;
+    this.onChange();
+    if (view === 'hazards') void this.attempt(() => this.inquiries.verifyUnlessCurrent(this.scenarios.model));
+  }
+
+  chooseRun(run: number | undefined): void {
+    this.chosenRun = run;
+    this.onChange();
+  }
+
+  /** Plays another scenario: one on the shelf, or with `text` a new one. */
+  choose(label: string, text?: string, suffix?: string): void {
+    if (text === undefined) this.scenarios.select(label);
+    else this.scenarios.add(label, text, suffix);
+    this.preview = undefined;
+    this.setback = undefined;
+    this.chosenRun = undefined;
+    this.replay();
+  }
+
+  edit(edit: ScenarioEdit): void {
+    this.alter(() => this.scenarios.edit(edit));
+  }
+
+  setAdapter(adapter: string): void {
+    this.alter(() => this.scenarios.setAdapter(adapter));
+  }
+
+  undo(): void {
+    this.alter(() => this.scenarios.undo());
+  }
+
+  save(): Promise<void> {
+    return this.attempt(async () => {
+      const draft = this.scenarios.pinned();
+      if (!draft) return;
+      const { text, base, origin } = draft;
+      if (origin.isFile) await this.editor.call('saveFile', { path: origin.path, base, text });
+      const path = origin.isFile
+        ? origin.path
+        : await this.editor.call('createFile', { path: origin.path, text, opens: false });
+      this.scenarios.markSaved(draft, path);
+      this.replay();
+    });
+  }
+
+  /** Carries out something that the user asked for, and says why if it cannot. */
+  async attempt(action: () => unknown): Promise<void> {
+    this.refusal = undefined;
+    try {
+      await action();
+    } catch (error) {
+      if (!(error instanceof Cancelled)) this.refusal = messageOf(error);
+    }
+    this.onChange();
+  }
+
+  dismissRefusal(): void {
+    this.refusal = undefined;
+    this.onChange();
+  }
+
+  replay(): void {
+    if (this.scenarios.model !== '') this.previews.request();
+  }
+
+  private alter(change: () => void): void {
+    void this.attempt(() => {
+      change();
+      this.replay();
+    });
+  }
+
+  private loadProject({ inputs }: Extract<EditorMessage, { kind: 'project' }>): void {
+    const files = new Map(inputs.files);
+    this.workbench.load({ ...inputs, files });
+    this.scenarios.setFiles(files);
+  }
+
+  private open(model: string, options: OpenOptions): void {
+    const before = JSON.stringify([this.scenarios.model, this.scenarios.selected]);
+    this.scenarios.open(model, options.scenarioPath);
+    if (options.scenarioText) this.scenarios.add('Counterexample', options.scenarioText, 'counterexample');
+    if (JSON.stringify([model, this.scenarios.selected]) !== before) this.choose(this.scenarios.selected);
+    if (options.checkRefresh) void this.attempt(() => this.inquiries.checkRefresh(model));
+    this.show(options.checkRefresh ? 'hazards' : (options.view ?? this.view));
+  }
+
+  private async play(controller: AbortController, isOutdated: () => boolean): Promise<void> {
+    const { scenarios } = this;
+    const subject = (): string => JSON.stringify([scenarios.model, scenarios.selected, scenarios.generated.adapter]);
+    const played = subject();
+    const request = scenarios.request();
+    try {
+      const outcome = await this.activities.run(
+        this.workbench.isStarted ? 'Playing the runs' : 'Starting DuckDB',
+        async ({ signal, report }) => {
+          const simulation = await this.workbench.upToDate();
+          report({ label: 'Playing the runs' });
+          return simulation.preview(request, { signal });
+        },
+        controller,
+      );
+      if (subject() === played) this.accept(outcome);
+    } catch (error) {
+      if (!isOutdated())
+        this.setback = { kind: error instanceof Cancelled ? 'cancelled' : 'stopped', message: messageOf(error) };
+    }
+    this.onChange();
+  }
+
+  private accept(outcome: PreviewOutcome): void {
+    if (outcome.kind === 'invalid-scenario') {
+      const [first] = outcome.problems;
+      const link = this.scenarios.draft()?.origin.isFile ? first : undefined;
+      this.setback = { kind: outcome.kind, message: outcome.problems.map(({ message }) => message).join(' '), link };
+      return;
+    }
+    if (!this.scenarios.draft()) this.scenarios.generated.text = outcome.scenario ?? this.scenarios.generated.text;
+    this.setback =
+      outcome.kind === 'undecided' ? { kind: outcome.kind, message: outcome.reason, link: outcome.source } : undefined;
+    if (outcome.kind === 'preview') this.preview = outcome;
+  }
+}

@@ -1,0 +1,110 @@
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { type MergeLine, mergeLines, tableBefore } from '../../../../server/src/core/explain/merge-lines';
+import { cellReader } from '../../../../server/src/core/explain/row-identity';
+import { counted } from '../../../../server/src/core/text/wording';
+import type { Report, ReportTable, RunReport, StepReport } from '../../../../server/src/protocol/report';
+import { Notice } from '../controls/notice';
+import { SourceButton } from '../controls/source-button';
+import { AlignedGrids } from '../grid/aligned-grids';
+import { MarkBadge } from '../grid/mark-badge';
+import { changeMarks } from '../grid/marks';
+import type { Pane, PaneRow } from '../grid/pane';
+import { tablePane } from '../grid/table-pane';
+import { GeometryChanges } from './geometry-changes';
+
+interface Props {
+  report: Report;
+  run: RunReport;
+  runIndex: number;
+}
+
+export function MergeView({ report, run, runIndex }: Props): JSX.Element {
+  const before = tableBefore(report, runIndex);
+  const lines = useMemo(
+    () => mergeLines({ before, incoming: run.incoming, after: run.table }, report.key),
+    [before, run, report.key],
+  );
+  const panes = useMemo(() => mergePanes(lines, before, run), [lines, before, run]);
+  const deletionsBy = (kind: StepReport['kind']): JSX.Element[] =>
+    run.steps.flatMap((step, index) =>
+      step.kind === kind && step.deleted?.rowCount ? (
+        <HookDeletion key={index} step={step} deleted={step.deleted} keyColumns={report.key} />
+      ) : (
+        []
+      ),
+    );
+  const unwritten = (change: 'rewritten' | 'ignored'): number => lines.filter((line) => line.change === change).length;
+  const counts = { ...run.changes, rewritten: unwritten('rewritten'), ignored: unwritten('ignored') };
+  return (
+    <>
+      {deletionsBy('pre-hook')}
+      <AlignedGrids panes={panes} keyColumns={report.key} markedAs="Changed">
+        {(['inserted', 'updated', 'deleted', 'rewritten', 'ignored'] as const).map(
+          (change) =>
+            counts[change] > 0 && <MarkBadge key={change} mark={changeMarks[change]} count={counts[change]} />,
+        )}
+        {Object.values(counts).every((count) => count === 0) && <span class="quiet">This run changes nothing.</span>}
+      </AlignedGrids>
+      {[before, run.incoming, run.table].some((table) => table && table.rows.length < table.rowCount) && (
+        <Notice level="info">
+          The tables show a sample. The inserted, updated and deleted counts cover every row.
+        </Notice>
+      )}
+      {deletionsBy('post-hook')}
+      {run.table && <GeometryChanges lines={lines} before={before} after={run.table} keyColumns={report.key} />}
+    </>
+  );
+}
+
+function mergePanes(lines: readonly MergeLine[], before: ReportTable | null, run: RunReport): Pane[] {
+  const inAfterOrder = cellReader(before?.columns ?? [], run.table?.columns ?? []);
+  const beforeRow = ({ before: cells, change, changedColumns }: MergeLine): PaneRow => ({
+    cells,
+    mark: change === 'updated' || change === 'deleted' ? changeMarks[change] : undefined,
+    differing: changedColumns,
+  });
+  const incomingRow = ({ incoming: cells, change, changedColumns }: MergeLine): PaneRow => ({
+    cells,
+    mark: cells && change !== 'untouched' ? changeMarks[change] : undefined,
+    differing: changedColumns,
+  });
+  const afterRow = (line: MergeLine): PaneRow => ({
+    cells: line.after,
+    mark:
+      line.change === 'inserted' || line.change === 'updated' || line.change === 'deleted'
+        ? changeMarks[line.change]
+        : undefined,
+    differing: line.changedColumns,
+    was: line.before && line.change === 'updated' ? inAfterOrder(line.before) : undefined,
+  });
+  return [
+    tablePane('Before', before, lines.map(beforeRow), 'The table does not exist yet.'),
+    tablePane(
+      'Incoming batch',
+      run.incoming,
+      lines.map(incomingRow),
+      'The run stopped before its query gave any rows.',
+    ),
+    tablePane('After', run.table, lines.map(afterRow), 'The table was not built.'),
+  ];
+}
+
+function HookDeletion(props: { step: StepReport; deleted: ReportTable; keyColumns: string[] }): JSX.Element {
+  const { step, deleted } = props;
+  const panes = useMemo(() => {
+    const rows = deleted.rows.map((cells) => ({ cells, mark: changeMarks.deleted }));
+    return [tablePane(`Deleted by the ${step.kind}`, deleted, rows)];
+  }, [step, deleted]);
+  return (
+    <div class="hook-step">
+      <AlignedGrids panes={panes} keyColumns={props.keyColumns}>
+        <span>
+          {step.kind === 'pre-hook' ? 'First, a pre-hook' : 'Last, a post-hook'} deletes{' '}
+          {counted(deleted.rowCount, 'row')}
+          {step.status === 'rolled-back' ? ', which the failure rolls back.' : '.'} <SourceButton link={step.source} />
+        </span>
+      </AlignedGrids>
+    </div>
+  );
+}

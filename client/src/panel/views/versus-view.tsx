@@ -1,0 +1,150 @@
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { type VersusLine, versusLines } from '../../../../server/src/core/explain/versus-lines';
+import { driftKinds, driftTotal } from '../../../../server/src/core/explain/wording';
+import { listed } from '../../../../server/src/core/text/wording';
+import type { DriftReason } from '../../../../server/src/protocol/explanation';
+import type { Comparison, Report, RunReport } from '../../../../server/src/protocol/report';
+import { classes } from '../controls/classes';
+import { Notice } from '../controls/notice';
+import { SourceButton } from '../controls/source-button';
+import { AlignedGrids } from '../grid/aligned-grids';
+import { MarkBadge } from '../grid/mark-badge';
+import { driftMarks } from '../grid/marks';
+import type { Mark } from '../grid/pane';
+import { type ShownTable, tablePane } from '../grid/table-pane';
+
+interface Props {
+  report: Report;
+  run: RunReport;
+  reasons: readonly DriftReason[];
+}
+
+export function VersusView({ report, run, reasons }: Props): JSX.Element {
+  const { refresh, table, expectation } = run;
+  if (!refresh) return <Notice level="info">This run was not compared with a full refresh. The last one is.</Notice>;
+  if (!table) return <Notice level="unsure">There is no table to compare: no run so far has built it.</Notice>;
+  if (!refresh.rebuilt) return <Notice level="unsure">A full refresh would fail: {refresh.rebuildError}</Notice>;
+  const common = { report, actual: table };
+  return (
+    <>
+      <Versus {...common} title="Full refresh" expected={refresh.rebuilt} comparison={refresh} reasons={reasons} />
+      {expectation?.kind !== 'rebuilt' &&
+        expectation?.outcome === 'unmet' &&
+        expectation.expected &&
+        expectation.comparison && (
+          <section>
+            <h2>Versus the rows that the scenario expects</h2>
+            <Versus
+              {...common}
+              title="Expected"
+              expected={expectation.expected}
+              comparison={expectation.comparison}
+              reasons={[]}
+            />
+          </section>
+        )}
+    </>
+  );
+}
+
+interface VersusProps {
+  report: Report;
+  /** Of the table that the model's is compared with. */
+  title: string;
+  actual: ShownTable;
+  expected: ShownTable;
+  comparison: Comparison;
+  reasons: readonly DriftReason[];
+}
+
+function Versus({ report, title, actual, expected, comparison, reasons }: VersusProps): JSX.Element {
+  const { key, ignoredColumns } = report;
+  const { driftRows, drift, unsharedColumns } = comparison;
+  const [selectedLine, setSelectedLine] = useState<number>();
+  const lines = useMemo(
+    () => versusLines({ actual, expected, driftRows, key, ignoredColumns }),
+    [actual, expected, driftRows, key, ignoredColumns],
+  );
+  const panes = useMemo(() => {
+    const markOf = (line: VersusLine): Mark | undefined => (line.kind === 'equal' ? undefined : driftMarks[line.kind]);
+    const actualRows = lines.map((line) => ({ cells: line.actual, mark: markOf(line), differing: line.columns }));
+    const expectedRows = lines.map((line) => ({
+      cells: line.expected,
+      mark: line.expected ? markOf(line) : undefined,
+      differing: line.columns,
+    }));
+    return [tablePane('Built incrementally', actual, actualRows), tablePane(title, expected, expectedRows)];
+  }, [lines, actual, expected, title]);
+  const setAside = [...ignoredColumns, ...unsharedColumns];
+  return (
+    <>
+      <Reasons lines={lines} reasons={reasons} selectedLine={selectedLine} onSelect={setSelectedLine} />
+      <AlignedGrids
+        panes={panes}
+        keyColumns={key}
+        markedAs="Drifting"
+        selectedLine={selectedLine}
+        onSelect={setSelectedLine}
+      >
+        {driftKinds.map(
+          (kind) => drift[kind] > 0 && <MarkBadge key={kind} mark={driftMarks[kind]} count={drift[kind]} />,
+        )}
+        {comparison.verdict === 'equal' && <span>The two tables are equal.</span>}
+        {comparison.verdict === 'empty' && <span>Both tables are empty, which shows nothing.</span>}
+      </AlignedGrids>
+      {driftRows.length < driftTotal(drift) && (
+        <Notice level="info">The tables show a sample. The counts cover every row.</Notice>
+      )}
+      {setAside.length > 0 && (
+        <p class="quiet">
+          Not compared: {listed(setAside)}.
+          {unsharedColumns.length > 0 && ` Only one of the tables has ${listed(unsharedColumns)}.`}
+        </p>
+      )}
+    </>
+  );
+}
+
+interface ReasonsProps {
+  lines: readonly VersusLine[];
+  reasons: readonly DriftReason[];
+  selectedLine: number | undefined;
+  onSelect(line: number): void;
+}
+
+const FIRST_REASONS = 5;
+
+function Reasons({ lines, reasons, selectedLine, onSelect }: ReasonsProps): JSX.Element | null {
+  const [showsAll, setShowsAll] = useState(false);
+  const all = lines.flatMap(({ kind, drift }, line) => {
+    const reason = reasons[drift ?? -1];
+    return reason && kind !== 'equal' ? [{ kind, reason, line }] : [];
+  });
+  if (all.length === 0) return null;
+  const first = all.slice(0, FIRST_REASONS);
+  // A row chosen in the tables takes the last place, so that the list keeps its height and the tables stay put.
+  const chosen = all.slice(FIRST_REASONS).find(({ line }) => line === selectedLine);
+  const shown = showsAll ? all : chosen ? first.with(-1, chosen) : first;
+  return (
+    <div class="reasons">
+      <ul aria-label="Why rows differ">
+        {shown.map(({ kind, reason, line }) => (
+          <li key={line} class={classes(line === selectedLine && 'selected')}>
+            <button type="button" class="bare" title="Show the row" onClick={() => onSelect(line)}>
+              <MarkBadge mark={driftMarks[kind]} />
+            </button>
+            <span>
+              {reason.text} <SourceButton link={reason.link} />
+            </span>
+          </li>
+        ))}
+      </ul>
+      {all.length > FIRST_REASONS && (
+        <button type="button" class="plain" onClick={() => setShowsAll(!showsAll)}>
+          {showsAll ? 'Show fewer' : `Show all ${all.length.toLocaleString('en-US')} reasons`}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,140 @@
+import type { SourceLink } from '../../protocol/positions';
+import type { Report, ReportTable } from '../../protocol/report';
+import type { Row } from '../../protocol/table';
+import type { Compiler } from '../compile/compiler';
+import { projectFacts } from '../facts/project-facts';
+import type { InputColumn, Slice } from '../facts/slice/slice';
+import { sliceOf } from '../facts/slice/slice-of';
+import type { ResolvedStrategy } from '../plan/strategy';
+import { parseNodeReference } from '../project/node-reference';
+import type { BuildableNode, ProjectNode } from '../project/nodes';
+import type { Scenario } from '../scenario/scenario';
+import { sourceLink } from '../text/source-link';
+import type { Location } from '../text/span';
+import { cellReader, columnIndex, identityReader, Pool } from './row-identity';
+import { describeCells } from './wording';
+
+/** What happened to one input between the run before and this one. */
+export interface InputChange {
+  readonly input: string;
+  readonly table: ReportTable;
+  /** For each row of `table`, the run in which that version of it arrived. */
+  readonly arrivals: readonly number[];
+  /** The versions that are gone, in the column order of `table`. */
+  readonly departed: readonly Row[];
+}
+
+/** A report together with what the project says of its model: all that an explanation is drawn from. */
+export class History {
+  readonly node: BuildableNode;
+  readonly strategy: ResolvedStrategy;
+  private readonly changes: InputChange[][] = [];
+  private readonly slices = new Map<string, Slice | undefined>();
+  private readonly links = new Map<Location, SourceLink>();
+
+  constructor(
+    readonly compiler: Compiler,
+    readonly report: Report,
+    private readonly scenario?: Scenario,
+  ) {
+    const node = compiler.node(report.model);
+    if (node?.kind !== 'model' && node?.kind !== 'snapshot') throw new Error(`${report.model} is not in the project.`);
+    this.node = node;
+    this.strategy = projectFacts(compiler).model(node).strategy;
+  }
+
+  /** A run's own vars can change its lookback or its window. */
+  sliceIn(run: number): Slice | undefined {
+    const vars = this.scenario?.runs[run]?.vars;
+    const key = JSON.stringify(vars ?? {});
+    if (!this.slices.has(key))
+      this.slices.set(key, sliceOf(vars ? this.compiler.withVars(vars) : this.compiler, this.node));
+    return this.slices.get(key);
+  }
+
+  link(location: Location | undefined): SourceLink | undefined {
+    if (location && !this.links.has(location)) this.links.set(location, sourceLink(this.compiler.files, location));
+    return location && this.links.get(location);
+  }
+
+  /** Where the first of these config keys that is set is written. */
+  configLink(...keys: string[]): SourceLink | undefined {
+    const { winners } = this.compiler.config(this.node);
+    return this.link([...keys, 'materialized'].map((key) => winners.get(key)).find(Boolean)?.keyLocation);
+  }
+
+  inputNode(input: string): ProjectNode | undefined {
+    const reference = parseNodeReference(input);
+    return reference && this.compiler.resolve(reference, this.node);
+  }
+
+  /** The inputs of a run that hold a column which the model reads, directly or through the models between. */
+  inputsWith(run: number, { node, name }: InputColumn): { change: InputChange; column: string }[] {
+    const changes = this.changesIn(run);
+    const holding = (owner: ProjectNode | undefined, column: string): { change: InputChange; column: string }[] =>
+      changes
+        .filter(
+          ({ input, table }) => this.inputNode(input)?.id === owner?.id && columnIndex(table.columns, column) >= 0,
+        )
+        .map((change) => ({ change, column }));
+    const direct = holding(node, name);
+    if (direct.length > 0 || !node) return direct;
+    return projectFacts(this.compiler)
+      .origins(node, name)
+      .flatMap((origin) => holding(origin.node, origin.name));
+  }
+
+  /** The columns by which an input's rows are named: its known key, or else its first column. */
+  keyOf({ input, table }: Pick<InputChange, 'input' | 'table'>): string[] {
+    const node = this.inputNode(input);
+    const known = node ? projectFacts(this.compiler).grain(node).keys : [];
+    const key = known.find(
+      (columns) => columns.length > 0 && columns.every((name) => columnIndex(table.columns, name) >= 0),
+    );
+    return [...(key ?? table.columns.slice(0, 1))];
+  }
+
+  rowNamer(change: InputChange): (row: Row) => string {
+    const key = this.keyOf(change);
+    const read = cellReader(change.table.columns, key);
+    return (row) => describeCells(key, read(row));
+  }
+
+  changesIn(run: number): readonly InputChange[] {
+    for (let next = this.changes.length; next <= run; next++) {
+      const inputs = this.report.runs[next]?.inputs.filter(({ input }) => input !== 'this') ?? [];
+      const earlier = this.changes[next - 1];
+      this.changes.push(
+        inputs.map(({ input, table }) =>
+          changeOf(
+            input,
+            table,
+            earlier?.find((other) => other.input === input),
+            next,
+          ),
+        ),
+      );
+    }
+    return this.changes[run] ?? [];
+  }
+}
+
+function changeOf(input: string, table: ReportTable, earlier: InputChange | undefined, run: number): InputChange {
+  if (!earlier) return { input, table, arrivals: table.rows.map(() => run), departed: [] };
+  const readEarlier = cellReader(earlier.table.columns, table.columns);
+  const versions = earlier.table.rows.map((row, index) => ({
+    row: readEarlier(row),
+    arrival: earlier.arrivals[index] ?? 0,
+  }));
+  const identify = identityReader(table.columns, table.columns);
+  const pool = new Pool(versions, ({ row }) => identify(row));
+  // A row that is absent from a sample may be in the table all the same, so it is never taken for new, or for gone.
+  const arrivals = table.rows.map(
+    (row) => pool.take(identify(row))?.arrival ?? (isSample(earlier.table) ? run - 1 : run),
+  );
+  return { input, table, arrivals, departed: isSample(table) ? [] : pool.rest().map(({ row }) => row) };
+}
+
+export function isSample(table: ReportTable): boolean {
+  return table.rows.length < table.rowCount;
+}

@@ -1,0 +1,97 @@
+import type { DriftReason } from '../../protocol/explanation';
+import { formatDuration } from '../time/duration';
+import { formatTimestamp } from '../time/instant';
+import type { ReadRange } from './read-ranges';
+import type { RowTrail } from './row-trail';
+import type { SourceChange } from './source-changes';
+import { describeCell } from './wording';
+
+// Reasons that lie in the inputs: a source row came, changed or went, and the run did not act on it.
+// Each `text` completes "order_id 6 is missing: …".
+
+/** `changes` are those of one run that the row is likely to be made of, the best match first. */
+export function whyUnread(trail: RowTrail, changes: readonly SourceChange[]): DriftReason | undefined {
+  for (const change of changes) {
+    const { run, row, kind, ranges } = change;
+    const range = kind === 'added' || kind === 'changed' ? ranges.find((each) => !each.admits(row)) : undefined;
+    if (!range) continue;
+    const text = `${event(trail, change)} ${shortfall(range, range.timeOf(row))}`;
+    return { cause: 'filtered-out', run, text, link: trail.history.link(range.location) };
+  }
+  return undefined;
+}
+
+function shortfall({ column, from, until, anchor, bound }: ReadRange, time: number | undefined): string {
+  if (from === Infinity) return 'while the table was empty: the watermark was NULL, which no row passes.';
+  if (time === undefined) return `with a NULL ${column}, which passes no comparison.`;
+  const stamp = `stamped ${describeCell(formatTimestamp(time))}`;
+  if (until !== undefined && time >= until) return `${stamp}, after the last batch.`;
+  if (until !== undefined) return `${stamp}, ${formatDuration(from - time)} before the first batch.`;
+  if (!anchor) return `${stamp}, and that run read only from ${describeCell(formatTimestamp(from))}.`;
+  if (time === anchor.time && time === from) return `${stamp}, exactly the ${anchor.kind}, which > leaves out.`;
+  if (time >= anchor.time) return `${stamp}, and that run read only from ${describeCell(formatTimestamp(from))}.`;
+  const reach =
+    from < anchor.time ? `the filter reaches back ${formatDuration(anchor.time - from)}` : 'there is no lookback';
+  const behind = `${stamp}, ${formatDuration(anchor.time - time)} behind the ${anchor.kind}`;
+  return bound && time === from ? `${behind}, exactly the bound, which > leaves out.` : `${behind}; ${reach}.`;
+}
+
+/** For a row that no batch has held since a source row behind it came or changed. */
+export function whyUnnoticed(trail: RowTrail, changes: readonly SourceChange[]): DriftReason | undefined {
+  const { history } = trail;
+  const change = changes.find(({ kind }) => kind === 'added' || kind === 'changed');
+  if (!change) return undefined;
+  const { run } = change;
+  const filters = history.sliceIn(run)?.filters ?? [];
+  const link = history.link(filters[0]?.location);
+  if (filters.some(({ kind }) => kind === 'anti-join') && trail.before(run).length > 0) {
+    const antiJoin = history.link(filters.find(({ kind }) => kind === 'anti-join')?.location);
+    return {
+      cause: 'filtered-out',
+      run,
+      text: `${event(trail, change)}, but only rows that the table lacks are read.`,
+      link: antiJoin,
+    };
+  }
+  const watched = filters.flatMap((filter) => (filter.kind === 'watermark' ? filter.columns : []));
+  const inputs = watched.flatMap((column) => history.inputsWith(run, column));
+  if (inputs.length > 0 && inputs.every((input) => input.change !== change.change)) {
+    const text = `${event(trail, change)}, in ${change.change.input}, which no incremental filter watches.`;
+    return { cause: 'unwatched-input', run, text, link };
+  }
+  return {
+    cause: 'filtered-out',
+    run,
+    text: `${event(trail, change)}, and that run's batch did not include this row.`,
+    link,
+  };
+}
+
+/** For a row that is extra or stale because a source row behind it is gone. */
+export function whyLeftBehind(trail: RowTrail, changes: readonly SourceChange[]): DriftReason | undefined {
+  const { history, row } = trail;
+  const change = changes.find(({ kind }) => kind === 'deleted' || (kind === 'replaced' && row.kind === 'extra'));
+  if (!change) return undefined;
+  const outcome =
+    change.kind === 'deleted'
+      ? `an incremental run cannot see a row that is gone`
+      : history.strategy.usesKey
+        ? 'the query no longer gives this key, so nothing replaces the stored row'
+        : 'nothing removes the version that was stored';
+  const link = history.configLink('incremental_strategy', 'unique_key');
+  return { cause: 'never-deleted', run: change.run, text: `${event(trail, change)}, and ${outcome}.`, link };
+}
+
+const verbs: Record<SourceChange['kind'], string> = {
+  added: 'arrived in',
+  changed: 'changed in',
+  replaced: 'changed in',
+  deleted: 'was deleted from the input in',
+};
+
+/** `it arrived in run 2`, or `event_id 9 arrived in run 2` when the source row goes by another name. */
+function event(trail: RowTrail, { change, row, kind, run }: SourceChange): string {
+  const name = trail.history.rowNamer(change)(row);
+  const isSameRow = `${trail.name},`.toLowerCase().startsWith(`${name},`.toLowerCase());
+  return `${isSameRow ? 'it' : name} ${verbs[kind]} run ${run + 1}`;
+}

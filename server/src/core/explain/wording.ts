@@ -1,0 +1,33 @@
+import type { Drift, DriftKind } from '../../protocol/report';
+import type { Cell } from '../../protocol/table';
+import { counted, listed } from '../text/wording';
+
+const MAX_QUOTED_LENGTH = 40;
+
+export const driftKinds: readonly DriftKind[] = ['missing', 'stale', 'duplicated', 'extra'];
+
+export function driftTotal(drift: Drift): number {
+  return driftKinds.reduce((sum, kind) => sum + drift[kind], 0);
+}
+
+/** `2 rows missing and 1 stale`. */
+export function describeDrift(drift: Drift): string {
+  const present = driftKinds.filter((kind) => drift[kind] > 0);
+  return listed(
+    present.map(
+      (kind, index) => `${index === 0 ? counted(drift[kind], 'row') : drift[kind].toLocaleString('en-US')} ${kind}`,
+    ),
+  );
+}
+
+export function describeCell(cell: Cell): string {
+  if (cell === null) return 'NULL';
+  if (cell === '') return "''";
+  const text = cell.replace(/^(\d{4}-\d\d-\d\d) 00:00:00$/, '$1');
+  return text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH - 1)}…` : text;
+}
+
+/** `order_id 6, line 2`. */
+export function describeCells(columns: readonly string[], cells: readonly Cell[]): string {
+  return columns.map((column, index) => `${column} ${describeCell(cells[index] ?? null)}`).join(', ');
+}

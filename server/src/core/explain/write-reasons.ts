@@ -1,0 +1,140 @@
+import type { DriftReason } from '../../protocol/explanation';
+import { listed } from '../text/wording';
+import { tableBefore } from './merge-lines';
+import { columnIndex } from './row-identity';
+import type { RowTrail } from './row-trail';
+
+// Reasons that the model's own tables prove: what a batch held, and what the write made of it.
+// Each `text` completes "order_id 6 is missing: …".
+
+export function whyRemoved(trail: RowTrail, run: number): DriftReason | undefined {
+  const { history } = trail;
+  const step = trail.deletingStep(run);
+  if (trail.after(run).length > 0 || (!step && trail.before(run).length === 0)) return undefined;
+  const removed = (text: string, link: DriftReason['link']): DriftReason => ({ cause: 'removed', run, text, link });
+  if (step?.kind === 'post-hook') return removed(`a post-hook deleted it in run ${run + 1}.`, step.source);
+  if (step?.kind === 'pre-hook') {
+    return removed(`a pre-hook deleted it in run ${run + 1}, and that run's batch did not bring it back.`, step.source);
+  }
+  const scope = history.strategy.write === 'overwrite-table' ? 'the whole table' : 'the part of the table that held it';
+  const filter = history.sliceIn(run)?.filters[0];
+  const link =
+    history.strategy.write === 'overwrite-table' || !filter
+      ? history.configLink('incremental_strategy')
+      : history.link(filter.location);
+  return removed(`run ${run + 1} replaced ${scope} with a batch that did not include it.`, link);
+}
+
+/** For a missing or stale row that a run's batch held. */
+export function whyWrittenWrong(trail: RowTrail, run: number): DriftReason | undefined {
+  const { history, row } = trail;
+  const copies = trail.incoming(run).length;
+  const report = history.report.runs[run];
+  if (copies === 0 || report?.error) return undefined;
+  const batch = `the batch of run ${run + 1}`;
+  const kept = (text: string, ...keys: string[]): DriftReason => ({
+    cause: 'not-updated',
+    run,
+    text,
+    link: history.configLink(...keys),
+  });
+  if (copies > 1 && history.report.key.length > 0) {
+    return kept(`${batch} held ${copies} rows with this key, and the write did not keep them all.`, 'unique_key');
+  }
+  if (row.kind === 'missing') {
+    return kept(
+      `${batch} held it, but the write did not insert it.`,
+      history.strategy.predicatesKey,
+      'incremental_strategy',
+    );
+  }
+  if (!trail.cameRight(run)) return whyComputedWrong(trail, run);
+
+  const { updateColumns, excludeColumns } = history.strategy;
+  const value = `${batch} had the right ${listed(row.columns)}`;
+  if (updateColumns.length > 0)
+    return kept(`${value}, but merge_update_columns leaves that out.`, 'merge_update_columns');
+  if (excludeColumns.length > 0)
+    return kept(`${value}, but merge_exclude_columns keeps the old value.`, 'merge_exclude_columns');
+  return kept(
+    `${value}, but the write kept the stored row.`,
+    'matched_condition',
+    history.strategy.predicatesKey,
+    'incremental_strategy',
+  );
+}
+
+function whyComputedWrong(trail: RowTrail, run: number): DriftReason | undefined {
+  const { history, row } = trail;
+  const { mode, refresh } = history.report.runs[run] ?? {};
+  // The row may have been right when it was written, and have gone stale since; only a comparison tells.
+  const operator = history.sliceIn(run)?.partialOperators[0];
+  if (mode === 'full' || (!refresh && !operator)) return undefined;
+  const columns = listed(row.columns);
+  if (!operator) {
+    const text = `the incremental branch gave it another ${columns} in run ${run + 1} than the full branch does.`;
+    return { cause: 'partial-input', run, text, link: history.link(history.sliceIn(run)?.filters[0]?.location) };
+  }
+  const scope = operator.kind === 'window' ? 'partition' : 'group';
+  const text = `run ${run + 1} worked out ${columns} from only the part of its ${scope} that the filter lets through to ${operator.name}().`;
+  return { cause: 'partial-input', run, text, link: history.link(operator.location) };
+}
+
+/** For a row that was stored before a run added one of the columns in which it is stale. */
+export function whyNotFilledIn(trail: RowTrail, run: number): DriftReason | undefined {
+  const columns = tableBefore(trail.history.report, run)?.columns;
+  const added = trail.row.columns.filter((name) => columns && columnIndex(columns, name) < 0);
+  if (added.length === 0 || trail.incoming(run).length > 0) return undefined;
+  const text = `run ${run + 1} added ${listed(added)} to the table, and dbt does not fill in the rows already there.`;
+  return { cause: 'not-updated', run, text, link: trail.history.configLink('on_schema_change') };
+}
+
+/** For a run after which the table held the row more often than before, and more than once. */
+export function whyInsertedAgain(trail: RowTrail, run: number): DriftReason | undefined {
+  const { history } = trail;
+  const { strategy } = history;
+  const isFull = history.report.runs[run]?.mode === 'full';
+  const before = isFull ? 0 : trail.before(run).length;
+  if (trail.after(run).length <= Math.max(1, before)) return undefined;
+  const again = (text: string, link: DriftReason['link']): DriftReason => ({
+    cause: 'inserted-again',
+    run,
+    text,
+    link,
+  });
+  const copies = trail.incoming(run).length;
+  if (before === 0) {
+    return again(
+      `the batch of run ${run + 1} held it ${copies} times, and each was inserted.`,
+      history.configLink('unique_key'),
+    );
+  }
+  const start = `run ${run + 1} read it again`;
+  if (
+    strategy.write === 'append' ||
+    ((strategy.write === 'merge' || strategy.write === 'delete+insert') && !strategy.usesKey)
+  ) {
+    const why = strategy.key
+      ? `${strategy.name} does not use unique_key`
+      : 'without a unique_key every row read is inserted';
+    const link = strategy.key
+      ? history.configLink('incremental_strategy')
+      : history.link(history.sliceIn(run)?.filters[0]?.location);
+    return again(`${start}, and ${why}.`, link ?? history.configLink());
+  }
+  if (trail.hasNullKey() && !strategy.nullKeysMatch) {
+    return again(`${start}, and a key with a NULL in it matches no stored row.`, history.configLink('unique_key'));
+  }
+  if (strategy.predicates.length > 0 && strategy.predicatesApplyTo === 'target') {
+    return again(
+      `${start}, and ${strategy.predicatesKey} hid the stored row from the match.`,
+      history.configLink(strategy.predicatesKey),
+    );
+  }
+  const link = history.configLink(
+    strategy.partitioning?.configKey ?? 'event_time',
+    'unique_key',
+    'incremental_strategy',
+  );
+  return again(`${start}, and the stored row lay outside what that run replaced.`, link);
+}
