@@ -1,9 +1,10 @@
 // Usage: node scripts/build.mjs [--outdir DIR] [--debug] [BUNDLE...]
-import { chmod, copyFile, mkdir } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { thirdPartyNotices } from './third-party-notices.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { values, positionals } = parseArgs({
@@ -32,8 +33,11 @@ const wasmFiles = {
 
 const names = positionals.length > 0 ? positionals : Object.keys(bundles);
 await mkdir(values.outdir, { recursive: true });
-await Promise.all([
-  ...names.map((name) => {
+await Promise.all(
+  Object.entries(wasmFiles).map(([name, path]) => copyFile(join(root, path), join(values.outdir, name))),
+);
+const results = await Promise.all(
+  names.map((name) => {
     const { entry, ...options } = bundles[name];
     return build({
       ...options,
@@ -41,10 +45,12 @@ await Promise.all([
       entryPoints: { [name]: entry },
       outdir: values.outdir,
       bundle: true,
+      metafile: true,
       minify: !values.debug,
       logLevel: 'warning',
     });
   }),
-  ...Object.entries(wasmFiles).map(([name, path]) => copyFile(join(root, path), join(values.outdir, name))),
-]);
+);
+const shipped = [...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(wasmFiles)];
+await writeFile(join(values.outdir, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, shipped));
 if (names.includes('cli')) await chmod(join(values.outdir, 'cli.js'), 0o755);

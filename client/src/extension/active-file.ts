@@ -43,7 +43,7 @@ export class ActiveFile implements vscode.Disposable {
     const { version } = editor.document;
     const info = await fileInfoOf(this.server, editor.document);
     if (editor.document.version !== version) return;
-    const isShaded = vscode.workspace.getConfiguration('highwater').get('shadeIncrementalLines');
+    const isShaded = vscode.workspace.getConfiguration('highwater').get<boolean>('shadeIncrementalLines');
     const ranges = (isShaded && info?.incrementalOnly) || [];
     editor.setDecorations(
       this.shading,

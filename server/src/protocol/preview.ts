@@ -18,6 +18,8 @@ export interface PreviewRequest {
   seed?: number;
   /** Plays the scenario as this adapter would. */
   adapter?: string;
+  /** Also compares each earlier run with a full refresh, which the panel shows and a test does not need. */
+  comparesEveryRun?: boolean;
 }
 
 export interface Preview {
@@ -31,7 +33,9 @@ export interface Preview {
 }
 
 export type PreviewOutcome =
-  Preview | ({ kind: 'undecided' } & Undecided) | { kind: 'invalid-scenario'; problems: SourceProblem[] };
+  | Preview
+  | ({ kind: 'undecided'; scenario?: string } & Undecided)
+  | { kind: 'invalid-scenario'; problems: SourceProblem[] };
 
 export type ExportRequest =
   | { kind: 'reconciliation' | 'delay-analysis'; model: string /** Such as `7 days`. */; window?: string }

@@ -19,5 +19,5 @@ export async function compile(model: string, flags: ProjectFlags & { branch: Bra
   }
   if (flags.format === 'json') printJson(compiled);
   else print(branchDocument(compiled));
-  return ExitCode.fine;
+  return compiled.error ? ExitCode.failed : ExitCode.fine;
 }

@@ -18,7 +18,13 @@ interface PreviewFlags extends ProjectFlags {
 export async function preview(model: string, flags: PreviewFlags): Promise<ExitCode> {
   const project = new Project(flags);
   const scenario = flags.scenario === undefined ? undefined : project.readNamedFile(flags.scenario);
-  const request = { model: modelName(model), scenario, seed: flags.seed, adapter: flags.adapter };
+  const request = {
+    model: modelName(model),
+    scenario,
+    seed: flags.seed,
+    adapter: flags.adapter,
+    comparesEveryRun: true,
+  };
   const outcome = await project.simulate((client) => client.preview(request));
   if (outcome.kind === 'invalid-scenario') throw new InputError(describeProblems(outcome.problems));
   if (outcome.kind === 'undecided') {

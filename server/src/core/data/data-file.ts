@@ -9,8 +9,7 @@ import { parquetAsCsv } from './parquet-file';
 export interface DataFile {
   readonly path: string;
   readonly csv: Uint8Array | string;
-  /** Whether we wrote the text from another format, so that its dialect need not be sniffed. */
-  readonly isConverted: boolean;
+  readonly format: FileFormat;
   /** The types that the file itself states. */
   readonly types: readonly Column[];
 }
@@ -19,11 +18,11 @@ export async function decodeDataFile(path: string, format: FileFormat, bytes: Ui
   if (bytes.length > MAX_DATA_FILE_BYTES) {
     throw new InputError(`${path} is larger than ${MAX_DATA_FILE_BYTES / 2 ** 20} MB, which is the limit.`);
   }
-  if (format === 'csv' || format === 'tsv') return { path, csv: bytes, isConverted: false, types: [] };
+  if (format === 'csv' || format === 'tsv') return { path, csv: bytes, format, types: [] };
   try {
-    if (format === 'parquet') return { path, isConverted: true, ...(await parquetAsCsv(bytes)) };
+    if (format === 'parquet') return { path, format, ...(await parquetAsCsv(bytes)) };
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    return { path, isConverted: true, types: [], csv: jsonAsCsv(text, format) };
+    return { path, format, types: [], csv: jsonAsCsv(text, format) };
   } catch (error) {
     throw new InputError(`${path} cannot be read as ${format}: ${messageOf(error)}`);
   }

@@ -39,11 +39,16 @@ export function loadTextTable(engine: Engine, file: DataFile, table: string): Te
   const selection = columns.map(({ cell, title }) => `${cell} AS ${quoteName(title)}`).join(', ');
   const isFilled = columns.map(({ cell }) => `ltrim(${cell}) <> ''`).join(' OR ');
   return {
-    sql: `(SELECT ${selection} FROM ${table} WHERE rowid > ${headerIndex} AND (${file.isConverted || isFilled}))`,
+    sql: `(SELECT ${selection} FROM ${table} WHERE rowid > ${headerIndex} AND (${isConverted(file) || isFilled}))`,
     names,
     delimiter,
     sample: sample.map((row) => columns.map(({ index }) => row[index] ?? null)),
   };
+}
+
+/** Whether we wrote the text ourselves, so that its dialect is known. */
+function isConverted({ format }: DataFile): boolean {
+  return format !== 'csv' && format !== 'tsv';
 }
 
 /** Returns the delimiter. */
@@ -52,8 +57,8 @@ function readCells(engine: Engine, file: DataFile, table: string): string {
   const options = `header = false, all_varchar = true, quote = '"', escape = '"', comment = ''`;
   try {
     const sniff = `SELECT Delimiter FROM sniff_csv(${name}, ${options}, null_padding = true)`;
-    const delimiter = file.isConverted ? ',' : (engine.query(sniff).rows[0]?.[0] ?? ',');
-    const dialect = `delim = ${quoteText(delimiter)}, allow_quoted_nulls = ${!file.isConverted}`;
+    const delimiter = isConverted(file) ? ',' : (engine.query(sniff).rows[0]?.[0] ?? ',');
+    const dialect = `delim = ${quoteText(delimiter)}, allow_quoted_nulls = ${!isConverted(file)}`;
     const rows = engine.execute(
       `CREATE OR REPLACE TABLE ${table} AS FROM read_csv(${name}, ${options}, ${dialect}, skip = 0, null_padding = true, parallel = false) LIMIT ${MAX_DATA_FILE_ROWS + 2}`,
     );

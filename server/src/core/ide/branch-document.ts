@@ -1,7 +1,7 @@
 import type { CompiledBranch } from '../../protocol/report';
 
 /** A compiled branch as one SQL script to read: the query, then what dbt runs around it. */
-export function branchDocument({ model, branch, sql, statements, batches }: CompiledBranch): string {
+export function branchDocument({ model, branch, sql, statements, batches, error }: CompiledBranch): string {
   const queries = batches?.length
     ? batches.map(
         (batch) => `${sqlComment(`Batch ${batch.id}: from ${batch.start} up to ${batch.end}`)}\n${batch.sql.trim()}`,
@@ -12,6 +12,7 @@ export function branchDocument({ model, branch, sql, statements, batches }: Comp
     ...queries,
     sqlComment('The statements that the adapter would run'),
     ...statements.map(terminated),
+    ...(error ? [sqlComment(`The run fails here. ${error}`)] : []),
   ].join('\n\n')}\n`;
 }
 

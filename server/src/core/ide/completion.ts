@@ -24,7 +24,7 @@ export function completionsAt(compiler: Compiler, path: string, offset: number):
   const { profile } = projectFacts(compiler);
   if (!cursor) return ownModel?.language === 'sql' ? snippetCompletions(profile) : [];
 
-  if (cursor.valueOf === undefined) {
+  if (cursor.ownerKey === undefined) {
     if (cursor.syntax === 'call' && cursor.isInString) return [];
     const isComplete = /^\s*[=:]/.test(text.slice(cursor.word.end, cursor.word.end + 80));
     const plus = path.endsWith('dbt_project.yml') && text[cursor.word.start - 1] !== '+' ? '+' : '';
@@ -36,7 +36,7 @@ export function completionsAt(compiler: Compiler, path: string, offset: number):
       span: cursor.word,
     }));
   }
-  const key = profile.configKeys.find(({ name }) => name === cursor.valueOf);
+  const key = profile.configKeys.find(({ name }) => name === cursor.ownerKey);
   const model = cursor.modelName ? compiler.node(cursor.modelName) : ownModel;
   return key ? valueCompletions(compiler, key, cursor, model) : [];
 }

@@ -8,7 +8,7 @@ import type { Span } from '../text/span';
 export interface ConfigCursor {
   readonly syntax: 'call' | 'yaml';
   /** The key whose value is being written. Undefined while a key is. */
-  readonly valueOf?: string | undefined;
+  readonly ownerKey?: string | undefined;
   readonly isInString: boolean;
   /** The word under the cursor. */
   readonly word: Span;
@@ -37,15 +37,15 @@ function callCursor(text: string, word: Span): ConfigCursor | undefined {
   const opening = [...before.matchAll(/(?:\{\{-?\s*|\bdo\s+|\bdbt\.)config\s*\(/g)].at(-1);
   if (!opening) return undefined;
   let depth = 0;
-  let valueOf: string | undefined;
+  let ownerKey: string | undefined;
   let isInString = false;
   for (const { 0: token, groups } of before.slice(opening.index + opening[0].length).matchAll(callToken)) {
     isInString = groups?.quote !== undefined && groups.closed === undefined;
     if ('([{'.includes(token)) depth++;
     else if (')]}'.includes(token) && --depth < 0) return undefined;
-    else if (depth === 0 && (token === ',' || groups?.key)) valueOf = groups?.key;
+    else if (depth === 0 && (token === ',' || groups?.key)) ownerKey = groups?.key;
   }
-  return { syntax: 'call', valueOf, isInString, word };
+  return { syntax: 'call', ownerKey, isInString, word };
 }
 
 interface YamlLine {
@@ -76,9 +76,9 @@ function yamlCursor(path: string, text: string, word: Span): ConfigCursor | unde
     if (above.value.trim() === '') parents.unshift(above.key);
   }
 
-  const valueOf = own.isItem && own.key === undefined ? parents.pop() : own.key;
+  const ownerKey = own.isItem && own.key === undefined ? parents.pop() : own.key;
   const isProjectFile = path.endsWith('dbt_project.yml');
   const isConfig =
     parents[0] === 'models' && (isProjectFile || (parents.at(-1) === 'config' && !parents.includes('columns')));
-  return isConfig ? { syntax: 'yaml', valueOf, isInString: true, word, modelName } : undefined;
+  return isConfig ? { syntax: 'yaml', ownerKey, isInString: true, word, modelName } : undefined;
 }

@@ -19,7 +19,7 @@ export function hoverAt(compiler: Compiler, path: string, offset: number): Hover
   const model = incrementalModelIn(compiler, named?.path ?? path);
 
   const key =
-    cursor && facts.profile.configKeys.find(({ name }) => name === (cursor.valueOf ?? textAt(text, cursor.word)));
+    cursor && facts.profile.configKeys.find(({ name }) => name === (cursor.ownerKey ?? textAt(text, cursor.word)));
   if (cursor && key && cursor.word.start < cursor.word.end) {
     const values = key.values ? ` On ${facts.profile.title}: ${codeList(key.values)}.` : '';
     const parts = [

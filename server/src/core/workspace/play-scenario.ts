@@ -1,5 +1,5 @@
 import type { SourceProblem } from '../../protocol/positions';
-import type { PreviewRequest, ProjectFile } from '../../protocol/preview';
+import type { Preview, PreviewOutcome, PreviewRequest, ProjectFile } from '../../protocol/preview';
 import type { ScenarioResult } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import { type DataFile, decodeDataFile } from '../data/data-file';
@@ -8,7 +8,6 @@ import type { Content, Scenario } from '../scenario/scenario';
 import { writeScenario } from '../scenario/write-scenario';
 import type { Engine } from '../simulate/engine';
 import { runScenario } from '../simulate/run-scenario';
-import { InputError } from '../text/input-error';
 import { LineIndex } from '../text/line-index';
 import { defaultScenario } from '../verify/default-scenario';
 import { findModel } from './find-model';
@@ -24,38 +23,46 @@ export interface Simulator {
 
 export interface Played {
   readonly compiler: Compiler;
+  readonly scenario: Scenario;
   readonly scenarioText: string;
   readonly result: ScenarioResult;
+  /** Plays the same runs for another model, such as a parent. */
+  replayFor(model: string): ScenarioResult;
 }
+
+export type NotPlayed = Exclude<PreviewOutcome, Preview>;
 
 /** Plays the request's scenario, or one made up for its model. */
 export async function playScenario(
   simulator: Simulator,
   request: PreviewRequest & { dataFiles: DataFiles },
-): Promise<Played | { problems: SourceProblem[] }> {
-  if (!request.scenario) return playGenerated(simulator, request);
-  const reading = readScenarioFile(request.scenario);
-  if ('problems' in reading) return reading;
-  const compiler = simulator.compiler(request.adapter ?? reading.scenario.adapter);
-  const scenario = { ...reading.scenario, model: findModel(compiler, request.model ?? reading.scenario.model).label };
+): Promise<Played | NotPlayed> {
+  const reading = request.scenario && readScenarioFile(request.scenario);
+  if (reading && 'problems' in reading) return { kind: 'invalid-scenario', problems: reading.problems };
+  const compiler = simulator.compiler(request.adapter ?? reading?.scenario.adapter);
+  const model = findModel(compiler, request.model ?? reading?.scenario.model ?? '').label;
+  const { seed, preset } = request;
+  const chosen = reading
+    ? { ...reading, assumptions: [] }
+    : defaultScenario(compiler, simulator.engine, model, { seed, preset });
+  if ('reason' in chosen) return { kind: 'undecided', ...chosen, model };
+
+  const { scenario, assumptions } = chosen;
   const dataFiles = new Map<string, DataFile>();
   for (const { path, format } of filesOf(scenario)) {
     const bytes = request.dataFiles.get(path);
     if (bytes && !dataFiles.has(path)) dataFiles.set(path, await decodeDataFile(path, format, bytes));
   }
-  const result = runScenario(compiler, simulator.engine, scenario, { dataFiles });
-  return { compiler, scenarioText: request.scenario.text, result };
-}
-
-function playGenerated({ engine, compiler: compilerFor }: Simulator, request: PreviewRequest): Played {
-  if (request.model === undefined) throw new InputError('Name a model or a scenario.');
-  const compiler = compilerFor(request.adapter);
-  const model = findModel(compiler, request.model).label;
-  const generated = defaultScenario(compiler, engine, model, { seed: request.seed, preset: request.preset });
-  if ('reason' in generated) return { compiler, scenarioText: '', result: { ...generated, model } };
-  const result = runScenario(compiler, engine, generated.scenario);
-  if (!('reason' in result)) result.assumptions = [...new Set([...generated.assumptions, ...result.assumptions])];
-  return { compiler, scenarioText: writeScenario(generated.scenario), result };
+  const replayFor = (name: string): ScenarioResult =>
+    runScenario(
+      compiler,
+      simulator.engine,
+      { ...scenario, model: name },
+      { dataFiles, refreshEveryRun: request.comparesEveryRun },
+    );
+  const result = replayFor(model);
+  if (!('reason' in result)) result.assumptions = [...new Set([...assumptions, ...result.assumptions])];
+  return { compiler, scenario, scenarioText: request.scenario?.text ?? writeScenario(scenario), result, replayFor };
 }
 
 export function readScenarioFile({ path, text }: ProjectFile): { scenario: Scenario } | { problems: SourceProblem[] } {

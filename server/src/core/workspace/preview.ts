@@ -8,9 +8,9 @@ export async function preview(
   request: PreviewRequest & { dataFiles: DataFiles },
 ): Promise<PreviewOutcome> {
   const played = await playScenario(simulator, request);
-  if ('problems' in played) return { kind: 'invalid-scenario', problems: played.problems };
+  if ('kind' in played) return played;
   const { compiler, result: report, scenarioText } = played;
-  if ('reason' in report) return { kind: 'undecided', ...report };
+  if ('reason' in report) return { kind: 'undecided', ...report, scenario: scenarioText };
   const [full, incremental] = (['full', 'incremental'] as const).map((branch) => {
     const compiled = compileModel(compiler, report.model, branch);
     return 'reason' in compiled ? null : compiled;

@@ -1,0 +1,7 @@
+shop:
+  target: dev
+  outputs:
+    dev:
+      type: snowflake
+      database: shop
+      schema: analytics
