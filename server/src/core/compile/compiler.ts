@@ -1,22 +1,27 @@
 import type { Declarations, NodeReference } from '../project/declarations';
-import type { PlainObject, PlainValue } from '../project/inputs';
+import type { PlainObject } from '../project/inputs';
 import type { BuildableNode, ModelNode, ProjectNode } from '../project/nodes';
 import type { Problem } from '../project/problem';
 import type { Settings } from '../project/settings';
+import type { Location } from '../text/span';
 import type { Relation } from './relation';
-import type { Dependency, RenderContext, Rendered, RenderedHook } from './rendering';
+import type { Dependency, MacroArgument, RenderContext, Rendered, RenderedHook } from './rendering';
 import type { ResolvedConfig } from './resolved-config';
 
 /**
  * One state of a project, as dbt would see it. It never changes, and works out each answer when first asked.
- * After an edit, `config`, `declared` and `render` return the very same objects as before wherever the edit cannot have
- * changed them, so later layers can key a WeakMap on them.
+ * After an edit to a model, `config`, `declared` and `render` return the very same objects as before wherever the edit
+ * cannot have changed them, so later layers can key a WeakMap on them.
  */
 export interface Compiler {
   /** The root project's name. */
   readonly projectName: string;
   /** The adapter's type, such as `snowflake`. Undefined if nothing names one; `problems` then says so. */
   readonly adapter: string | undefined;
+  /** The profile's options that hold no secret. */
+  readonly targetOptions: PlainObject;
+  /** `flags` of dbt_project.yml. */
+  readonly flags: PlainObject;
   readonly settings: Settings;
   readonly files: ReadonlyMap<string, string>;
 
@@ -50,13 +55,18 @@ export interface Compiler {
   withEphemerals(rendered: Rendered, context: RenderContext): string;
   /** Whether the project or a package defines this macro, as opposed to dbt itself. */
   hasMacro(name: string): boolean;
+  /** Where the macro that `name` or `package.name` means is defined, unless it is dbt's own. */
+  macroLocation(name: string, from?: ProjectNode): Location | undefined;
   /** Calls a macro in a node's context, as dbt calls a custom strategy. */
-  callMacro(node: ProjectNode, name: string, args: readonly PlainValue[], context: RenderContext): Rendered;
+  callMacro(node: ProjectNode, name: string, args: readonly MacroArgument[], context: RenderContext): Rendered;
 
   /** The same project under further `--vars`, which may change config as well as SQL. */
   withVars(vars: PlainObject): Compiler;
   /** Faults of the project's YAML, macro files, packages and settings. Renders no model. */
   problems(): readonly Problem[];
-  /** One problem for each unset `var` or `env_var` that these nodes read, at its first use among them. */
+  /**
+   * One problem for each unset `var` or `env_var` that these nodes or their inputs' YAML read, at its first use among
+   * them, and one for each value in that YAML that cannot be rendered.
+   */
   unsetVariables(nodes: readonly BuildableNode[]): readonly Problem[];
 }

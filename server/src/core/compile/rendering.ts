@@ -7,6 +7,20 @@ import type { Instant } from '../time/instant';
 import type { Relation } from './relation';
 import type { ConfigCall } from './resolved-config';
 
+/** Reaches a macro as dbt's own Relation or Column object. */
+export class AdapterObject {
+  constructor(readonly described: Relation | Column) {}
+}
+
+export type MacroArgument =
+  | string
+  | number
+  | boolean
+  | null
+  | AdapterObject
+  | readonly MacroArgument[]
+  | { readonly [key: string]: MacroArgument };
+
 export type Branch = 'full' | 'incremental';
 
 /** What one rendering depends on beyond the project's files. */
@@ -25,8 +39,7 @@ export interface RenderContext {
   readonly warehouse?: Warehouse | undefined;
 }
 
-/** 2025-01-15 12:00:00 UTC. */
-export const DEFAULT_CLOCK: Instant = 1_736_942_400_000;
+export { DEFAULT_CLOCK } from '../project/base-context';
 
 /** Answers a template's questions from simulated tables. Whatever it throws passes through the rendering. */
 export interface Warehouse {

@@ -1,8 +1,13 @@
 import type { Location } from '../text/span';
+import type { YamlNode } from '../text/yaml';
 
 /** A config value that depends on something we cannot know, such as an unset var. */
 export class UnknownConfig {
-  constructor(readonly reason: string) {}
+  constructor(
+    readonly reason: string,
+    /** The value, with a placeholder for each part that is unknown. */
+    readonly text = '__unknown_value__',
+  ) {}
 }
 
 export type ConfigValue =
@@ -16,6 +21,8 @@ export interface ConfigSetting {
   /** Without a `+`; hooks are always `pre_hook` and `post_hook`. */
   readonly key: string;
   readonly value: ConfigValue;
+  /** The value with a span for each part. Outside YAML every part has the span of the whole. */
+  readonly tree: YamlNode;
   readonly level: ConfigLevel;
   readonly keyLocation: Location;
   readonly valueLocation: Location;
@@ -67,4 +74,9 @@ export function isConfigList(value: ConfigValue | undefined): value is readonly 
 
 export function isConfigMap(value: ConfigValue | undefined): value is ReadonlyMap<string, ConfigValue> {
   return value instanceof Map;
+}
+
+/** ClickHouse has a second one. */
+export function isIncrementalMaterialization(materialized: string): boolean {
+  return materialized === 'incremental' || materialized === 'distributed_incremental';
 }

@@ -1,0 +1,74 @@
+import { defineFunction, type HostFunction, Macro, TemplateError, toText, type Value } from '../../jinja';
+import type { Project } from '../../project/project';
+import { fieldOf, itemsOf, textOf } from '../../text/yaml-values';
+import { builtinMacro } from '../builtins/registry';
+import { LazyMapping } from './lazy-mapping';
+import { Opaque } from './opaque';
+import type { Run } from './run';
+
+/** The packages in which a bare macro name is looked for, before dbt's own. */
+export function searchOrder(project: Project, packageName: string): string[] {
+  const root = project.packages.root.name;
+  return packageName === root ? [root] : [packageName, root];
+}
+
+export function macroOrPackage(run: Run, name: string): Value | undefined {
+  const { project } = run;
+  for (const packageName of searchOrder(project, run.subject.node.packageName)) {
+    const macro = macroIn(run, packageName, name);
+    if (macro) return macro;
+  }
+  if (name === 'dbt' || (project.packageNamed(name) && project.macros.namesIn(name).length > 0)) {
+    return new LazyMapping(
+      () => project.macros.namesIn(name),
+      (macroName) => macroIn(run, name, macroName),
+    );
+  }
+  return missingPackage(project, name) ?? macroIn(run, 'dbt', name);
+}
+
+function missingPackage(project: Project, name: string): Value | undefined {
+  const missing = project.packages.missing.find(({ names }) => names.includes(name));
+  return missing && new Opaque(`${missing.title} is not installed`, name);
+}
+
+function macroIn(run: Run, packageName: string, name: string): Value | undefined {
+  if (packageName === 'dbt') return builtinMacro(run, name);
+  const source = run.project.macros.find(packageName, name);
+  if (source?.kind === 'broken') return new Opaque(`${source.path} is not valid Jinja`, name);
+  return source && run.once(`${packageName}.${name}`, () => new Macro(source.template, source.definition, run));
+}
+
+/** The implementation of a macro for this adapter: the first package that has one wins, whatever its prefix. */
+export function dispatch(run: Run, name: string, namespace: string | undefined): Value {
+  const { adapter } = run.project;
+  const names = [adapter.type, ...adapter.dispatchParents, 'default'].map((prefix) => `${prefix}__${name}`);
+  const packageNames = dispatchOrder(run.project, namespace);
+  for (const packageName of packageNames ?? [undefined]) {
+    for (const candidate of names) {
+      const macro = packageName === undefined ? run.get(candidate) : macroIn(run, packageName, candidate);
+      if (macro) return macro;
+    }
+  }
+  const missing = namespace === undefined ? undefined : missingPackage(run.project, namespace);
+  if (missing) return missing;
+  const where = packageNames ? ` in ${packageNames.join(', ')}` : '';
+  throw new TemplateError(`adapter.dispatch found none of ${names.join(', ')}${where}`);
+}
+
+function dispatchOrder(project: Project, namespace: string | undefined): string[] | undefined {
+  if (namespace === undefined) return undefined;
+  const { root } = project.packages;
+  const configured = itemsOf(fieldOf(root.file.node, 'dispatch')).find(
+    (entry) => textOf(fieldOf(entry, 'macro_namespace')) === namespace,
+  );
+  const order = itemsOf(fieldOf(configured, 'search_order')).flatMap((item) => textOf(item) ?? []);
+  if (order.length > 0) return order;
+  return namespace === 'dbt' || project.packageNamed(namespace) ? [root.name, namespace] : undefined;
+}
+
+export function dispatchFunction(run: Run): HostFunction {
+  return defineFunction('dispatch', ['macro_name', 'macro_namespace?'], ([name, namespace]) =>
+    dispatch(run, toText(name), typeof namespace === 'string' ? namespace : undefined),
+  );
+}

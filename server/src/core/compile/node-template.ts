@@ -1,0 +1,34 @@
+import type { ParsedTemplate, Rendering } from '../jinja';
+import type { BuildableNode, ProjectNode } from '../project/nodes';
+import type { Project } from '../project/project';
+import type { Location } from '../text/span';
+import { fieldOf, textOf } from '../text/yaml-values';
+import type { Run } from './context/run';
+import { parseDetached } from './embedded-template';
+
+/** The place that stands for a node as a whole. */
+export function homeOf(node: ProjectNode): Location {
+  return { path: node.path, span: node.kind === 'snapshot' ? node.span : { start: 0, end: 0 } };
+}
+
+function templateOf(project: Project, node: BuildableNode, text: string): ParsedTemplate {
+  if (node.kind === 'model') return project.parsed.models.get(node.path, text);
+  if (node.form === 'yaml') {
+    const relation = textOf(fieldOf(project.properties.get(node)?.layers[0], 'relation'));
+    return parseDetached(`select * from {{ ${relation} }}`);
+  }
+  const { template, definitions } = project.parsed.definitions.get(node.path, text);
+  const block = definitions.find(({ tag, name }) => tag === 'snapshot' && name.name === node.name);
+  return { template: { ...template, body: block?.body ?? [] } };
+}
+
+/** Runs a node's own code, whose file holds `text`. */
+export function evaluateNode(run: Run, node: BuildableNode, text: string): Rendering {
+  return evaluate(run, templateOf(run.project, node, text));
+}
+
+/** What stands before a syntax error still runs, so that a half-typed model keeps its config. */
+export function evaluate(run: Run, { template, error }: ParsedTemplate): Rendering {
+  const rendering = run.evaluation.render(template, run);
+  return error ? { ...rendering, error } : rendering;
+}

@@ -1,0 +1,49 @@
+import type { Declarations, Fixture } from '../project/declarations';
+import { readFixtures } from '../project/fixtures';
+import type { ProjectNode } from '../project/nodes';
+import type { Problem } from '../project/problem';
+import type { Project } from '../project/project';
+import { projectProblems } from '../project/project-problems';
+import { ParsedNode } from './parsed-node';
+import type { Relation } from './relation';
+import type { RenderRecord } from './render-cache';
+import { YamlConfig } from './yaml-config';
+
+/** What has been worked out for one text of one node. */
+export interface NodeMemory {
+  readonly parsed: ParsedNode;
+  renders: readonly RenderRecord[];
+  outline?: string;
+  relation?: Relation;
+  declarations?: Declarations;
+}
+
+/** Shared by the states of a project that differ only in the texts of models. Each entry says what it rests on. */
+export class ProjectMemory {
+  private readonly yamlConfig: YamlConfig;
+  private readonly nodes = new Map<ProjectNode, NodeMemory>();
+  private knownProblems: readonly Problem[] | undefined;
+  private fixtures: ReadonlyMap<string, readonly Fixture[]> | undefined;
+
+  constructor(readonly project: Project) {
+    this.yamlConfig = new YamlConfig(project);
+  }
+
+  of(node: ProjectNode, text: string): NodeMemory {
+    const known = this.nodes.get(node);
+    if (known?.parsed.text === text) return known;
+    const fresh = { parsed: new ParsedNode(this.project, this.yamlConfig, node, text), renders: [] };
+    this.nodes.set(node, fresh);
+    return fresh;
+  }
+
+  problems(): readonly Problem[] {
+    this.knownProblems ??= projectProblems(this.project);
+    return this.knownProblems;
+  }
+
+  fixturesOf(node: ProjectNode): readonly Fixture[] {
+    this.fixtures ??= readFixtures(this.project);
+    return this.fixtures.get(node.id) ?? [];
+  }
+}

@@ -1,0 +1,82 @@
+import type { Guess, Rendering, TemplateError } from '../jinja';
+import { SourceMap } from '../text/source-map';
+import { cover, type Location, type Span } from '../text/span';
+import type { Run } from './context/run';
+import { DETACHED } from './embedded-template';
+import type { RenderError, Rendered, RenderedUnknown } from './rendering';
+
+/** Puts a rendering and its trace in public terms. `home` stands in for any place in a template that is in no file. */
+export function toRendered(run: Run, rendering: Rendering, home: Location): Rendered {
+  const { trace, subject } = run;
+  const placed = (location: Location | undefined): Location =>
+    location && location.path !== DETACHED ? location : home;
+  const error =
+    rendering.error && renderError(run, rendering.error, rendering.guesses[0], placed(rendering.error.location));
+  const map = error ? new SourceMap(home.path, []) : attachedMap(rendering.map, home);
+  const unknowns: RenderedUnknown[] = [
+    ...rendering.unknowns.map(({ unknown, generated }) => ({
+      kind: 'value' as const,
+      reason: unknown.reason,
+      location: map.locate(generated).location,
+      span: generated,
+    })),
+    ...rendering.guesses.map(({ unknown, location }) => ({
+      kind: 'control' as const,
+      reason: unknown.reason,
+      location: placed(location),
+      span: coverAll(map.toGenerated(location.span)),
+    })),
+  ];
+  const parsedCalls = new Set(subject.config.calls.map(({ location }) => location.span.start));
+  return {
+    sql: error ? '' : rendering.text,
+    map,
+    refs: trace.refs.map((ref) => ({ ...ref, location: placed(ref.location) })),
+    unknowns: error ? [] : unknowns,
+    guards: trace.guards.map(placed),
+    ignoredConfigCalls: trace.configCalls.filter(({ location }) => !parsedCalls.has(location.span.start)),
+    readsClock: trace.readsClock,
+    readsWarehouse: trace.readsWarehouse,
+    error,
+  };
+}
+
+function coverAll(spans: readonly Span[]): Span {
+  return spans.length > 0 ? spans.reduce(cover) : { start: 0, end: 0 };
+}
+
+function attachedMap(map: SourceMap, home: Location): SourceMap {
+  const isDetached = map.path === DETACHED;
+  if (!isDetached && map.segments.every(({ macro }) => macro?.path !== DETACHED)) return map;
+  const segments = map.segments.map(({ macro, ...segment }) => ({
+    ...(isDetached ? { ...segment, source: home.span, literal: false } : segment),
+    ...(macro && macro.path !== DETACHED ? { macro } : {}),
+  }));
+  return new SourceMap(isDetached ? home.path : map.path, segments);
+}
+
+function renderError(
+  { project }: Run,
+  error: TemplateError,
+  guess: Guess | undefined,
+  location: Location,
+): RenderError {
+  const macro = error.macro?.path === DETACHED ? undefined : error.macro;
+  const { kind, message } = error;
+  if (kind === 'limit' || kind === 'unsupported') return { kind: 'unsupported', message, location, macro };
+  if (kind === 'syntax') return { kind, message, location, macro };
+  // A package that another package needs is missing under a name that we cannot guess.
+  const [missing] = project.packages.missing;
+  if (missing && message.includes('is undefined')) {
+    return { kind: 'missing-package', message: `${message}, and ${missing.title} is not installed`, location, macro };
+  }
+  // After a guess the template may have gone where dbt never would.
+  if (guess)
+    return {
+      kind: 'unsupported',
+      message: `${guess.unknown.reason}, and the template then fails: ${message}`,
+      location,
+      macro,
+    };
+  return { kind: 'runtime', message, location, macro };
+}

@@ -1,0 +1,47 @@
+import type { Compiler } from '../compile/compiler';
+import { ProjectCompiler } from '../compile/project-compiler';
+import { ProjectMemory } from '../compile/project-memory';
+import { SCENARIO_DIRECTORY } from '../project/collect-files';
+import type { ProjectInputs } from '../project/inputs';
+import { ParsedFiles } from '../project/parsed-files';
+import { pathWithin } from '../project/paths';
+import { Project } from '../project/project';
+
+/** A project that is being edited. Each edit gives a new `compiler`, which reuses whatever the edit left valid. */
+export class Workspace {
+  private readonly parsed = new ParsedFiles();
+  private current: ProjectInputs;
+  /** Our own copy of the files, while no compiler or caller has seen it. */
+  private draft: Map<string, string> | undefined;
+  private memory: ProjectMemory | undefined;
+  private snapshot: Compiler | undefined;
+
+  constructor(inputs: ProjectInputs) {
+    this.current = inputs;
+  }
+
+  get inputs(): ProjectInputs {
+    this.draft = undefined;
+    return this.current;
+  }
+
+  get compiler(): Compiler {
+    this.memory ??= new ProjectMemory(new Project(this.inputs, this.parsed));
+    this.snapshot ??= new ProjectCompiler(this.memory, this.inputs.files);
+    return this.snapshot;
+  }
+
+  /** Without a text, the file is deleted. */
+  setFile(path: string, text: string | undefined): void {
+    if (this.current.files.get(path) === text) return;
+    this.draft ??= new Map(this.current.files);
+    if (text === undefined) this.draft.delete(path);
+    else this.draft.set(path, text);
+    this.current = { ...this.current, files: this.draft };
+    this.snapshot = undefined;
+
+    const isModelEdit = text !== undefined && this.memory?.project.nodesByPath.get(path)?.[0]?.kind === 'model';
+    const isScenario = pathWithin(SCENARIO_DIRECTORY, path) !== undefined;
+    if (!isModelEdit && !isScenario) this.memory = undefined;
+  }
+}
