@@ -4,7 +4,7 @@ import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 
 const core =
-  'text time jinja sql python warehouse project compile plan facts rules translate scenario data simulate explain verify advise export ide workspace';
+  'text time jinja sql python warehouse project compile plan facts rules translate scenario engine data simulate explain verify advise export ide workspace';
 const layers = ['protocol', ...core.split(' ').map((name) => `core/${name}`), 'host', 'worker', 'lsp', 'cli']
   .map((name) => `server/src/${name}/`)
   .concat('client/src/extension/', 'client/src/panel/');

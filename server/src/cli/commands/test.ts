@@ -1,5 +1,6 @@
-import { counted } from '../../core/explain/wording';
-import { isScenarioPath, type ScenarioStatus } from '../../core/workspace/scenario-status';
+import { isScenarioPath } from '../../core/scenario/scenario-files';
+import { counted } from '../../core/text/wording';
+import type { ScenarioStatus } from '../../core/workspace/scenario-status';
 import type { ProjectFile } from '../../protocol/preview';
 import { testScenario } from '../../worker/project-runs';
 import { mapOnWorkers } from '../../worker/simulation-pool';

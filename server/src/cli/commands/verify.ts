@@ -1,4 +1,4 @@
-import { counted } from '../../core/explain/wording';
+import { counted } from '../../core/text/wording';
 import { Workspace } from '../../core/workspace/workspace';
 import { committedInputs } from '../../host/committed-files';
 import { verdictOn } from '../../worker/project-runs';

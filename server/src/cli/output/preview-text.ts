@@ -1,5 +1,5 @@
 import { type MergeChange, type MergeLine, mergeLines, tableBefore } from '../../core/explain/merge-lines';
-import { counted } from '../../core/explain/wording';
+import { counted } from '../../core/text/wording';
 import type { Outcome } from '../../protocol/explanation';
 import type { Preview } from '../../protocol/preview';
 import type { Report, RunReport } from '../../protocol/report';

@@ -18,7 +18,7 @@ export async function preview(
   return {
     kind: 'preview',
     report,
-    explanation: explain(compiler, report),
+    explanation: explain(compiler, report, played.scenario),
     scenario: scenarioText,
     branches: { full: full ?? null, incremental: incremental ?? null },
   };

@@ -30,7 +30,3 @@ export function describeProblems(problems: readonly SourceProblem[]): string {
     .map(({ path, range: { start }, message }) => `${path}:${start.line + 1}:${start.character + 1}: ${message}`)
     .join('\n');
 }
-
-export function isScenarioPath(path: string): boolean {
-  return /^highwater\/.*\.ya?ml$/.test(path);
-}

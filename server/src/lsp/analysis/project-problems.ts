@@ -1,8 +1,8 @@
 import { projectFacts } from '../../core/facts/project-facts';
 import type { ModelNode } from '../../core/project/nodes';
 import { checkModel, projectProblems } from '../../core/rules/check';
+import { isScenarioPath } from '../../core/scenario/scenario-files';
 import { readScenarioFile } from '../../core/workspace/play-scenario';
-import { isScenarioPath } from '../../core/workspace/scenario-status';
 import type { Diagnostic } from '../../protocol/diagnostics';
 import type { LiveProject } from './live-project';
 
