@@ -65,6 +65,14 @@ export class ProjectFacts {
     return this.knownColumns.get(node.id, () => findColumns(this, node));
   }
 
+  /** The sets of columns on which a node is known to be unique: those tested, or else one that its SQL ensures. */
+  grain(node: ProjectNode): { readonly keys: readonly (readonly string[])[] } {
+    const tested = this.compiler.declared(node).uniqueKeys.map((key) => key.value);
+    const branch = tested.length === 0 ? this.definition(node) : undefined;
+    const ensured = branch && this.grains.completeKey(branch, []);
+    return { keys: ensured ? [ensured] : tested };
+  }
+
   /** Follows a column through every upstream model. */
   origins(node: ProjectNode, column: string): readonly ColumnOrigin[] {
     return this.knownOrigins.get(`${node.id} ${column}`, () => findOrigins(this, node, column));

@@ -4,6 +4,7 @@ import { PARSE_CACHE_LENGTH } from './limits';
 import { loweringFor } from './lower/lowering';
 import { fieldsOf, kindOf, NotAQuery } from './lower/raw';
 import { parseRange } from './parse-raw';
+import { findSlip } from './slips';
 import type { OrError, SqlError } from './sql-error';
 import { statementsOf } from './statements';
 import { TokenRange } from './token-range';
@@ -48,6 +49,8 @@ function parseQuery(text: string, dialect: Dialect): ParsedSql {
   if (!range) return { error: { kind: 'syntax', message: 'There is no SQL.', span: { start: 0, end: 0 } } };
   if (another)
     return { error: { kind: 'unsupported', message: 'The SQL has several statements.', span: another.span } };
+  const slip = findSlip(range, dialect);
+  if (slip) return { error: slip };
   const parsed = parseRange(range, dialect);
   return parsed.error
     ? { error: parsed.error }

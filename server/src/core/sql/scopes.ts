@@ -264,7 +264,8 @@ export class Scopes extends QueryStructure {
     return shared.join === 'right' ? joined.filter(({ source }) => source === shared) : joined.slice(0, 1);
   }
 
-  private isListed({ source, name }: SourceColumn): boolean {
+  /** Whether the source is known to have the column, as opposed to not known to lack it. */
+  isListed({ source, name }: SourceColumn): boolean {
     const columns = this.columnsOfSource(source);
     const names = this.nameSets.get(columns) ?? new Set(columns.names);
     this.nameSets.set(columns, names);

@@ -2,10 +2,10 @@ import type { Span } from '../text/span';
 
 export interface SqlError {
   /**
-   * `syntax`: our parser rejects it, which does not prove that the warehouse would. `limit`: too large or too deep.
+   * `invalid`: no warehouse would take it. `syntax`: our parser rejects it, which does not prove that the warehouse would. `limit`: too large or too deep.
    * `unsupported`: it is SQL, but not one query.
    */
-  readonly kind: 'syntax' | 'limit' | 'unsupported';
+  readonly kind: 'invalid' | 'syntax' | 'limit' | 'unsupported';
   readonly message: string;
   readonly span: Span;
 }

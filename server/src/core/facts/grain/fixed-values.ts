@@ -21,7 +21,7 @@ export function isRandom(value: Value): boolean {
   );
 }
 
-export function isRank(value: Value): value is Window {
+export function isRank(value: Value): value is Window & { readonly name: 'row_number' | 'rank' | 'dense_rank' } {
   return value.kind === 'window' && /^(row_number|rank|dense_rank)$/.test(value.name);
 }
 

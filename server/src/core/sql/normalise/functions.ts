@@ -1,4 +1,5 @@
 import type { Span } from '../../text/span';
+import { timeUnitNamed } from '../../time/duration';
 import type { Dialect } from '../dialect';
 import type { Call, Clock, Expression, TypeFamily } from '../tree';
 import { intervalOf, normaliseTimeCall } from './time';
@@ -57,4 +58,11 @@ export function normaliseCall(call: Call, dialect: Dialect): Expression {
     !second || (!third && second.kind === 'literal' && second.type === 'string' && conversion?.[1] !== undefined);
   if (conversion && isPlain) return castTo(conversion[1] ?? conversion[2] ?? '', first, span, name.startsWith('try_'));
   return normaliseTimeCall(call, dialect) ?? call;
+}
+
+/** Whether a bare name may be no column at all: a date part, a pseudo-column, a session value or a script's variable. */
+export function isBuiltInName(name: string): boolean {
+  const builtIn =
+    /^(_(partition|dbt_|table_suffix|file_|metadata)|current_|session_user$|user$|rownum$|epoch$|dayof|(mon|sun)day$)|\$/;
+  return builtIn.test(name) || (name.length > 2 && timeUnitNamed(name) !== undefined);
 }
