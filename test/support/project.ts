@@ -1,6 +1,6 @@
 import type { ProjectOptions } from '../../server/src/core/project/inputs';
 import { Workspace } from '../../server/src/core/workspace/workspace';
-import { loadProject } from '../../server/src/host/load-project';
+import { type LoadOptions, loadProject } from '../../server/src/host/load-project';
 
 /** A project named `shop`, on DuckDB unless `options` or a highwater.yml says otherwise. */
 export function workspaceOf(files: Record<string, string>, options: ProjectOptions = {}): Workspace {
@@ -11,6 +11,6 @@ export function workspaceOf(files: Record<string, string>, options: ProjectOptio
   });
 }
 
-export function workspaceAt(directory: string, options: ProjectOptions = {}): Workspace {
+export function workspaceAt(directory: string, options: LoadOptions = {}): Workspace {
   return new Workspace(loadProject(directory, options).inputs);
 }

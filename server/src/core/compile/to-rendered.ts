@@ -1,8 +1,10 @@
 import type { Guess, Rendering, TemplateError } from '../jinja';
+import { describeMissing } from '../project/packages';
 import { SourceMap } from '../text/source-map';
-import { cover, type Location, type Span } from '../text/span';
+import { cover, encloses, type Location, type Span } from '../text/span';
 import type { Run } from './context/run';
 import { DETACHED } from './embedded-template';
+import { relationNamed } from './relation';
 import type { RenderError, Rendered, RenderedUnknown } from './rendering';
 
 /** Puts a rendering and its trace in public terms. `home` stands in for any place in a template that is in no file. */
@@ -13,13 +15,16 @@ export function toRendered(run: Run, rendering: Rendering, home: Location): Rend
   const error =
     rendering.error && renderError(run, rendering.error, rendering.guesses[0], placed(rendering.error.location));
   const map = error ? new SourceMap(home.path, []) : attachedMap(rendering.map, home);
+  const opaqueNames = rendering.unknowns.length > 0 ? relationSpans(run, rendering.text) : [];
   const unknowns: RenderedUnknown[] = [
-    ...rendering.unknowns.map(({ unknown, generated }) => ({
-      kind: 'value' as const,
-      reason: unknown.reason,
-      location: map.locate(generated).location,
-      span: generated,
-    })),
+    ...rendering.unknowns
+      .filter(({ generated }) => !opaqueNames.some((name) => encloses(name, generated)))
+      .map(({ unknown, generated }) => ({
+        kind: 'value' as const,
+        reason: unknown.reason,
+        location: map.locate(generated).location,
+        span: generated,
+      })),
     ...rendering.guesses.map(({ unknown, location }) => ({
       kind: 'control' as const,
       reason: unknown.reason,
@@ -39,6 +44,18 @@ export function toRendered(run: Run, rendering: Rendering, home: Location): Rend
     readsWarehouse: trace.readsWarehouse,
     error,
   };
+}
+
+/** Where the names of nodes stand. A name with an unknown part still means its node, so nothing there is in doubt. */
+function relationSpans({ project, runtime, subject, trace }: Run, sql: string): Span[] {
+  const views = [subject, ...trace.refs.flatMap(({ node }) => runtime?.view(node) ?? [])];
+  const names = new Set(views.map(({ name }) => relationNamed(name, project.adapter).sql));
+  return [...names].flatMap((name) => {
+    const spans: Span[] = [];
+    for (let start = sql.indexOf(name); start >= 0; start = sql.indexOf(name, start + 1))
+      spans.push({ start, end: start + name.length });
+    return spans;
+  });
 }
 
 function coverAll(spans: readonly Span[]): Span {
@@ -68,7 +85,7 @@ function renderError(
   // A package that another package needs is missing under a name that we cannot guess.
   const [missing] = project.packages.missing;
   if (missing && message.includes('is undefined')) {
-    return { kind: 'missing-package', message: `${message}, and ${missing.title} is not installed`, location, macro };
+    return { kind: 'missing-package', message: `${message}, and ${describeMissing(missing)}`, location, macro };
   }
   // After a guess the template may have gone where dbt never would.
   if (guess)

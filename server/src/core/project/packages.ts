@@ -32,9 +32,12 @@ export interface Package {
   readonly folders: Readonly<Record<FolderKind, readonly string[]>>;
 }
 
+/** Files that the project names but that we do not have. */
 export interface MissingPackage {
-  /** As it is written in packages.yml. */
+  /** As the project's files write it. */
   readonly title: string;
+  /** A local package, or a folder outside the project, that is not there or is out of bounds. */
+  readonly isLocal: boolean;
   /** What templates are likely to call it. */
   readonly names: readonly string[];
   readonly location: Location;
@@ -105,11 +108,26 @@ export function findPackages(reader: FileReader, yaml: FileCache<YamlFile>, envi
   return {
     root,
     all,
-    missing: missingAmong(wanted, all, all.slice(localCount)),
+    missing: [...missingFolders(root, reader), ...missingAmong(wanted, all, all.slice(localCount))],
     upstreamProjects: projects.flatMap((project) => textOf(fieldOf(project, 'name')) ?? []),
     targetDirectory: joinPath(textOf(rendered(root.file, 'target-path')) ?? 'target'),
     dependencyFiles: rootDependencies,
   };
+}
+
+/** dbt passes over a missing folder, but one outside the project is more likely to be one that we may not read. */
+function missingFolders({ file, folders }: Package, reader: FileReader): MissingPackage[] {
+  return (['macros', 'models'] as const).flatMap((kind) => {
+    const span = folderKeys[kind].map((key) => fieldOf(file.node, key)?.span).find(Boolean) ?? { start: 0, end: 0 };
+    return folders[kind]
+      .filter((folder) => folder.startsWith('../') && reader.list(folder).length === 0)
+      .map((title) => ({ title, isLocal: true, names: [], location: { path: file.path, span } }));
+  });
+}
+
+/** Why what may come from it is unknown. */
+export function describeMissing({ title, isLocal }: MissingPackage): string {
+  return `${title} ${isLocal ? 'cannot be read' : 'is not installed'}`;
 }
 
 function wantedAt({ path, node }: YamlIn): MissingPackage {
@@ -120,7 +138,7 @@ function wantedAt({ path, node }: YamlIn): MissingPackage {
   const written = textOf(fieldOf(node, 'name')) ?? textOf(fieldOf(node, 'subdirectory')) ?? title;
   const name = stemOf(written).replaceAll('-', '_').toLowerCase();
   const span = entry?.value.span ?? node?.span ?? { start: 0, end: 0 };
-  return { title, names: [name, name.replace(/^dbt_/, '')], location: { path, span } };
+  return { title, isLocal: entries.has('local'), names: [name, name.replace(/^dbt_/, '')], location: { path, span } };
 }
 
 /** A package may call itself anything, so like dbt we let any installed one that nobody asked for stand for another. */

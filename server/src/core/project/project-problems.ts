@@ -1,3 +1,4 @@
+import { listed } from '../text/wording';
 import type { YamlNode } from '../text/yaml';
 import { entriesOf, fieldOf, itemsOf } from '../text/yaml-values';
 import { adapterProfiles } from '../warehouse/adapters';
@@ -43,11 +44,19 @@ function adapterProblems(project: Project): Problem[] {
 }
 
 function missingPackages({ packages: { missing } }: Project): Problem[] {
-  const [first] = missing;
-  if (!first) return [];
-  const titles = missing.map(({ title }) => title).join(', ');
-  const message = `${titles} ${missing.length === 1 ? 'is' : 'are'} not installed. Run \`dbt deps\`; until then, what depends on ${missing.length === 1 ? 'it' : 'them'} is not checked.`;
-  return [{ kind: 'missing-package', message, location: first.location }];
+  return [false, true].flatMap((isLocal): Problem[] => {
+    const group = missing.filter((entry) => entry.isLocal === isLocal);
+    const [first] = group;
+    if (!first) return [];
+    const titles = listed(
+      group.map(({ title }) => title),
+      'and',
+    );
+    const message = isLocal
+      ? `Highwater finds nothing in ${titles}, and cannot check what depends on that. It reads only within the open folder or the git repository.`
+      : `${titles} ${group.length === 1 ? 'is' : 'are'} not installed, so what depends on that is not checked. Run \`dbt deps\`.`;
+    return [{ kind: 'missing-package', message, location: first.location }];
+  });
 }
 
 /** A package's macros are parsed only when they are called. */

@@ -1,11 +1,11 @@
 import type { Compiler } from '../compile/compiler';
 import { ProjectCompiler } from '../compile/project-compiler';
 import { ProjectMemory } from '../compile/project-memory';
-import { SCENARIO_DIRECTORY } from '../project/collect-files';
+
 import type { ProjectInputs } from '../project/inputs';
 import { ParsedFiles } from '../project/parsed-files';
-import { pathWithin } from '../project/paths';
 import { Project } from '../project/project';
+import { isScenarioPath } from '../scenario/scenario-files';
 
 /** A project that is being edited. Each edit gives a new `compiler`, which reuses whatever the edit left valid. */
 export class Workspace {
@@ -41,7 +41,7 @@ export class Workspace {
     this.snapshot = undefined;
 
     const isModelEdit = text !== undefined && this.memory?.project.nodesByPath.get(path)?.[0]?.kind === 'model';
-    const isScenario = pathWithin(SCENARIO_DIRECTORY, path) !== undefined;
-    if (!isModelEdit && !isScenario) this.memory = undefined;
+
+    if (!isModelEdit && !isScenarioPath(path)) this.memory = undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { bindArguments, HostFunction, Undefined, type Value } from '../../jinja';
+import { bindArguments, HostFunction, toText, Undefined, type Value } from '../../jinja';
 import { dispatch } from '../context/macro-namespace';
 import { Opaque } from '../context/opaque';
 import type { Run } from '../context/run';
@@ -41,7 +41,9 @@ function dispatcher(run: Run, name: string): HostFunction {
   return new HostFunction(name, (call) => {
     const callee = dispatch(run, name, 'dbt');
     if (!parameters) return call.evaluation.call(callee, call.args, call.kwargs);
-    return call.evaluation.call(callee, withDefaults(run, name, bindArguments(name, parameters, call)));
+    const result = call.evaluation.call(callee, withDefaults(run, name, bindArguments(name, parameters, call)));
+    // dbt prints this one's result on a line of its own, where it returns that of the others.
+    return name === 'cast_bool_to_text' ? `\n  ${toText(result)}\n` : result;
   });
 }
 

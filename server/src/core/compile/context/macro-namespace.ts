@@ -1,8 +1,9 @@
 import { defineFunction, type HostFunction, Macro, TemplateError, toText, type Value } from '../../jinja';
+import { describeMissing } from '../../project/packages';
 import type { Project } from '../../project/project';
 import { fieldOf, itemsOf, textOf } from '../../text/yaml-values';
 import { builtinMacro } from '../builtins/registry';
-import { LazyMapping } from './lazy-mapping';
+import { LazyDict } from './lazy-dict';
 import { Opaque } from './opaque';
 import type { Run } from './run';
 
@@ -19,9 +20,10 @@ export function macroOrPackage(run: Run, name: string): Value | undefined {
     if (macro) return macro;
   }
   if (name === 'dbt' || (project.packageNamed(name) && project.macros.namesIn(name).length > 0)) {
-    return new LazyMapping(
+    return new LazyDict(
       () => project.macros.namesIn(name),
       (macroName) => macroIn(run, name, macroName),
+      `package ${name}`,
     );
   }
   return missingPackage(project, name) ?? macroIn(run, 'dbt', name);
@@ -29,7 +31,7 @@ export function macroOrPackage(run: Run, name: string): Value | undefined {
 
 function missingPackage(project: Project, name: string): Value | undefined {
   const missing = project.packages.missing.find(({ names }) => names.includes(name));
-  return missing && new Opaque(`${missing.title} is not installed`, name);
+  return missing && new Opaque(describeMissing(missing), name);
 }
 
 function macroIn(run: Run, packageName: string, name: string): Value | undefined {

@@ -18,7 +18,7 @@ import { detachedTemplate } from '../embedded-template';
 import { adapterObject } from './adapter';
 import { columnClass } from './column-object';
 import { ConfigObject } from './config-object';
-import { LazyMapping } from './lazy-mapping';
+import { LazyDict } from './lazy-dict';
 import { graphValue, hookValues, nodeValue } from './node-value';
 import { Opaque } from './opaque';
 import { loadResultFunction, storeResultFunction } from './queries';
@@ -68,12 +68,12 @@ const makers = new Map<string, (run: Run) => Value>([
   [
     'context',
     (run) =>
-      new LazyMapping(
+      new LazyDict(
         () => contextKeys(run),
         (name) => run.get(name),
       ),
   ],
-  ['builtins', (run) => new LazyMapping(memberNames, (name) => run.member(name))],
+  ['builtins', (run) => new LazyDict(memberNames, (name) => run.member(name))],
   ['try_or_compiler_error', tryOrCompilerError],
   ['write', () => silentFunction('write')],
   ['dbt_metadata_envs', () => new Dict()],

@@ -7,7 +7,7 @@ import { formatTimestamp } from '../../time/instant';
 import { jinjaValueOf } from '../config-values';
 import { relationNamed } from '../relation';
 import type { Hook, ResolvedConfig } from '../resolved-config';
-import { LazyMapping } from './lazy-mapping';
+import { LazyDict } from './lazy-dict';
 import type { NodeView, Run } from './run';
 
 /** dbt's own keys always have a value, so `config.get('unique_key', 'id')` gives none and not the default. */
@@ -101,7 +101,7 @@ export function nodeValue(run: Run, view: NodeView): Value {
     ['batch', () => (view === run.subject ? batchValue(run) : null)],
   ]);
   if (node.kind === 'source') fields.set('source_name', () => node.sourceName);
-  return new LazyMapping(
+  return new LazyDict(
     () => [...fields.keys()],
     (key) => fields.get(key)?.(),
   );
@@ -165,7 +165,7 @@ export function graphValue(run: Run): Value {
     'saved_queries',
     'functions',
   ];
-  return new LazyMapping(
+  return new LazyDict(
     () => sections,
     (name) => (sections.includes(name) ? section(name) : undefined),
   );

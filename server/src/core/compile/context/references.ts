@@ -9,6 +9,7 @@ import {
   type Value,
 } from '../../jinja';
 import { formatNodeReference } from '../../project/node-reference';
+import { describeMissing } from '../../project/packages';
 import type { Project } from '../../project/project';
 import { configText } from '../config-values';
 import { cteName } from '../relation';
@@ -83,6 +84,6 @@ function unresolved(project: Project, reference: Reference, isDisabled: boolean)
   if (owner !== undefined && upstreamProjects.includes(owner)) return unknown('belongs to another dbt project');
   const broken = project.brokenFiles[0];
   if (broken !== undefined) return unknown(`is not found, and ${broken} cannot be read`);
-  if (missing.length > 0) return unknown('is not found, and may be in a package that is not installed');
+  if (missing[0]) return unknown(`is not found, and ${describeMissing(missing[0])}`);
   throw new TemplateError(`${call} is not found in this project or its packages`);
 }

@@ -46,6 +46,7 @@ const optionalParts = ['database?', 'schema?', 'identifier?'] as const;
 /** dbt's `BaseRelation`. */
 export class RelationObject extends PyObject {
   readonly typeName = 'Relation';
+  override readonly isMapping = true;
   readonly relation: Relation;
 
   constructor(

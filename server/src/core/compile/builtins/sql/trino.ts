@@ -73,7 +73,7 @@ function difference(dbt: SqlMacroHost, first: string, second: string, part: stri
     return `((to_milliseconds((CAST(${stamp(second)} AS DATE) - CAST(${stamp(first)} AS DATE)))) / 86400000)`;
   if (part === 'week') return weeksBetween(`${coarser('day')} / 7`, first, second, (date) => `dow(${stamp(date)})`);
   if (part === 'millisecond') return `(to_milliseconds((${stamp(second)} - ${stamp(first)})))`;
-  const [larger, count] = largerParts.get(part) ?? unsupportedPart('datediff', part);
+  const [larger, count] = (part !== 'microsecond' && largerParts.get(part)) || unsupportedPart('datediff', part);
   return larger === 'year'
     ? `(${coarser(larger)} * ${count}) + ${fields}`
     : `(${coarser(larger)} * ${count} + ${fields})`;
