@@ -1,6 +1,6 @@
 import type { Compiler } from '../compile/compiler';
 import type { Relation } from '../compile/relation';
-import type { MacroArgument, RenderContext, Rendered } from '../compile/rendering';
+import { AdapterObject, type RenderContext, type Rendered } from '../compile/rendering';
 import type { ProjectNode } from '../project/nodes';
 import type { ModelPlan } from './model-plan';
 import { findColumn } from './names';
@@ -20,12 +20,12 @@ export function renderCustomStrategy(
   const columns = writtenColumns(plan, { ...sides, table }).flatMap((column) => findColumn(table, column) ?? []);
   const { identifier, sql } = plan.staged;
   const staged: Relation = { database: undefined, schema: undefined, identifier, parts: [identifier], sql };
-  const argument = new Map<string, MacroArgument>([
-    ['target_relation', { relation: compiler.relationOf(node) }],
-    ['temp_relation', { relation: staged }],
-    ['unique_key', (key?.isList ? key.parts : key?.parts[0]) ?? null],
-    ['dest_columns', columns.map((column) => ({ column }))],
-    ['incremental_predicates', predicates.length > 0 ? predicates : null],
-  ]);
+  const argument = {
+    target_relation: new AdapterObject(compiler.relationOf(node)),
+    temp_relation: new AdapterObject(staged),
+    unique_key: (key?.isList ? key.parts : key?.parts[0]) ?? null,
+    dest_columns: columns.map((column) => new AdapterObject(column)),
+    incremental_predicates: predicates.length > 0 ? predicates : null,
+  };
   return compiler.callMacro(node, customStrategyMacro(name), [argument], context);
 }

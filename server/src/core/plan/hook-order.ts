@@ -14,7 +14,7 @@ export function orderHooks<Hook extends { readonly transaction: boolean }>(
 ): OrderedHooks<Hook> {
   const inside = hooks.filter((hook) => hook.transaction);
   const others = hooks.filter((hook) => !hook.transaction);
-  const isNewDatabricks = profile.dialect === 'databricks' && flags.get('use_materialization_v2') === true;
+  const isNewDatabricks = profile.dialect === 'databricks' && flags.use_materialization_v2 === true;
   return profile.skipsHooksOutsideTransaction && !isNewDatabricks
     ? { inside, outside: [], skipped: others }
     : { inside, outside: others, skipped: [] };

@@ -1,5 +1,6 @@
 import type { Compiler } from '../compile/compiler';
 import type { Relation } from '../compile/relation';
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import type { ProjectNode } from '../project/nodes';
 import { nameFor } from './names';
 import { resolveStrategy } from './resolve-strategy';
@@ -47,7 +48,7 @@ export function planOf(compiler: Compiler, node: ProjectNode): ModelPlan {
     expression: (sql) => sql,
   };
   const { materialized } = compiler.config(node);
-  const isIncremental = materialized === 'incremental' || materialized === 'distributed_incremental';
+  const isIncremental = isIncrementalMaterialization(materialized);
   return { ...setting, materialized, isIncremental, strategy: resolveStrategy(setting), table, staged, writer };
 }
 

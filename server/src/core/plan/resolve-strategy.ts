@@ -124,8 +124,7 @@ function batchWriteOf({ profile }: ModelSetting, { key, format }: Choice): strin
 
 function overwriteOf({ profile, config, flags }: ModelSetting, partitioning: Partitioning | undefined): WriteKind {
   const rules = profile.overwrite;
-  if (rules?.flavour === 'databricks' && flags.get('use_replace_on_for_insert_overwrite') === false)
-    return 'overwrite-table';
+  if (rules?.flavour === 'databricks' && flags.use_replace_on_for_insert_overwrite === false) return 'overwrite-table';
   if (!rules || rules.unpartitioned === 'refused') return 'overwrite-partitions';
   if (rules.partitionKeys.length > 0 && partitioning) return 'overwrite-partitions';
   if (rules.partitionKeys.some((key) => config.isUnknown(key))) return 'overwrite-partitions';
@@ -142,7 +141,7 @@ function nullKeysMatch(setting: ModelSetting, write: WriteKind, key: UniqueKey |
   if (rule !== 'by-flag') return rule === 'always';
   const hasOwnMatch =
     setting.profile.merge.flavour === 'fabric' && setting.config.isSet('delete_not_matched_by_source');
-  return key?.isList === false && setting.flags.get('enable_truthy_nulls_equals_macro') === true && !hasOwnMatch;
+  return key?.isList === false && setting.flags.enable_truthy_nulls_equals_macro === true && !hasOwnMatch;
 }
 
 function predicatesKeyOf(setting: ModelSetting, write: WriteKind): ResolvedStrategy['predicatesKey'] {

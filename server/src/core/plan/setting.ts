@@ -1,5 +1,5 @@
 import type { Compiler } from '../compile/compiler';
-import type { PlainObject, PlainValue } from '../project/inputs';
+import type { PlainObject } from '../project/inputs';
 import type { ProjectNode } from '../project/nodes';
 import { adapterProfile } from '../warehouse/adapters';
 import type { AdapterProfile } from '../warehouse/profile';
@@ -10,7 +10,7 @@ export interface ModelSetting {
   readonly profile: AdapterProfile;
   readonly config: ConfigReader;
   /** `flags` in dbt_project.yml. */
-  readonly flags: ReadonlyMap<string, PlainValue>;
+  readonly flags: PlainObject;
   /** Options of the target in profiles.yml. */
   readonly target: PlainObject;
   readonly isPython: boolean;
@@ -22,7 +22,7 @@ export function settingOf(compiler: Compiler, node: ProjectNode): ModelSetting {
     profile: adapterProfile(compiler.adapter),
     config: new ConfigReader(compiler.config(node).values),
     flags: compiler.flags,
-    target: compiler.target.options,
+    target: compiler.targetOptions,
     isPython: node.kind === 'model' && node.language === 'python',
     hasMacro: (name) => compiler.hasMacro(name),
   };

@@ -47,6 +47,7 @@ const defaults = {
   rollsBack: 'run',
   skipsHooksOutsideTransaction: false,
   refreshDropsFirst: false,
+  fixesTableFormat: false,
   snapshotsByMerge: true,
   stagingStatement: 'create temporary table {name} as (\n{query}\n)',
   configKeys: [],

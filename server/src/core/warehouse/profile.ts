@@ -145,6 +145,8 @@ export interface AdapterProfile {
   readonly skipsHooksOutsideTransaction: boolean;
   /** Whether a full refresh drops the table before it builds the new one. Delta tables are always replaced. */
   readonly refreshDropsFirst: boolean;
+  /** Whether a change of `table_format` fails until a full refresh. */
+  readonly fixesTableFormat: boolean;
   /** Whether a snapshot is one merge on `dbt_scd_id`, which skips a version whose id exists, or an update and an insert. */
   readonly snapshotsByMerge: boolean;
   /** How the incoming rows are held. `{name}` and `{query}` are filled in. */

@@ -16,6 +16,7 @@ export const snowflake = defineAdapter({
   schema: { retypes: 'in-place', foldsNames: true, hasOneIntegerType: true },
   rollsBack: 'delete+insert',
   skipsHooksOutsideTransaction: true,
+  fixesTableFormat: true,
   stagingStatement: 'create or replace temporary table {name} as (\n{query}\n)',
   configKeys: [
     configKey('cluster_by', 'any', 'The clustering key.'),
