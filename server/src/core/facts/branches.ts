@@ -1,4 +1,4 @@
-import type { Branch, Rendered } from '../compile/rendering';
+import type { Branch, Rendered, RenderedUnknown } from '../compile/rendering';
 import { strategyOf } from '../plan/resolve-strategy';
 import type { ResolvedStrategy } from '../plan/strategy';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
@@ -43,6 +43,7 @@ export function parseBranch(facts: ProjectFacts, node: BuildableNode, rendered: 
 function bindQuery(facts: ProjectFacts, node: BuildableNode, rendered: Rendered, query: Query): ParsedBranch {
   const nodes = new Map<Source, ProjectNode | undefined>();
   let scopes: Scopes | undefined;
+  let hasKnownShape: boolean | undefined;
   const branch: ParsedBranch = {
     node,
     rendered,
@@ -55,10 +56,8 @@ function bindQuery(facts: ProjectFacts, node: BuildableNode, rendered: Rendered,
       return scopes;
     },
     get hasKnownShape() {
-      return rendered.unknowns.every(
-        ({ kind, span }) =>
-          kind === 'value' && branch.scopes.selects.some(({ where }) => where && encloses(where.span, span)),
-      );
+      hasKnownShape ??= rendered.unknowns.every((unknown) => keepsShape(branch.scopes, unknown));
+      return hasKnownShape;
     },
     nodeOf(source) {
       if (source.kind !== 'table' || branch.scopes.cteOf(source)) return undefined;
@@ -71,6 +70,20 @@ function bindQuery(facts: ProjectFacts, node: BuildableNode, rendered: Rendered,
     textAt: (span) => textAt(rendered.sql, span),
   };
   return branch;
+}
+
+/** An unknown value does no harm as a table's name, within a condition, or as the value of a named column. */
+function keepsShape({ selects, tables }: Scopes, { kind, span }: RenderedUnknown): boolean {
+  if (kind === 'control') return false;
+  const places = selects.flatMap(({ where, sources, items }) => [
+    where,
+    ...sources.map(({ on }) => on),
+    ...items.map((item) => (item.kind === 'item' && item.alias ? item.expression : undefined)),
+  ]);
+  return (
+    tables.some(({ nameSpan }) => encloses(nameSpan, span)) ||
+    places.some((place) => place && encloses(place.span, span))
+  );
 }
 
 function statusOf(facts: ProjectFacts, { node, full, incremental }: ModelFacts): ModelAnalysis {

@@ -73,6 +73,12 @@ export class ProjectFacts {
     return { keys: ensured ? [ensured] : tested };
   }
 
+  isUniqueOn(node: ProjectNode, columns: readonly string[]): 'yes' | 'no' | 'unknown' {
+    const { uniqueness } = this.grains.ofNode(node, columns);
+    if (uniqueness.kind === 'repeats' && uniqueness.isEvident) return 'no';
+    return uniqueness.kind === 'unique' ? 'yes' : 'unknown';
+  }
+
   /** Follows a column through every upstream model. */
   origins(node: ProjectNode, column: string): readonly ColumnOrigin[] {
     return this.knownOrigins.get(`${node.id} ${column}`, () => findOrigins(this, node, column));

@@ -23,20 +23,103 @@ const specialForms = words(`array bernoulli cast character char columns convert 
   try_cast try_convert unnest varbinary varchar varying`);
 
 /** Only polyglot's own parsers for particular functions accept these among the arguments. */
-const argumentKeywords = words('as for from having ignore in limit on order respect returning separator using');
+const argumentKeywords = words('as for from having ignore limit on order respect returning separator using');
+
+const setOperator = /^(union|intersect|except|minus)$/;
 
 /** The text to parse in place of each token. */
 export function mend(range: TokenRange, dialect: Dialect): string[] {
   const pieces = range.tokens.map((token) => token.source);
-  for (const [position, token] of range.tokens.entries()) {
-    const next = range.at(position + 1);
-    if (token.kind === 'binary' && /^0x/i.test(token.source)) pieces[position] = `x'${token.text}'`;
-    else if (isMaskable(range, position)) pieces[position] = CALL_MASK + token.source;
-    else if (/^u?int256$/.test(token.keyword) && next?.kind === 'string') {
-      pieces.splice(position, 2, `cast(${next.source} as`, `${token.source})`);
-    } else if (token.keyword === '!' && (dialect === 'spark' || dialect === 'databricks')) pieces[position] = ' not ';
+  for (let position = 0; position < range.length; position++) {
+    for (const [offset, text] of mendsAt(range.slice(position), range.keyword(position - 1), dialect)) {
+      pieces[position + offset] = text;
+    }
+    if (!isMaskable(range, position)) continue;
+    pieces[position] = CALL_MASK + pieces[position];
+    // Snowflake takes a bare query as the only argument.
+    if (range.inside(position + 1).startsQuery) {
+      pieces[position + 1] = '((';
+      pieces[range.after(position + 1) - 1] = '))';
+    }
   }
+  encloseBranches(range, pieces);
   return pieces;
+}
+
+/**
+ * polyglot takes the UNION of `where a > (select …) union select …` to continue the subquery. Parentheses around the
+ * branch that ends with the subquery prevent that.
+ */
+function encloseBranches(range: TokenRange, pieces: string[]): void {
+  const levels: { select?: number; holdsQuery: boolean }[] = [{ holdsQuery: false }];
+  for (let position = 0; position < range.length; position++) {
+    const keyword = range.keyword(position);
+    const closed = keyword === ')' && levels.length > 1 ? levels.pop() : undefined;
+    const level = levels.at(-1) ?? { holdsQuery: false };
+    if (keyword === '(') levels.push({ holdsQuery: false });
+    else if (keyword === 'select') Object.assign(level, { select: position, holdsQuery: true });
+    else if (setOperator.test(keyword) && range.keyword(position - 1) !== '*') level.select = undefined;
+    if (!closed?.holdsQuery) continue;
+    level.holdsQuery = true;
+    if (level.select === undefined || !setOperator.test(range.keyword(position + 1))) continue;
+    pieces[level.select] = `(${pieces[level.select]}`;
+    pieces[position] += ')';
+  }
+}
+
+/** New texts for tokens at the start of `rest`, by their position in it. */
+function mendsAt(rest: TokenRange, previous: string, dialect: Dialect): (readonly [number, string])[] {
+  const [token, next] = [rest.at(0), rest.at(1)];
+  if (token?.kind === 'binary' && /^0x/i.test(token.source)) return [[0, `x'${token.text}'`]];
+  switch (token?.keyword) {
+    case 'bigint':
+    case 'boolean':
+    case 'double':
+    case 'int':
+    case 'int256':
+    case 'integer':
+    case 'real':
+    case 'uint256':
+    case 'varbinary':
+    case 'varchar':
+      return next?.kind === 'string' && previous !== '::' && previous !== 'as'
+        ? [
+            [0, `cast(${next.source} as`],
+            [1, ` ${token.source})`],
+          ]
+        : [];
+    case 'omit':
+      // Trino's OMIT QUOTES becomes a last argument.
+      return next?.keyword === 'quotes'
+        ? [
+            [0, `, 'omit quotes'`],
+            [1, ''],
+          ]
+        : [];
+    case '!':
+      return dialect === 'spark' || dialect === 'databricks' ? [[0, ' not ']] : [];
+    case '/':
+      return dialect === 'duckdb' && next?.keyword === '/'
+        ? [
+            [0, ' div '],
+            [1, ''],
+          ]
+        : [];
+    case 'geometry':
+    case 'geography':
+      // polyglot cannot read the `point` of `geometry(point, 4326)`.
+      return (previous === '::' || previous === 'as') && next?.keyword === '('
+        ? Array.from({ length: next.reach + 1 }, (_, index) => [index + 1, ''] as const)
+        : [];
+    case 'new':
+    case 'old':
+      // polyglot reserves these two everywhere, though warehouses do so only in triggers.
+      return [[0, CALL_MASK + token.source]];
+    case ':':
+      return previous === ']' && (dialect === 'snowflake' || dialect === 'databricks') ? [[0, '.']] : [];
+    default:
+      return [];
+  }
 }
 
 /** Whether a call's arguments are a plain list, which polyglot then returns as written. */
@@ -45,11 +128,13 @@ export function isMaskable(range: TokenRange, position: number): boolean {
   const name = range.keyword(position);
   const previous = range.keyword(position - 1);
   if (!name || keywordsBeforeParenthesis.has(name) || specialForms.has(name)) return false;
-  if (previous === '::' || previous === 'as' || (previous === '*' && name === 'replace' && isStar(range, position - 1)))
-    return false;
+  if (previous === '::' || previous === 'as') return false;
+  if (name === 'replace' && (previous === ')' || (previous === '*' && isStar(range, position - 1)))) return false;
   const args = range.inside(position + 1);
   if (/^(timestamp|time|datetime)/.test(name) && args.length === 1 && args.at(0)?.kind === 'number') return false;
-  return !args.startsQuery && args.find((keyword) => argumentKeywords.has(keyword)) === args.length;
+  const isSpecial = (keyword: string, index: number): boolean =>
+    keyword === 'in' ? name === 'position' : argumentKeywords.has(keyword) && args.keyword(index - 1) !== 'distinct';
+  return args.startsQuery || args.find(isSpecial) === args.length;
 }
 
 function isStar(range: TokenRange, position: number): boolean {

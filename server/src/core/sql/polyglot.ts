@@ -48,8 +48,8 @@ interface Reply {
   readonly sql: string[];
 }
 
-/** WebAssembly memory never shrinks, so an instance that one huge input has inflated is dropped. */
-const MAX_RETAINED_BYTES = 64 * 1024 * 1024;
+/** WebAssembly memory never shrinks, so an instance that one huge input has inflated is dropped. It starts at 64 MB. */
+const MAX_RETAINED_BYTES = 256 * 1024 * 1024;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();

@@ -36,9 +36,10 @@ export function lowerCall(lowering: Lowering, raw: Raw, range: TokenRange): Expr
     call = fieldsOf(call).this;
   const distinct = inner.keyword(0) === 'distinct';
   if (distinct || inner.keyword(0) === 'all') inner = inner.slice(1);
-  const args = isMaskable(range, opening - 1)
-    ? lowerList(lowering, fieldsOf(call).args, inner)
-    : lowerSpecialArguments(lowering, name, inner);
+  const args =
+    isMaskable(range, opening - 1) && !inner.startsQuery && inner.indexOf('omit', 'quotes') === inner.length
+      ? lowerList(lowering, fieldsOf(call).args, inner)
+      : lowerSpecialArguments(lowering, name, inner);
 
   if (over) return { kind: 'window', name, args, ...lowerWindow(lowering, fieldsOf(raw).over, over), span };
   const sorted = withinGroup ?? inner.slice(0, inner.indexOf('limit'));
@@ -87,7 +88,10 @@ function suffixesOf(range: TokenRange, start: number): Suffixes {
 /** Arguments that hold keywords, as in `extract(day from x)`, `struct(a as b)` or `array_agg(x order by y)`. */
 function lowerSpecialArguments(lowering: Lowering, name: string, inner: TokenRange): Expression[] {
   if (inner.startsQuery) return [{ kind: 'subquery', query: lowering.query(undefined, inner), span: inner.span }];
-  const end = inner.find((keyword) => /^(order|ignore|respect|limit|having|on|separator|returning)$/.test(keyword), 1);
+  const end = inner.find(
+    (keyword) => /^(order|ignore|respect|limit|having|on|omit|separator|returning)$/.test(keyword),
+    1,
+  );
   const body = inner.slice(0, end);
   const separates = (keyword: string, position: number): boolean =>
     keyword === ',' ||

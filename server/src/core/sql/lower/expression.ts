@@ -207,7 +207,8 @@ function lowerIn(lowering: Lowering, fields: RawFields, range: TokenRange): Expr
   const operand = lowering.expression(fields.this, range.slice(0, position - (negated ? 1 : 0)));
   const right = range.slice(position + 1);
   if (!right.isGroup) return { kind: 'inList', operand, list: [lowering.expression(undefined, right)], negated, span };
-  if (fields.query) return { kind: 'inQuery', operand, query: lowering.query(fields.query, right), negated, span };
+  if (fields.query || right.inside().startsQuery)
+    return { kind: 'inQuery', operand, query: lowering.query(fields.query, right), negated, span };
   const list = lowerList(lowering, fields.expressions, right.inside());
   const [only] = list;
   return only?.kind === 'subquery' && list.length === 1

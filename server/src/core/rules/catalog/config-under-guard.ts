@@ -1,5 +1,5 @@
-import { encloses, textAt } from '../text/span';
-import type { Finding, Rule, RuleContext } from './rule';
+import { encloses, textAt } from '../../text/span';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 const REMEDY = 'Set it unconditionally; a hook can test `is_incremental()` inside its own string.';
 

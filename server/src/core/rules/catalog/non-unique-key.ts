@@ -1,8 +1,8 @@
-import { quoteNames, type Repeats, weakest } from '../facts/grain/uniqueness';
-import { keyColumnsOf } from '../facts/key-columns';
-import { configPlace } from './config-place';
-import { deduplicate, widenKey } from './fixes/grain';
-import type { Rule, RuleContext } from './rule';
+import { quoteNames, type Repeats, weakest } from '../../facts/grain/uniqueness';
+import { keyColumnsOf } from '../../facts/key-columns';
+import { configPlace } from '../config-place';
+import { deduplicate, widenKey } from '../fixes/grain';
+import type { Rule, RuleContext } from '../rule';
 
 const batchName = /(^|_)(date|day|dt|ds|hour|week|month|year|period|batch|run|load|partition|file|block)(_|$)/;
 

@@ -1,9 +1,9 @@
-import type { ProjectNode } from '../project/nodes';
-import type { FileEdit } from '../text/edits';
-import { lineStart } from '../text/lines';
-import { encloses } from '../text/span';
-import { fixOf, insertion } from './fixes/fix';
-import type { Rule } from './rule';
+import type { ProjectNode } from '../../project/nodes';
+import type { FileEdit } from '../../text/edits';
+import { lineStart } from '../../text/lines';
+import { encloses } from '../../text/span';
+import { fixOf, insertion } from '../fixes/fix';
+import type { Rule } from '../rule';
 
 export const refOnlyWhenIncremental: Rule = {
   name: 'ref-only-when-incremental',

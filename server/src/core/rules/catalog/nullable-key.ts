@@ -1,6 +1,6 @@
-import { columnsNamedBy, keyColumnsOf } from '../facts/key-columns';
-import { configPlace } from './config-place';
-import type { Rule } from './rule';
+import { columnsNamedBy, keyColumnsOf } from '../../facts/key-columns';
+import { configPlace } from '../config-place';
+import type { Rule } from '../rule';
 
 export const nullableKey: Rule = {
   name: 'nullable-key',

@@ -1,11 +1,11 @@
-import type { Branch, RenderError } from '../compile/rendering';
-import type { BranchFacts, ParsedBranch } from '../facts/model-facts';
-import { tableColumnsOf } from '../sql/lineage';
-import { isBuiltInName } from '../sql/normalise/functions';
-import type { Column, Select } from '../sql/tree';
-import { columnsIn } from '../sql/walk';
-import { textAt } from '../text/span';
-import type { Finding, Rule, RuleContext } from './rule';
+import type { Branch, RenderError } from '../../compile/rendering';
+import type { BranchFacts, ParsedBranch } from '../../facts/model-facts';
+import { tableColumnsOf } from '../../sql/lineage';
+import { isBuiltInName } from '../../sql/normalise/functions';
+import type { Column, Select } from '../../sql/tree';
+import { columnsIn } from '../../sql/walk';
+import { textAt } from '../../text/span';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 const failures: Readonly<Record<Branch, string>> = {
   full: 'The first build and every full refresh will fail.',

@@ -1,5 +1,5 @@
-import { textAt } from '../text/span';
-import type { Rule } from './rule';
+import { textAt } from '../../text/span';
+import type { Rule } from '../rule';
 
 export const guardNeverTrue: Rule = {
   name: 'guard-never-true',

@@ -1,13 +1,13 @@
-import { columnsNamedBy } from '../facts/key-columns';
-import type { ResolvedStrategy } from '../plan/strategy';
-import type { Identifier } from '../sql/tree';
-import { selectsOf } from '../sql/walk';
-import type { Location } from '../text/span';
-import { textAt } from '../text/span';
-import { configPlace } from './config-place';
-import { fixOf } from './fixes/fix';
-import { likelyColumn } from './likely-column';
-import type { Finding, Rule, RuleContext } from './rule';
+import { columnsNamedBy } from '../../facts/key-columns';
+import type { ResolvedStrategy } from '../../plan/strategy';
+import type { Identifier } from '../../sql/tree';
+import { selectsOf } from '../../sql/walk';
+import type { Location } from '../../text/span';
+import { textAt } from '../../text/span';
+import { configPlace } from '../config-place';
+import { fixOf } from '../fixes/fix';
+import { likelyColumn } from '../likely-column';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 type Name = Omit<Identifier, 'span'>;
 

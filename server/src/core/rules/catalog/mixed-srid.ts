@@ -1,7 +1,7 @@
-import { spatialOf } from '../facts/spatial';
-import { operandsOf } from '../sql/walk';
-import type { Rule } from './rule';
-import { indexablePredicate, spatialParts } from './spatial-parts';
+import { spatialOf } from '../../facts/spatial';
+import { operandsOf } from '../../sql/walk';
+import type { Rule } from '../rule';
+import { indexablePredicate, spatialParts } from '../spatial-parts';
 
 const otherRelations = /^st_(distance|disjoint|relate|intersection|difference)$/;
 

@@ -1,10 +1,11 @@
-import type { ParsedBranch } from '../facts/model-facts';
-import { spatialOf } from '../facts/spatial';
-import type { Binary, Expression } from '../sql/tree';
-import type { Origin } from '../text/source-map';
-import { fixOf, insertion } from './fixes/fix';
-import type { Fix, Rule } from './rule';
-import { spatialParts } from './spatial-parts';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { spatialOf } from '../../facts/spatial';
+import type { Binary, Expression } from '../../sql/tree';
+
+import { fixOf } from '../fixes/fix';
+import { around, inSource } from '../fixes/sql-edits';
+import type { Fix, Rule } from '../rule';
+import { spatialParts } from '../spatial-parts';
 
 const geometryName = /(^|_)(geom|geometry|geog|geography)$/;
 
@@ -50,7 +51,7 @@ changed, so change detection reloads it and a join misses it. \`ST_Equals\` comp
       yield {
         at,
         message: `\`${branch.textAt(part.operatorSpan)}\` compares how geometries are stored, so one shape with its vertices in another order counts as different. Use \`ST_Equals\`.`,
-        fixes: () => [withEquals(branch, part, at)],
+        fixes: () => [withEquals(branch, part)],
       };
     }
   },
@@ -60,13 +61,12 @@ function isNamedLikeGeometry(side: Expression): boolean {
   return side.kind === 'column' && geometryName.test(side.name);
 }
 
-function withEquals(branch: ParsedBranch, { operator, left, right }: Binary, at: Origin): Fix | undefined {
-  const span = { start: left.span.start, end: right.span.end };
-  if (!at.literal || !branch.locate(span).literal || (operator !== '=' && operator !== '<>')) return undefined;
-  const { path, span: whole } = branch.locate(span).location;
-  return fixOf('Use `ST_Equals`', 'unsafe', [
-    insertion(path, whole.start, operator === '=' ? 'ST_Equals(' : 'not ST_Equals('),
-    { ...branch.locate({ start: left.span.end, end: right.span.start }).location, text: ', ' },
-    insertion(path, whole.end, ')'),
+function withEquals(branch: ParsedBranch, { operator, left, right }: Binary): Fix | undefined {
+  if (operator !== '=' && operator !== '<>') return undefined;
+  const call = around({ start: left.span.start, end: right.span.end }, [
+    operator === '=' ? 'ST_Equals(' : 'not ST_Equals(',
+    ')',
   ]);
+  const comma = { span: { start: left.span.end, end: right.span.start }, text: ', ' };
+  return fixOf('Use `ST_Equals`', 'unsafe', inSource(branch, [...call, comma]));
 }

@@ -1,7 +1,7 @@
-import type { ParsedBranch } from '../facts/model-facts';
-import { selectsOf } from '../sql/walk';
-import { configPlace } from './config-place';
-import type { Place, Rule, RuleContext } from './rule';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { selectsOf } from '../../sql/walk';
+import { configPlace } from '../config-place';
+import type { Place, Rule, RuleContext } from '../rule';
 
 export const branchColumnsDiffer: Rule = {
   name: 'branch-columns-differ',

@@ -1,10 +1,10 @@
-import type { RenderedRef } from '../compile/rendering';
-import type { ParsedBranch } from '../facts/model-facts';
-import { tableColumnsOf } from '../sql/lineage';
-import { encloses } from '../text/span';
-import { DAY } from '../time/duration';
-import { formatDate } from '../time/instant';
-import type { Rule, RuleContext } from './rule';
+import type { RenderedRef } from '../../compile/rendering';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { tableColumnsOf } from '../../sql/lineage';
+import { encloses } from '../../text/span';
+import { DAY } from '../../time/duration';
+import { formatDate } from '../../time/instant';
+import type { Rule, RuleContext } from '../rule';
 
 /** 1987-06-05, a date that no model mentions by chance. */
 const PROBE_START = 549_849_600_000;

@@ -1,11 +1,11 @@
-import type { ParsedBranch } from '../facts/model-facts';
-import { isBuiltInName } from '../sql/normalise/functions';
-import type { Column, Select } from '../sql/tree';
-import { columnsIn, descendantsOf } from '../sql/walk';
-import { encloses } from '../text/span';
-import { fixOf } from './fixes/fix';
-import { likelyColumn } from './likely-column';
-import type { Rule } from './rule';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { isBuiltInName } from '../../sql/normalise/functions';
+import type { Column, Select } from '../../sql/tree';
+import { columnsIn, descendantsOf } from '../../sql/walk';
+import { encloses } from '../../text/span';
+import { fixOf } from '../fixes/fix';
+import { likelyColumn } from '../likely-column';
+import type { Rule } from '../rule';
 
 export const watermarkNotInTarget: Rule = {
   name: 'watermark-not-in-target',

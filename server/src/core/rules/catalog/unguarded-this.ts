@@ -1,8 +1,8 @@
-import type { Rendered, Warehouse } from '../compile/rendering';
-import { encloses, type Location } from '../text/span';
-import { configPlace } from './config-place';
-import { fixOf, insertion } from './fixes/fix';
-import type { Rule, RuleContext } from './rule';
+import type { Rendered, Warehouse } from '../../compile/rendering';
+import { encloses, type Location } from '../../text/span';
+import { configPlace } from '../config-place';
+import { fixOf, insertion } from '../fixes/fix';
+import type { Rule, RuleContext } from '../rule';
 
 const EFFECT =
   'The first build will fail, since the table does not exist yet, and a full refresh will filter itself against the old table.';

@@ -1,9 +1,9 @@
-import type { Dialect } from '../sql/dialect';
-import type { Scopes } from '../sql/scopes';
-import type { Call, Expression, Source } from '../sql/tree';
-import { columnsIn, conjunctsOf, partsOf } from '../sql/walk';
-import type { Rule } from './rule';
-import { indexablePredicate, spatialParts } from './spatial-parts';
+import type { Dialect } from '../../sql/dialect';
+import type { Scopes } from '../../sql/scopes';
+import type { Call, Expression, Source } from '../../sql/tree';
+import { columnsIn, conjunctsOf, partsOf } from '../../sql/walk';
+import type { Rule } from '../rule';
+import { indexablePredicate, spatialParts } from '../spatial-parts';
 
 const withoutSpatialJoins: ReadonlySet<Dialect> = new Set(['clickhouse', 'redshift', 'spark']);
 const unindexable = /^(st_(distance\w*|disjoint|relate)|_st_\w+)$/;

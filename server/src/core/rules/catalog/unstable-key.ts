@@ -1,7 +1,7 @@
-import { keyColumnsOf } from '../facts/key-columns';
-import { type Volatility, volatilityOf } from '../facts/volatility';
-import { configPlace } from './config-place';
-import type { Rule } from './rule';
+import { keyColumnsOf } from '../../facts/key-columns';
+import { type Volatility, volatilityOf } from '../../facts/volatility';
+import { configPlace } from '../config-place';
+import type { Rule } from '../rule';
 
 const explanations: Readonly<Record<Volatility['kind'], string>> = {
   random: 'a random value',

@@ -1,9 +1,9 @@
-import { columnsNamedBy } from '../facts/key-columns';
-import { columnNamed } from '../plan/names';
-import { configPlace } from './config-place';
-import { setConfig } from './fixes/config-edits';
-import { fixOf } from './fixes/fix';
-import type { Fix, Rule, RuleContext } from './rule';
+import { columnsNamedBy } from '../../facts/key-columns';
+import { columnNamed } from '../../plan/names';
+import { configPlace } from '../config-place';
+import { setConfig } from '../fixes/config-edits';
+import { fixOf } from '../fixes/fix';
+import type { Fix, Rule, RuleContext } from '../rule';
 
 export const expressionKey: Rule = {
   name: 'expression-key',
