@@ -40,7 +40,6 @@ import { unwatchedJoin } from './catalog/unwatched-join';
 import { watermarkNotInTarget } from './catalog/watermark-not-in-target';
 import { windowOverSlice } from './catalog/window-over-slice';
 import { wrongFileFormat } from './catalog/wrong-file-format';
-import { structureRules } from './registry-structure';
 import type { Rule } from './rule';
 
 export const rules: readonly Rule[] = [
