@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
 
 interface Props<Id> {
   label: string;
@@ -11,7 +11,7 @@ interface Props<Id> {
 
 /** One tab stop, within which the arrow keys, Home and End choose. */
 export function Tabs<Id extends string | number>({ label, look, tabs, selected, onSelect }: Props<Id>): JSX.Element {
-  const onKeyDown = (event: JSX.TargetedKeyboardEvent<HTMLElement>): void => {
+  const onKeyDown = (event: TargetedKeyboardEvent<HTMLElement>): void => {
     const current = tabs.findIndex((tab) => tab.id === selected);
     const targets = new Map([
       ['ArrowLeft', (current + tabs.length - 1) % tabs.length],

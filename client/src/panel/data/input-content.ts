@@ -1,4 +1,4 @@
-import { columnIndex } from '../../../../server/src/core/explain/row-identity';
+import { includesName } from '../../../../server/src/core/plan/names';
 import { formatInputName } from '../../../../server/src/core/scenario/input-name';
 import { applyRowEdits } from '../../../../server/src/core/scenario/row-edits';
 import type { Content, Scenario } from '../../../../server/src/core/scenario/scenario';
@@ -39,7 +39,7 @@ export function inputContent(scenario: Scenario, report: Report | undefined, inp
   if (!written) return { table: reported ?? { columns: [], types: [], rows: [], rowCount: 0 }, source };
 
   const { columns: named, rows } = written;
-  const columns = [...named, ...[...types.keys()].filter((name) => columnIndex(named, name) < 0)];
+  const columns = [...named, ...[...types.keys()].filter((name) => !includesName(named, name))];
   return {
     source,
     table: {

@@ -8,7 +8,7 @@ import { classes } from '../controls/classes';
 import { Notice } from '../controls/notice';
 import { Reveal, SourceButton } from '../controls/source-button';
 import { Tabs } from '../controls/tabs';
-import { DataView } from '../data/data-view';
+import { DataEditor } from '../data/data-editor';
 import { HazardsView } from '../hazards/hazards-view';
 import type { Session, Setback } from '../session/session';
 import { Heading, Verdict } from './heading';
@@ -73,7 +73,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
           {view === 'hazards' ? (
             <HazardsView session={session} />
           ) : view === 'data' && scenario ? (
-            <DataView session={session} scenario={scenario} runIndex={runIndex} />
+            <DataEditor session={session} scenario={scenario} runIndex={runIndex} />
           ) : view !== 'data' && preview ? (
             <div class={classes('view', setback && 'outdated')}>
               <ReportView preview={preview} runIndex={runIndex} view={view} />

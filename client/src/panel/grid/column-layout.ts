@@ -1,4 +1,4 @@
-import { columnIndex } from '../../../../server/src/core/explain/row-identity';
+import { includesName, indexOfName } from '../../../../server/src/core/plan/names';
 import type { Cell } from '../../../../server/src/protocol/table';
 import { isNumericType, type Pane } from './pane';
 
@@ -19,12 +19,10 @@ const MEASURED_ROWS = 500;
 
 /** Key columns come first, so that they can stay in view. `only` narrows the rest. */
 export function columnLayout(pane: Pane, key: readonly string[], only?: readonly string[]): ColumnLayout[] {
-  const keyIndexes = key.map((name) => columnIndex(pane.columns, name));
+  const keyIndexes = key.map((name) => indexOfName(pane.columns, name));
   return pane.columns
     .map((name, index) => ({ name, index, isKey: keyIndexes.includes(index) }))
-    .filter(
-      ({ name, index, isKey }) => !only || isKey || (key.length === 0 && index === 0) || columnIndex(only, name) >= 0,
-    )
+    .filter(({ name, index, isKey }) => !only || isKey || (key.length === 0 && index === 0) || includesName(only, name))
     .sort((left, right) => Number(right.isKey) - Number(left.isKey))
     .map((column) => ({
       ...column,

@@ -19,9 +19,9 @@ interface Props {
 export function GridRow({ row, position, columns, hasMarks, isSelected, cursor, onPoint, onOpen }: Props): JSX.Element {
   const { cells, mark } = row;
   return (
-    <tr role="row" class={classes(mark?.tone, !cells && 'gap')} aria-rowindex={position + 2} aria-selected={isSelected}>
+    <tr class={classes(mark?.tone, !cells && 'gap')} aria-rowindex={position + 2} aria-selected={isSelected}>
       {hasMarks && (
-        <td role="gridcell" class="mark pinned" title={mark?.label}>
+        <td class="mark pinned" title={mark?.label}>
           <span aria-hidden="true">{mark?.sign}</span>
           <span class="unseen">{mark?.label}</span>
         </td>
@@ -44,7 +44,6 @@ export function GridRow({ row, position, columns, hasMarks, isSelected, cursor, 
         return (
           <td
             key={column.index}
-            role="gridcell"
             id={hasCursor ? cursor.id : undefined}
             class={classes(
               column.isNumeric && 'numeric',

@@ -27,6 +27,7 @@ const MARK_WIDTH = 3;
 export function Grid(props: Props): JSX.Element {
   const { pane, columns, lines, sorting, selectedLine, editor } = props;
   const scroller = useRef<HTMLDivElement>(null);
+  const table = useRef<HTMLTableElement>(null);
   const cursorId = useId();
   const [place, setPlace] = useState({ isInHeader: false, column: 0 });
   const [draft, setDraft] = useState<{ text: string; isStarted: boolean }>();
@@ -46,7 +47,7 @@ export function Grid(props: Props): JSX.Element {
     if (selectedRow >= 0) visible.scrollTo(selectedRow);
   }, [selectedRow]);
   useLayoutEffect(() => {
-    if (!scroller.current?.matches(':focus')) return;
+    if (!table.current?.matches(':focus')) return;
     document.getElementById(cursorId)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [cursor.column]);
 
@@ -83,7 +84,7 @@ export function Grid(props: Props): JSX.Element {
       onDone={(text, keepsFocus) => {
         setDraft(undefined);
         write(text);
-        if (keepsFocus) scroller.current?.focus();
+        if (keepsFocus) table.current?.focus({ preventScroll: true });
       }}
     />
   );
@@ -94,20 +95,24 @@ export function Grid(props: Props): JSX.Element {
       ref={scroller}
       class={classes('grid', editor && 'editable')}
       style={{ '--mark-width': `${markWidth}ch`, scrollPaddingLeft: `${markWidth + (columns[0]?.width ?? 0)}ch` }}
-      role="grid"
-      tabIndex={0}
-      aria-label={pane.title}
-      aria-readonly={!editor}
-      aria-rowcount={lines.length + 1}
-      aria-activedescendant={isCursorDrawn ? cursorId : undefined}
-      onKeyDown={onKeyDown}
       onScroll={(event) => props.onScroll(event.currentTarget)}
     >
-      <table role="none" style={{ minWidth: `${columns.reduce((sum, { width }) => sum + width, markWidth)}ch` }}>
-        <thead role="rowgroup">
-          <tr role="row" aria-rowindex={1}>
+      <table
+        ref={table}
+        // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows a table to be a grid.
+        role="grid"
+        tabIndex={0}
+        aria-label={pane.title}
+        aria-readonly={!editor}
+        aria-rowcount={lines.length + 1}
+        aria-activedescendant={isCursorDrawn ? cursorId : undefined}
+        onKeyDown={onKeyDown}
+        style={{ minWidth: `${columns.reduce((sum, { width }) => sum + width, markWidth)}ch` }}
+      >
+        <thead>
+          <tr aria-rowindex={1}>
             {hasMarks && (
-              <th role="columnheader" class="mark pinned">
+              <th class="mark pinned">
                 <span class="unseen">Change</span>
               </th>
             )}
@@ -117,7 +122,6 @@ export function Grid(props: Props): JSX.Element {
               return (
                 <th
                   key={index}
-                  role="columnheader"
                   id={hasCursor ? cursorId : undefined}
                   class={classes(
                     isNumeric && 'numeric',
@@ -134,10 +138,10 @@ export function Grid(props: Props): JSX.Element {
                 </th>
               );
             })}
-            <th class="filler" aria-hidden="true" />
+            <td class="filler" aria-hidden="true" />
           </tr>
         </thead>
-        <tbody role="rowgroup">
+        <tbody>
           <Spacer rows={visible.first} />
           {lines.slice(visible.first, visible.end).map((shown, offset) => {
             const position = visible.first + offset;
@@ -163,5 +167,9 @@ export function Grid(props: Props): JSX.Element {
 }
 
 function Spacer({ rows }: { rows: number }): JSX.Element | null {
-  return rows > 0 ? <tr aria-hidden="true" style={{ height: `${rows * ROW_HEIGHT}px` }} /> : null;
+  return rows > 0 ? (
+    <tr>
+      <td class="filler" aria-hidden="true" style={{ height: `${rows * ROW_HEIGHT}px` }} />
+    </tr>
+  ) : null;
 }

@@ -1,4 +1,5 @@
-import { columnIndex, compareCells } from '../../../../server/src/core/explain/row-identity';
+import { sortedBy } from '../../../../server/src/core/explain/row-identity';
+import { indexOfName } from '../../../../server/src/core/plan/names';
 import type { Cell } from '../../../../server/src/protocol/table';
 import type { Pane, Sorting } from './pane';
 
@@ -23,17 +24,13 @@ export function visibleLines(panes: readonly Pane[], filter: LineFilter): number
 function sorted(lines: readonly number[], panes: readonly Pane[], sorting: Sorting): number[] {
   // The last pane that has the row decides, since it holds the row's final state.
   const sources = panes
-    .map((pane) => ({ pane, index: columnIndex(pane.columns, sorting.column) }))
+    .map((pane) => ({ pane, index: indexOfName(pane.columns, sorting.column) }))
     .filter(({ index }) => index >= 0);
   const valueAt = (line: number): Cell => {
     const source = sources.findLast(({ pane }) => pane.rows[line]?.cells);
     return source?.pane.rows[line]?.cells?.[source.index] ?? null;
   };
-  const direction = sorting.descending ? -1 : 1;
-  return lines
-    .map((line) => ({ line, value: valueAt(line) }))
-    .sort((left, right) => direction * compareCells(left.value, right.value))
-    .map(({ line }) => line);
+  return sortedBy(lines, (line) => [valueAt(line)], sorting.descending ? -1 : 1);
 }
 
 /** Ascending, then descending, then back to the table's own order. */

@@ -52,9 +52,9 @@ export class ScenarioDraft {
     return new ScenarioDraft(this.origin, base, steps);
   }
 
-  /** What is left to save once `saved`, an earlier state of this draft, has been written to a file. */
-  after(saved: ScenarioDraft, path: string): ScenarioDraft {
+  /** What is left to save once `saved`, an earlier state of this draft, has become the file's text `base`. */
+  after(saved: ScenarioDraft, path: string, base: string): ScenarioDraft {
     const origin = { model: this.origin.model, label: path, path, isFile: true };
-    return new ScenarioDraft(origin, saved.text, this.steps.slice(saved.steps.length)).rebased(saved.text);
+    return new ScenarioDraft(origin, base, this.steps.slice(saved.steps.length)).rebased(base);
   }
 }

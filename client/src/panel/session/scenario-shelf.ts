@@ -114,8 +114,11 @@ export class ScenarioShelf {
   markSaved(saved: ScenarioDraft, path: string): void {
     const { model, label } = saved.origin;
     const current = this.drafts.find(({ origin }) => origin.model === model && origin.label === label) ?? saved;
-    this.drafts = this.drafts.filter((draft) => draft !== current && draft.origin.label !== path);
-    this.drafts.push(current.after(saved, path));
+    const file = this.drafts.find(({ origin }) => origin.label === path);
+    // The editor may have reported the file already, and a formatter may have changed it on the way.
+    const base = file && file.base !== saved.base ? file.base : saved.text;
+    this.drafts = this.drafts.filter((draft) => draft !== current && draft !== file);
+    this.drafts.push(current.after(saved, path, base));
     if (this.model === model && this.selected === label) this.selected = path;
   }
 

@@ -154,7 +154,7 @@ export class Session {
     const { scenarios } = this;
     const subject = (): string => JSON.stringify([scenarios.model, scenarios.selected, scenarios.generated.adapter]);
     const played = subject();
-    const request = scenarios.request();
+    const request = { ...scenarios.request(), comparesEveryRun: true };
     try {
       const outcome = await this.activities.run(
         this.workbench.isStarted ? 'Playing the runs' : 'Starting DuckDB',

@@ -63,8 +63,8 @@ function Versus({ report, title, actual, expected, comparison, reasons }: Versus
   const { driftRows, drift, unsharedColumns } = comparison;
   const [selectedLine, setSelectedLine] = useState<number>();
   const lines = useMemo(
-    () => versusLines({ actual, expected, driftRows, key, ignoredColumns }),
-    [actual, expected, driftRows, key, ignoredColumns],
+    () => versusLines(actual, expected, comparison, { key, ignoredColumns }),
+    [actual, expected, comparison, key, ignoredColumns],
   );
   const panes = useMemo(() => {
     const markOf = (line: VersusLine): Mark | undefined => (line.kind === 'equal' ? undefined : driftMarks[line.kind]);

@@ -5,13 +5,14 @@ import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
 import type { InputColumn, Slice } from '../facts/slice/slice';
 import { sliceOf } from '../facts/slice/slice-of';
+import { includesName } from '../plan/names';
 import type { ResolvedStrategy } from '../plan/strategy';
 import { parseNodeReference } from '../project/node-reference';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
 import type { Scenario } from '../scenario/scenario';
 import { sourceLink } from '../text/source-link';
 import type { Location } from '../text/span';
-import { cellReader, columnIndex, identityReader, Pool } from './row-identity';
+import { cellReader, identityReader, Pool } from './row-identity';
 import { describeCells } from './wording';
 
 /** What happened to one input between the run before and this one. */
@@ -73,9 +74,7 @@ export class History {
     const changes = this.changesIn(run);
     const holding = (owner: ProjectNode | undefined, column: string): { change: InputChange; column: string }[] =>
       changes
-        .filter(
-          ({ input, table }) => this.inputNode(input)?.id === owner?.id && columnIndex(table.columns, column) >= 0,
-        )
+        .filter(({ input, table }) => this.inputNode(input)?.id === owner?.id && includesName(table.columns, column))
         .map((change) => ({ change, column }));
     const direct = holding(node, name);
     if (direct.length > 0 || !node) return direct;
@@ -87,9 +86,9 @@ export class History {
   /** The columns by which an input's rows are named: its known key, or else its first column. */
   keyOf({ input, table }: Pick<InputChange, 'input' | 'table'>): string[] {
     const node = this.inputNode(input);
-    const known = node ? projectFacts(this.compiler).grain(node).keys : [];
+    const known = node ? this.compiler.declared(node).uniqueKeys.map(({ value }) => value) : [];
     const key = known.find(
-      (columns) => columns.length > 0 && columns.every((name) => columnIndex(table.columns, name) >= 0),
+      (columns) => columns.length > 0 && columns.every((name) => includesName(table.columns, name)),
     );
     return [...(key ?? table.columns.slice(0, 1))];
   }

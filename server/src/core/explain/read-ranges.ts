@@ -2,12 +2,13 @@ import type { ReportTable } from '../../protocol/report';
 import type { Cell, Row } from '../../protocol/table';
 import type { Bound, Operator, Watermark } from '../facts/slice/slice';
 import { batchStart } from '../plan/batches';
+import { indexOfName } from '../plan/names';
 import type { Location } from '../text/span';
 import { DAY, type TimeUnit, unitLength } from '../time/duration';
 import { type Instant, parseInstant } from '../time/instant';
 import { type History, type InputChange, isSample } from './history';
 import { tableBefore } from './merge-lines';
-import { cellReader, columnIndex } from './row-identity';
+import { cellReader } from './row-identity';
 
 /** The stretch of time that one run reads of one input. */
 export interface ReadRange {
@@ -115,7 +116,7 @@ function anchorTime(history: History, run: number, { anchor }: Bound): Instant |
   if (anchor.kind === 'clock') return parseInstant(history.report.runs[run]?.now ?? '');
   if (anchor.kind === 'unknown' || anchor.aggregate === 'min' || anchor.isPerGroup) return undefined;
   const table = tableAtFilter(history, run);
-  const index = columnIndex(table?.columns ?? [], anchor.column ?? '');
+  const index = indexOfName(table?.columns ?? [], anchor.column ?? '');
   if (!table || index < 0) return undefined;
   const cells = table.rows.map((row) => row[index] ?? null);
   return cells.every((cell) => cell === null) ? null : latest(cells);

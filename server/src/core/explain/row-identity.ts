@@ -1,21 +1,10 @@
 import type { Cell, Row } from '../../protocol/table';
-
-/** Where a column is, whatever its case or quotes; -1 if it is absent. */
-export function columnIndex(columns: readonly string[], name: string): number {
-  const exact = columns.indexOf(name);
-  if (exact >= 0) return exact;
-  const wanted = name.replace(/^["`[]|["`\]]$/g, '').toLowerCase();
-  return columns.findIndex((column) => column.toLowerCase() === wanted);
-}
-
-/** The names that every one of these tables has, in the order of the first. */
-export function sharedColumns(first: readonly string[], ...others: (readonly string[])[]): string[] {
-  return first.filter((name) => others.every((columns) => columnIndex(columns, name) >= 0));
-}
+import { indexOfName } from '../plan/names';
+import { groupBy } from '../project/group-by';
 
 /** Reads the named cells of a table's rows. A column that the table lacks reads as NULL. */
 export function cellReader(columns: readonly string[], names: readonly string[]): (row: Row) => Cell[] {
-  const indexes = names.map((name) => columnIndex(columns, name));
+  const indexes = names.map((name) => indexOfName(columns, name));
   return (row) => indexes.map((index) => row[index] ?? null);
 }
 
@@ -27,15 +16,10 @@ export function identityReader(columns: readonly string[], names: readonly strin
 
 /** Items that wait under an identity, each to be taken once, first come first served. */
 export class Pool<Item> {
-  private readonly waiting = new Map<string, Item[]>();
+  private readonly waiting: Map<string, Item[]>;
 
   constructor(items: readonly Item[], identify: (item: Item) => string) {
-    for (const item of items.toReversed()) {
-      const identity = identify(item);
-      const group = this.waiting.get(identity);
-      if (group) group.push(item);
-      else this.waiting.set(identity, [item]);
-    }
+    this.waiting = groupBy(items.toReversed(), identify);
   }
 
   take(identity: string): Item | undefined {
@@ -48,17 +32,25 @@ export class Pool<Item> {
 }
 
 /** Numbers by value, other text by code point, NULL last. */
-export function compareCells(left: Cell, right: Cell): number {
+function compareForReading(left: Cell, right: Cell): number {
   if (left === right) return 0;
   if (left === null) return 1;
   if (right === null) return -1;
   return Number(left) - Number(right) || (left < right ? -1 : 1);
 }
 
-export function compareRows(left: readonly Cell[], right: readonly Cell[]): number {
-  for (const [index, cell] of left.entries()) {
-    const order = compareCells(cell, right[index] ?? null);
-    if (order !== 0) return order;
-  }
-  return 0;
+/** Sorts by several cells, each of which is read once. Items that tie keep their order. */
+export function sortedBy<Item>(
+  items: readonly Item[],
+  cellsOf: (item: Item) => readonly Cell[],
+  direction: 1 | -1 = 1,
+): Item[] {
+  return items
+    .map((item) => ({ item, cells: cellsOf(item) }))
+    .sort(
+      (left, right) =>
+        direction *
+        left.cells.reduce((order, cell, index) => order || compareForReading(cell, right.cells[index] ?? null), 0),
+    )
+    .map(({ item }) => item);
 }

@@ -1,8 +1,10 @@
 import type { DriftRow, ReportTable, StepReport } from '../../protocol/report';
 import type { Cell, Row } from '../../protocol/table';
+import { includesName } from '../plan/names';
+import { groupBy } from '../project/group-by';
 import type { History } from './history';
 import { tableBefore } from './merge-lines';
-import { cellReader, columnIndex, identityReader, sharedColumns } from './row-identity';
+import { cellReader, identityReader } from './row-identity';
 import { describeCells } from './wording';
 
 /** Follows the rows that differ after one run back through the runs before it, by key, or by value without one. */
@@ -17,8 +19,9 @@ export class RowTrails {
     readonly run: number,
   ) {
     const { key, ignoredColumns, runs } = history.report;
-    const shared = sharedColumns(runs[run]?.table?.columns ?? [], runs[run]?.refresh?.rebuilt?.columns ?? []);
-    this.identity = key.length > 0 ? key : shared.filter((name) => !ignoredColumns.includes(name));
+    const uncompared = [...ignoredColumns, ...(runs[run]?.refresh?.unsharedColumns ?? [])];
+    this.identity =
+      key.length > 0 ? key : (runs[run]?.table?.columns ?? []).filter((name) => !includesName(uncompared, name));
   }
 
   /** A drifting row's cells in the named columns: as they should be, or for an extra row as they are. */
@@ -30,13 +33,8 @@ export class RowTrails {
 
   rowsIn(table: ReportTable | null | undefined, id: string): Row[] {
     if (!table) return [];
-    let index = this.indexes.get(table);
-    if (!index) {
-      index = new Map();
-      const identify = identityReader(table.columns, this.identity);
-      for (const row of table.rows) index.set(identify(row), [...(index.get(identify(row)) ?? []), row]);
-      this.indexes.set(table, index);
-    }
+    const index = this.indexes.get(table) ?? groupBy(table.rows, identityReader(table.columns, this.identity));
+    this.indexes.set(table, index);
     return index.get(id) ?? [];
   }
 
@@ -103,7 +101,7 @@ export class RowTrail {
   /** Whether a run's batch held the row with the right values in the columns in which it is stale. */
   cameRight(run: number): boolean {
     const columns = this.history.report.runs[run]?.incoming?.columns ?? [];
-    const stale = this.row.columns.filter((name) => columnIndex(columns, name) >= 0);
+    const stale = this.row.columns.filter((name) => includesName(columns, name));
     const right = JSON.stringify(this.trails.cellsOf(this.row, stale));
     return this.incoming(run).map(identityReader(columns, stale)).includes(right);
   }

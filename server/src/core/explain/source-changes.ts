@@ -1,7 +1,9 @@
 import type { Cell, Row } from '../../protocol/table';
+import { includesName } from '../plan/names';
+import { groupBy } from '../project/group-by';
 import type { History, InputChange } from './history';
 import { type ReadRange, readRanges } from './read-ranges';
-import { cellReader, columnIndex, identityReader } from './row-identity';
+import { identityReader } from './row-identity';
 
 /** A version of a source row that came or went before one run. */
 export interface SourceChange {
@@ -47,17 +49,12 @@ export class SourceChanges {
     return this.history.changesIn(run).map((change) => {
       const { columns } = change.table;
       const ownKey = this.history.keyOf(change);
-      const sharedKey = this.history.report.key.filter((name) => columnIndex(columns, name) >= 0);
-      const key = sharedKey.length > 0 ? sharedKey : ownKey.filter((name) => columnIndex(outputColumns, name) >= 0);
-      const read = cellReader(columns, key);
-      const groups = new Map<string, SourceChange[]>();
-      for (const version of versionsOf(change, run, ownKey)) {
-        const identity = JSON.stringify(read(version.row));
-        const group = groups.get(identity) ?? [];
-        group.push({ ...version, run, change, ranges: ranges.filter((range) => range.change === change) });
-        groups.set(identity, group);
-      }
-      return { key, groups };
+      const sharedKey = this.history.report.key.filter((name) => includesName(columns, name));
+      const key = sharedKey.length > 0 ? sharedKey : ownKey.filter((name) => includesName(outputColumns, name));
+      const identify = identityReader(columns, key);
+      const own = ranges.filter((range) => range.change === change);
+      const versions = versionsOf(change, run, ownKey).map((version) => ({ ...version, run, change, ranges: own }));
+      return { key, groups: groupBy(versions, ({ row }) => identify(row)) };
     });
   }
 }

@@ -1,11 +1,11 @@
 import type { Summary } from '../../protocol/explanation';
 import type { Report } from '../../protocol/report';
+import { describeDrift } from '../simulate/drift';
 import { counted, listed } from '../text/wording';
-import { describeDrift } from './wording';
 
 /** The worst thing that is true of a report, in one sentence. */
 export function summarise(report: Report): Summary {
-  const { runs, unsharedColumns } = report;
+  const { runs } = report;
   const after = `After ${counted(runs.length, 'run')}`;
   const failed = runs.findIndex(({ error, expectation }) => error !== null && expectation?.kind !== 'error');
   if (failed >= 0)
@@ -29,15 +29,8 @@ export function summarise(report: Report): Summary {
       sentence: `${after} the table and a full refresh are both empty, which shows nothing.`,
     };
   }
-  const differences = [
-    describeDrift(report.drift),
-    unsharedColumns.length > 0 ? `only one of them has ${listed(unsharedColumns)}` : '',
-  ].filter(Boolean);
-  if (differences.length > 0) {
-    return {
-      outcome: 'drifts',
-      sentence: `${after} the table differs from a full refresh: ${differences.join('; ')}.`,
-    };
+  if (report.verdict === 'drifts') {
+    return { outcome: 'drifts', sentence: `${after} the table differs from a full refresh: ${describeDrift(report)}.` };
   }
   const drifted = runs.flatMap(({ refresh }, index) => (refresh?.verdict === 'drifts' ? [String(index + 1)] : []));
   if (drifted.length > 0) {

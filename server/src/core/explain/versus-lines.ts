@@ -1,6 +1,7 @@
-import type { DriftKind, DriftRow } from '../../protocol/report';
-import type { Row, Table } from '../../protocol/table';
-import { cellReader, compareRows, identityReader, Pool, sharedColumns } from './row-identity';
+import type { Comparison, DriftKind } from '../../protocol/report';
+import type { Row } from '../../protocol/table';
+import { type AlignableTable, type AlignOptions, alignRows } from '../simulate/align-rows';
+import { cellReader, Pool, sortedBy } from './row-identity';
 
 /** One row of the model's table beside its counterpart in a full refresh. */
 export interface VersusLine {
@@ -13,51 +14,33 @@ export interface VersusLine {
   drift?: number;
 }
 
-export interface VersusTables {
-  actual: Table;
-  expected: Table;
-  driftRows: readonly DriftRow[];
-  key: readonly string[];
-  ignoredColumns: readonly string[];
-}
-
-/** The drifting rows and the rows that agree, in key order. */
-export function versusLines(tables: VersusTables): VersusLine[] {
-  const { actual, expected, driftRows, key } = tables;
-  const drifting = driftRows.map(
+/** The rows that a comparison found to drift, among those that agree, in key order. */
+export function versusLines(
+  actual: AlignableTable,
+  expected: AlignableTable,
+  comparison: Comparison,
+  options: AlignOptions,
+): VersusLine[] {
+  const drifting = comparison.driftRows.map(
     (row, drift): VersusLine => ({ ...row, drift, expected: row.kind === 'duplicated' ? null : row.expected }),
   );
-  const order = key.length > 0 ? key : actual.columns;
+  const left = { ...actual, rows: without(actual.rows, drifting, 'actual') };
+  const right = { ...expected, rows: without(expected.rows, drifting, 'expected') };
+  const ignoredColumns = [...(options.ignoredColumns ?? []), ...comparison.unsharedColumns];
+  // Only in samples can a row be left over, and nothing is known of it.
+  const equal = alignRows(left, right, { ...options, ignoredColumns }).flatMap((pair): VersusLine[] => {
+    const [own, other] = [left.rows[pair.left ?? -1], right.rows[pair.right ?? -1]];
+    return own && other && pair.changed.length === 0
+      ? [{ kind: 'equal', actual: own, expected: other, columns: [] }]
+      : [];
+  });
+
+  const order = options.key.length > 0 ? options.key : actual.columns;
   const readActual = cellReader(actual.columns, order);
   const readExpected = cellReader(expected.columns, order);
-  return [...equalLines(tables, drifting), ...drifting]
-    .map((item) => ({ item, position: item.actual ? readActual(item.actual) : readExpected(item.expected ?? []) }))
-    .sort((left, right) => compareRows(left.position, right.position))
-    .map(({ item }) => item);
-}
-
-function equalLines(tables: VersusTables, drifting: readonly VersusLine[]): VersusLine[] {
-  const { actual, expected, key, ignoredColumns } = tables;
-  const compared = sharedColumns(actual.columns, expected.columns).filter((name) => !ignoredColumns.includes(name));
-  let left = without(actual.rows, drifting, 'actual');
-  let right = without(expected.rows, drifting, 'expected');
-  const lines: VersusLine[] = [];
-  // Rows can be equal without being the same text, as floats and geometries are; the key then pairs them.
-  for (const names of key.length > 0 ? [compared, key] : [compared]) {
-    const partners = new Pool(right, identityReader(expected.columns, names));
-    const identify = identityReader(actual.columns, names);
-    left = left.filter((row) => {
-      const partner = partners.take(identify(row));
-      if (partner) lines.push({ kind: 'equal', actual: row, expected: partner, columns: [] });
-      return !partner;
-    });
-    right = partners.rest();
-  }
-  const readAsExpected = cellReader(actual.columns, expected.columns);
-  const unpaired = left.map(
-    (row): VersusLine => ({ kind: 'equal', actual: row, expected: readAsExpected(row), columns: [] }),
+  return sortedBy([...equal, ...drifting], (line) =>
+    line.actual ? readActual(line.actual) : readExpected(line.expected ?? []),
   );
-  return [...lines, ...unpaired];
 }
 
 function without(rows: readonly Row[], lines: readonly VersusLine[], side: 'actual' | 'expected'): Row[] {

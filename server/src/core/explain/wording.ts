@@ -1,6 +1,5 @@
 import type { Drift, DriftKind } from '../../protocol/report';
 import type { Cell } from '../../protocol/table';
-import { counted, listed } from '../text/wording';
 
 const MAX_QUOTED_LENGTH = 40;
 
@@ -8,16 +7,6 @@ export const driftKinds: readonly DriftKind[] = ['missing', 'stale', 'duplicated
 
 export function driftTotal(drift: Drift): number {
   return driftKinds.reduce((sum, kind) => sum + drift[kind], 0);
-}
-
-/** `2 rows missing and 1 stale`. */
-export function describeDrift(drift: Drift): string {
-  const present = driftKinds.filter((kind) => drift[kind] > 0);
-  return listed(
-    present.map(
-      (kind, index) => `${index === 0 ? counted(drift[kind], 'row') : drift[kind].toLocaleString('en-US')} ${kind}`,
-    ),
-  );
 }
 
 export function describeCell(cell: Cell): string {

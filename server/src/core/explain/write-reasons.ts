@@ -1,7 +1,7 @@
 import type { DriftReason } from '../../protocol/explanation';
+import { includesName } from '../plan/names';
 import { listed } from '../text/wording';
 import { tableBefore } from './merge-lines';
-import { columnIndex } from './row-identity';
 import type { RowTrail } from './row-trail';
 
 // Reasons that the model's own tables prove: what a batch held, and what the write made of it.
@@ -83,7 +83,7 @@ function whyComputedWrong(trail: RowTrail, run: number): DriftReason | undefined
 /** For a row that was stored before a run added one of the columns in which it is stale. */
 export function whyNotFilledIn(trail: RowTrail, run: number): DriftReason | undefined {
   const columns = tableBefore(trail.history.report, run)?.columns;
-  const added = trail.row.columns.filter((name) => columns && columnIndex(columns, name) < 0);
+  const added = trail.row.columns.filter((name) => columns && !includesName(columns, name));
   if (added.length === 0 || trail.incoming(run).length > 0) return undefined;
   const text = `run ${run + 1} added ${listed(added)} to the table, and dbt does not fill in the rows already there.`;
   return { cause: 'not-updated', run, text, link: trail.history.configLink('on_schema_change') };

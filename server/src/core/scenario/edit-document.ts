@@ -29,7 +29,7 @@ export class EditedDocument {
 
   constructor(private readonly original: string) {
     const text = original.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-    this.lines = text.replace(/\n?$/, '\n').split('\n');
+    this.lines = linesOf(text.replace(/\n?$/, '\n'));
     this.document = load(text);
   }
 
@@ -85,19 +85,14 @@ export class EditedDocument {
   }
 
   toString(): string {
-    const unedited = load(this.lines.join('\n'));
-    const indentOf = (line: string | undefined): number | undefined => line?.search(/\S|$/);
-    const layout = layouts.find((candidate) => {
-      const printed = unedited.toString(candidate).split('\n');
-      return (
-        printed.length === this.lines.length &&
-        printed.every((line, index) => line.trim() === '' || indentOf(line) === indentOf(this.lines[index]))
-      );
-    });
-    const edited = this.document.toString(layout ?? layouts[0]).split('\n');
-    const lines = layout ? this.withOriginalLines(unedited.toString(layout).split('\n'), edited) : edited;
+    const unedited = load(this.lines.join(''));
+    const outline = (lines: string[]): string => lines.map((line) => /^ *(?=\S)/m.exec(line)?.[0].length).join();
+    // Where no layout prints the file line for line, it is printed afresh.
+    const layout = layouts.find((candidate) => outline(linesOf(unedited.toString(candidate))) === outline(this.lines));
+    const edited = linesOf(this.document.toString(layout ?? layouts[0]));
+    const text = (layout ? this.withOriginalLines(linesOf(unedited.toString(layout)), edited) : edited).join('');
     const byteOrderMark = this.original.startsWith('\uFEFF') ? '\uFEFF' : '';
-    return byteOrderMark + lines.join(this.original.includes('\r\n') ? '\r\n' : '\n');
+    return byteOrderMark + (this.original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
   }
 
   /** Printing evens out spacing, so each line that prints as it did before the edit is taken from the original. */
@@ -128,6 +123,11 @@ export class EditedDocument {
     });
     anchored.anchor = undefined;
   }
+}
+
+/** Each line with the blank lines above it, since printing adds and drops those. */
+function linesOf(text: string): string[] {
+  return text.match(/\s*\S[^\n]*\n/gy) ?? [];
 }
 
 /** With every scalar read as text, `007` and `31.40` are printed as they were written. */

@@ -51,21 +51,28 @@ function apply(document: EditedDocument, scenario: Scenario, edit: ScenarioEdit)
   };
   switch (edit.kind) {
     case 'set-adapter':
-      return setAdapter(document, edit.adapter);
+      setAdapter(document, edit.adapter);
+      break;
     case 'add-run':
-      return addRun(document, scenario);
+      addRun(document, scenario);
+      break;
     case 'remove-run':
-      return removeRun(document, scenario, edit.run);
+      removeRun(document, scenario, edit.run);
+      break;
     case 'set-clock':
-      return setRunKey(edit.run, 'now', edit.now);
+      setRunKey(edit.run, 'now', edit.now);
+      break;
     case 'set-full-refresh':
-      return setRunKey(edit.run, 'full_refresh', edit.isOn && 'true');
+      setRunKey(edit.run, 'full_refresh', edit.isOn && 'true');
+      break;
     case 'expect-rebuilt':
-      return setRunKey(edit.run, 'expect', edit.isOn && 'rebuilt');
+      setRunKey(edit.run, 'expect', edit.isOn && 'rebuilt');
+      break;
     case 'set-vars':
-      return setVars(document, scenario, edit.run, edit.vars);
+      setVars(document, scenario, edit.run, edit.vars);
+      break;
     default:
-      return editInput(new InputEditor(document, scenario, edit.run, edit.input), edit);
+      editInput(new InputEditor(document, scenario, edit.run, edit.input), edit);
   }
 }
 

@@ -15,7 +15,7 @@ interface Props {
   runIndex: number;
 }
 
-export function DataView({ session, scenario, runIndex }: Props): JSX.Element {
+export function DataEditor({ session, scenario, runIndex }: Props): JSX.Element {
   const [chosen, setChosen] = useState<string>();
   const names = inputNames(scenario, session.preview?.report);
   const filtered = session.preview?.explanation.inputs.find((roles) => roles.filtered)?.input;
@@ -24,7 +24,7 @@ export function DataView({ session, scenario, runIndex }: Props): JSX.Element {
     <>
       <RunSettings session={session} scenario={scenario} runIndex={runIndex} />
       {names.length > 1 && input && (
-        <Tabs
+        <Tabs<string>
           label="Inputs"
           look="segments"
           tabs={names.map((id) => ({ id, content: id }))}
