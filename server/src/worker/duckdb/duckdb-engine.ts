@@ -1,7 +1,8 @@
 import type { DuckDBBindings, DuckDBConnection } from '@duckdb/duckdb-wasm/blocking';
 import type { Engine, QueryResult } from '../../core/simulate/engine';
 import { formatTimestamp, type Instant } from '../../core/time/instant';
-import { CLOCK_VARIABLE, missingDefinitions } from '../../core/translate/prelude/prelude';
+import { missingDefinitions } from '../../core/translate/prelude/prelude';
+import { CLOCK_VARIABLE } from '../../core/translate/prelude/time';
 import { quoteName } from '../../core/translate/quoting';
 import type { Column, Row } from '../../protocol/table';
 import { classifyError } from './classify-error';

@@ -1,12 +1,11 @@
 import type { Definition } from './definition';
-
-/** The DuckDB variable that holds the simulated time. */
-export const CLOCK_VARIABLE = 'highwater_clock';
+import { geometryDefinitions } from './geometry';
+import { jsonDefinitions } from './json';
+import { timeDefinitions } from './time';
+import { valueDefinitions } from './values';
 
 const definitions = new Map<string, Definition>(
-  Object.entries({
-    hw_now: `() AS getvariable('${CLOCK_VARIABLE}')`,
-  }),
+  [geometryDefinitions, jsonDefinitions, timeDefinitions, valueDefinitions].flatMap(Object.entries),
 );
 
 /** The prelude functions that `sql` needs and `defined` lacks, each after the ones that it calls. */

@@ -1,0 +1,70 @@
+import { asBinary, asGeometry, asJson, asTimestamp } from './coercion';
+import { type Fragment, fragment } from './fragment';
+import { jsonText } from './functions/json';
+import { isNested, isNumeric, isSpatial, isTemporal, isTextual, type Shape, shapeOfType } from './shape';
+import type { Traits } from './traits';
+
+/** `type` is a DuckDB type. A lenient cast gives NULL for a bad value. */
+export function cast(value: Fragment, type: string, traits: Traits, lenient = traits.lenientCasts): Fragment {
+  const target = shapeOfType(type);
+  const convert = (sql: string, to = type): string => `${lenient ? 'TRY_CAST' : 'CAST'}(${sql} AS ${to})`;
+  return { ...target, sql: convert(prepare(value, target, traits, convert)) };
+}
+
+/** What to hand to DuckDB's own cast, so that it gives the warehouse's result. */
+function prepare(value: Fragment, target: Shape, traits: Traits, convert: (sql: string, to: string) => string): string {
+  if (value.kind === 'null') return value.sql;
+  if (isSpatial(target)) return asGeometry(value).sql;
+  if (value.kind === 'instant' && target.kind !== 'text') return asTimestamp(value).sql;
+  if (isTemporal(target)) return prepareTime(value, target, traits, convert);
+  if (traits.family === 'duckdb') return value.sql;
+  if (target.kind === 'binary') {
+    if (value.kind === 'integer') return `unhex(lpad(hex(${value.sql}), 64, '0'))`;
+    return traits.family === 'snowflake' && isTextual(value) ? `unhex(${value.sql})` : asBinary(value).sql;
+  }
+  if (value.kind === 'binary' && target.kind === 'text') return binaryAsText(value, traits);
+  if (isNumeric(target) && value.kind === 'timestamp') return `epoch(${value.sql})`;
+  if (target.kind === 'integer' && value.kind !== 'integer' && value.kind !== 'boolean') {
+    // DuckDB rounds a DOUBLE's halves to even, which only PostgreSQL does too.
+    if (traits.integerCast === 'truncate')
+      return `trunc(${value.kind === 'number' ? value.sql : convert(value.sql, 'DECIMAL(38,12)')})`;
+    if (value.kind === 'number' && traits.family !== 'postgres') return `round(${value.sql})`;
+  }
+  if (target.kind === 'list' && isTextual(value)) {
+    return traits.family === 'postgres' ? `hw_postgres_array(${value.sql})` : `hw_json_values(${value.sql}, 'text')`;
+  }
+  if (isNested(target) && value.kind === 'json') return `hw_from_json(${value.sql}, '${target.kind}')`;
+  return value.sql;
+}
+
+function prepareTime(
+  value: Fragment,
+  target: Shape,
+  traits: Traits,
+  convert: (sql: string, to: string) => string,
+): string {
+  if (isTemporal(value)) return value.sql;
+  if (isNumeric(value)) {
+    if (traits.family === 'tsql') return `(TIMESTAMP '1900-01-01' + to_days(${value.sql}))`;
+    return `hw_from_epoch(${value.sql}, 0)`;
+  }
+  if (traits.family === 'snowflake') return `hw_snowflake_time(${value.sql})`;
+  if (traits.family === 'tsql' || traits.family === 'postgres') {
+    if (/^\d{8}$/.test(value.constant ?? '')) return `strptime(${value.sql}, '%Y%m%d')`;
+  }
+  if (value.kind === undefined) return `hw_without_zone(${value.sql})`;
+  // Where TIMESTAMP is an instant, an offset in the text counts.
+  return target.kind === 'timestamp' && !traits.hasInstants ? convert(value.sql, 'TIMESTAMPTZ') : value.sql;
+}
+
+function binaryAsText({ sql }: Fragment, { family }: Traits): string {
+  if (family === 'snowflake') return `hex(${sql})`;
+  if (family === 'trino') return `('0x' || lower(hex(${sql})))`;
+  return family === 'postgres' ? `('\\x' || lower(hex(${sql})))` : `coalesce(try(decode(${sql})), hex(${sql}))`;
+}
+
+export function castToJson(value: Fragment, typeName: string, traits: Traits): Fragment {
+  if (traits.family === 'trino' && value.kind !== 'json') return fragment(jsonText(value), 'json');
+  const { sql } = asJson(value);
+  return fragment(typeName === 'json_b' ? `hw_jsonb(${sql})` : sql, 'json');
+}

@@ -1,0 +1,37 @@
+import { quoteText } from './quoting';
+import type { Kind, Shape } from './shape';
+
+/** A translated expression. Its SQL can be used as an operand without further parentheses. */
+export interface Fragment extends Shape {
+  readonly sql: string;
+  /** The value of a string or number literal. */
+  readonly constant?: string;
+  /** A bare name, which a function may read as a keyword: the `day` of `dateadd(day, …)`. */
+  readonly word?: string;
+  /** The name that it gives to a column or a struct's field. */
+  readonly name?: string;
+  /** Of an interval written as an amount and a unit. */
+  readonly span?: { readonly amount: Fragment; readonly unit: string };
+  /** Of an interval that is known to hold no hours, minutes or seconds. */
+  readonly wholeDays?: boolean;
+}
+
+export const NULL: Fragment = { sql: 'NULL', kind: 'null' };
+
+export function fragment(sql: string, kind?: Kind): Fragment {
+  return { sql, kind };
+}
+
+export function textConstant(value: string): Fragment {
+  return { sql: quoteText(value), kind: 'text', constant: value };
+}
+
+export function numberConstant(value: string | number): Fragment {
+  const constant = String(value);
+  const sql = constant.startsWith('-') ? `(${constant})` : constant;
+  return { sql, kind: /^-?\d+$/.test(constant) ? 'integer' : 'number', constant };
+}
+
+export function commaList(fragments: readonly Fragment[]): string {
+  return fragments.map(({ sql }) => sql).join(', ');
+}

@@ -1,0 +1,88 @@
+import type { RawExpression } from '../../sql/polyglot';
+import { asText } from '../coercion';
+import { type Fragment, fragment, textConstant } from '../fragment';
+import { quoteName, quoteText } from '../quoting';
+import { isTextual, type Shape } from '../shape';
+import type { Context, RawIdentifier, Scope } from './context';
+
+/** A name as the warehouse stores it, except that Snowflake's stay as written: DuckDB ignores case anyway. */
+export function storedName({ name, quoted }: Pick<RawIdentifier, 'name' | 'quoted'>, { traits }: Context): string {
+  return traits.lowersNames && !quoted ? name.toLowerCase() : name;
+}
+
+export function printName(identifier: Pick<RawIdentifier, 'name' | 'quoted'>, context: Context): string {
+  return quoteName(storedName(identifier, context));
+}
+
+/** `(a, b)`, or nothing for an empty list. */
+export function printNameList(identifiers: readonly RawIdentifier[] | undefined, context: Context): string {
+  return identifiers?.length ? `(${identifiers.map((name) => printName(name, context)).join(', ')})` : '';
+}
+
+/** The names of `a.b.c`, if the expression is nothing else. */
+export function pathOf(raw: RawExpression): RawIdentifier[] | undefined {
+  if ('identifier' in raw) return [raw.identifier];
+  if ('column' in raw) return raw.column.table ? [raw.column.table, raw.column.name] : [raw.column.name];
+  const owner = 'dot' in raw ? pathOf(raw.dot.this) : undefined;
+  return owner && 'dot' in raw ? [...owner, raw.dot.field] : undefined;
+}
+
+export function variableSql(name: string): string {
+  return `getvariable(${quoteText(name.toLowerCase())})`;
+}
+
+/** A column, with any qualifiers before it and any fields after it. */
+export function printPath(path: readonly RawIdentifier[], context: Context): Fragment {
+  const names = path.map(({ name }) => name.toLowerCase());
+  const [first = ''] = names;
+  const { table, shape } = resolve(names, context.scope);
+  const variable = path.length === 1 && !shape ? context.variables.get(first) : undefined;
+  if (variable) return { ...variable, sql: variableSql(first) };
+
+  const end = table === undefined ? (shape ? 1 : path.length) : table + 2;
+  const column = path.slice(table ?? 0, end).map((part) => storedName(part, context));
+  const word = path.length === 1 && !path[0]?.quoted ? first : undefined;
+  const value: Fragment = { ...shape, sql: column.map(quoteName).join('.'), name: column.at(-1), word };
+  return path.slice(end).reduce((owner, field) => printField(owner, field.name, context), value);
+}
+
+/** `table` is the position of the name that is a source's alias. */
+function resolve(names: readonly string[], innermost: Scope): { table?: number; shape?: Shape } {
+  const [first = ''] = names;
+  let hasSources = false;
+  for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
+    const { sources } = scope;
+    hasSources ||= sources.length > 0;
+    const qualified = (position: number): { table: number; shape: Shape } | undefined => {
+      const source =
+        position < names.length - 1 ? sources.findLast(({ alias }) => alias === names[position]) : undefined;
+      const column = source?.output.columns.find(({ name }) => name === names[position + 1]);
+      return source && { table: position, shape: column?.shape ?? {} };
+    };
+    const column = sources.flatMap(({ output }) => output.columns).find(({ name }) => name === first);
+    const found = qualified(0) ?? (column && { shape: column.shape }) ?? qualified(1) ?? qualified(2);
+    if (found) return found;
+    if (names.length === 1 && sources.some(({ output }) => !output.complete)) return {};
+    if (scope.names.has(first)) return { shape: scope.names.get(first) };
+  }
+  // An expression on its own, such as a merge predicate, may name its table in full.
+  return !hasSources && names.length > 2 ? { table: names.length - 2 } : {};
+}
+
+export function printField(owner: Fragment, field: string, context: Context): Fragment {
+  if (isTextual(owner) || context.traits.family === 'snowflake') {
+    return { ...jsonMember(owner, textConstant(field), context), name: field };
+  }
+  if (/^\d+$/.test(field)) return fragment(`(${owner.sql})."_${field}"`);
+  const shape = owner.kind === 'map' ? owner.element : owner.fields?.get(field.toLowerCase());
+  if (owner.kind === 'list') {
+    const sql = `list_transform(${owner.sql}, lambda item: item.${quoteName(field)})`;
+    return { sql, kind: 'list', element: owner.element?.fields?.get(field.toLowerCase()), name: field };
+  }
+  return { ...shape, sql: `(${owner.sql})[${quoteText(field)}]`, name: field };
+}
+
+export function jsonMember(owner: Fragment, key: Fragment, { traits }: Context): Fragment {
+  const mode = traits.bareJsonStrings ? 'text' : 'json';
+  return fragment(`hw_json_member(${asText(owner).sql}, ${asText(key).sql}, '${mode}')`, 'json');
+}

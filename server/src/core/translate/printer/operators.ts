@@ -1,0 +1,157 @@
+import {
+  asBoolean,
+  asDate,
+  asGeometry,
+  asInstant,
+  asInteger,
+  asNumber,
+  asText,
+  asTimestamp,
+  comparable,
+} from '../coercion';
+import { inTypeOf, shift } from '../dates/arithmetic';
+import { type Fragment, fragment } from '../fragment';
+import { commonShape, isNumeric, isSpatial, isTemporal, isTextual, shapeOf } from '../shape';
+import type { Context } from './context';
+import { intervalFromText } from './literals';
+
+export function printSum(left: Fragment, sign: '+' | '-', right: Fragment, context: Context): Fragment {
+  const { traits } = context;
+  if (traits.family === 'tsql' && sign === '+' && joinsText(left, right)) return printConcat(left, right, context);
+  const keepsDate = traits.intervalKeepsDate;
+  if (right.kind === 'interval') {
+    const moved = shift(left, sign, right, keepsDate);
+    return left.kind === 'interval'
+      ? { ...moved, wholeDays: left.wholeDays && right.wholeDays }
+      : withZoneOf(left, moved, context);
+  }
+  if (sign === '+' && !isTemporal(left) && (left.kind === 'interval' || isTemporal(right))) {
+    return left.kind === 'time'
+      ? fragment(`(${left.sql} + ${right.sql})`, 'timestamp')
+      : printSum(right, sign, left, context);
+  }
+  if (isTemporal(left)) return printTimeSum(left, sign, right, context);
+  if (isTemporal(right))
+    return printTimeSum(right.kind === 'date' && left.kind ? asDate(left) : left, sign, right, context);
+  // Either side may still be a date.
+  if (!left.kind || !right.kind)
+    return fragment(`(${numeric(left, context).sql} ${sign} ${numeric(right, context).sql})`);
+  return printArithmetic(left, sign, right, context);
+}
+
+/** A value of unknown type may have been a TIMESTAMPTZ. */
+function withZoneOf(original: Fragment, moved: Fragment, { traits }: Context): Fragment {
+  if (original.kind !== undefined || !traits.hasInstants) return moved;
+  return fragment(`hw_in_zone_of(${moved.sql}, ${original.sql})`);
+}
+
+function joinsText(left: Fragment, right: Fragment): boolean {
+  return [left, right].some(isTextual) && ![left, right].some((side) => isNumeric(side) || isTemporal(side));
+}
+
+function printTimeSum(time: Fragment, sign: '+' | '-', other: Fragment, context: Context): Fragment {
+  const { family } = context.traits;
+  if (isTextual(other)) {
+    const isLength = other.constant !== undefined && !/^\d{4}-/.test(other.constant);
+    const read = isLength
+      ? intervalFromText(other.constant ?? '', context)
+      : (comparable([time, other])[1] as Fragment);
+    return printSum(time, sign, read, context);
+  }
+  if (isNumeric(other)) {
+    if (time.kind === 'date') return fragment(`(${time.sql} ${sign} ${asInteger(other).sql})`, 'date');
+    return inTypeOf(time, `(${asTimestamp(time).sql} ${sign} to_seconds(${other.sql} * 86400))`, false);
+  }
+  if (time.kind === 'date' && other.kind === 'date') {
+    const days = `(${time.sql} - ${other.sql})`;
+    return ['spark', 'trino', 'bigquery'].includes(family)
+      ? fragment(`to_days(CAST(${days} AS INTEGER))`, 'interval')
+      : fragment(days, 'integer');
+  }
+  const plain = (value: Fragment): string =>
+    value.kind === 'instant' ? asTimestamp(value).sql : value.kind ? value.sql : `hw_operand_of_time(${value.sql})`;
+  const sql = `(${plain(time)} ${sign} ${plain(other)})`;
+  if (other.kind === 'time') return fragment(sql, 'timestamp');
+  return fragment(sql, time.kind && isTemporal(other) ? 'interval' : undefined);
+}
+
+function numeric(value: Fragment, { traits }: Context): Fragment {
+  if (value.kind === 'instant') return asInstant(value);
+  return traits.family === 'duckdb' ? value : asNumber(value);
+}
+
+export function printArithmetic(left: Fragment, operator: string, right: Fragment, context: Context): Fragment {
+  const [a, b] = [numeric(left, context), numeric(right, context)];
+  if (a.kind === 'interval' || b.kind === 'interval') {
+    const wholeDays = operator === '*' && [a, b].every((side) => side.wholeDays || side.kind === 'integer');
+    return { sql: `(${a.sql} ${operator} ${b.sql})`, kind: 'interval', wholeDays };
+  }
+  const shape = commonShape([a, b]);
+  if (operator === '/') return printDivision(a, b, context);
+  // DuckDB's literals have 32 bits, so `1000 * 60 * 60 * 24 * 30` would overflow.
+  const widens = operator === '*' && context.traits.wideIntegers && shape.kind === 'integer';
+  return { ...shape, sql: `(${a.sql} ${operator} ${widens ? `(${b.sql} + 0::BIGINT)` : b.sql})` };
+}
+
+function printDivision(dividend: Fragment, divisor: Fragment, { traits }: Context): Fragment {
+  const isSafe =
+    traits.divisionByZero === 'infinity' || Number(divisor.constant ?? 0) !== 0 || divisor.sql.startsWith('nullif(');
+  const failure =
+    traits.divisionByZero === 'error'
+      ? `CASE WHEN ${divisor.sql} = 0 AND ${dividend.sql} IS NOT NULL THEN error('Division by zero') ELSE ${divisor.sql} END`
+      : `nullif(${divisor.sql}, 0)`;
+  // DuckDB's `//` drops the fraction only when both sides are integers.
+  const sql = `(${dividend.sql} ${traits.dividesIntegers ? '//' : '/'} ${isSafe ? divisor.sql : failure})`;
+  return traits.dividesIntegers ? { ...commonShape([dividend, divisor]), sql } : fragment(sql, 'number');
+}
+
+export function printConcat(left: Fragment, right: Fragment, { traits }: Context): Fragment {
+  if (left.kind === 'list' && right.kind && right.kind !== 'list')
+    return { ...shapeOf(left), sql: `(${left.sql} || [${right.sql}])` };
+  if (left.kind === 'json' && right.kind === 'json' && traits.family === 'postgres') {
+    return fragment(`hw_jsonb(hw_json_merge(${left.sql}, ${right.sql}))`, 'json');
+  }
+  const sql = `(${left.sql} || ${right.sql})`;
+  if (left.kind === right.kind && (left.kind === 'list' || left.kind === 'binary')) return { ...shapeOf(left), sql };
+  return fragment(sql, left.kind || right.kind ? 'text' : undefined);
+}
+
+/** DuckDB's own SQL needs no help, and must fail where DuckDB does. */
+export function comparableIn({ traits }: Context, values: readonly Fragment[]): Fragment[] {
+  return traits.family === 'duckdb' ? [...values] : comparable(values);
+}
+
+export function printComparison(left: Fragment, operator: string, right: Fragment, context: Context): Fragment {
+  const [a, b] = comparableIn(context, [left, right]);
+  return fragment(`(${a?.sql} ${operator} ${b?.sql})`, 'boolean');
+}
+
+export function printLogic(operands: readonly Fragment[], operator: 'AND' | 'OR'): Fragment {
+  return fragment(`(${operands.map((operand) => asBoolean(operand).sql).join(` ${operator} `)})`, 'boolean');
+}
+
+export function printLike(
+  text: Fragment,
+  operator: string,
+  pattern: Fragment,
+  escapeWith: Fragment | undefined,
+  { traits }: Context,
+): string {
+  const defaultEscape = ['postgres', 'redshift', 'bigquery', 'spark', 'clickhouse'].includes(traits.family)
+    ? "'\\'"
+    : undefined;
+  const escapeSql = escapeWith?.sql ?? (pattern.constant?.includes('\\') === false ? undefined : defaultEscape);
+  return `(${asText(text).sql} ${operator} ${asText(pattern).sql}${escapeSql ? ` ESCAPE ${escapeSql}` : ''})`;
+}
+
+/** `&&`: bounding boxes meet, or arrays share an item. */
+export function printOverlap(left: Fragment, right: Fragment): Fragment {
+  const sides = [left, right].some(isSpatial) ? [left, right].map(asGeometry) : [left, right];
+  return fragment(`(${sides.map(({ sql }) => sql).join(' && ')})`, 'boolean');
+}
+
+export function printContainment(whole: Fragment, part: Fragment): Fragment {
+  if (whole.kind === 'list' || part.kind === 'list')
+    return fragment(`list_has_all(${whole.sql}, ${part.sql})`, 'boolean');
+  return fragment(`(hw_json_contains(${asText(whole).sql}, ${asText(part).sql}) = 'true')`, 'boolean');
+}

@@ -1,0 +1,104 @@
+import { Gap } from './gap';
+import { parseValue } from './parse';
+import { rootContext, type TranslateOptions } from './printer/context';
+import { printCondition } from './printer/expression';
+import { reasonToSkip } from './script/harmless';
+import { assignsVariable, printStatement, type ScriptContext, verbPosition } from './script/statement';
+import { readScript, type ScriptStep } from './script/structure';
+import type { Shape } from './shape';
+import type { Untranslated } from './translate';
+
+/** A loop that is still running after this many passes is taken to be endless. */
+export const MAX_LOOP_PASSES = 1000;
+
+export interface ScriptStatement {
+  /** As the user wrote it. */
+  readonly sql: string;
+  readonly canDelete: boolean;
+}
+
+export interface ScriptOptions extends TranslateOptions {
+  readonly engine: { execute(sql: string): number; query(sql: string): { rows: (string | null)[][] } };
+  /** Filled by DECLARE and SET. Pass it on to `translateQuery` for a model that has a header. */
+  readonly variables?: Map<string, Shape>;
+  /** Wraps each statement that is reached. `execute` returns why the statement was skipped, if it was. */
+  around?(statement: ScriptStatement, execute: () => string | undefined): void;
+}
+
+export type ScriptResult =
+  { readonly ok: true; readonly assumptions: string[]; readonly nondeterministic: string[] } | Untranslated;
+
+/**
+ * Runs a hook or a header. Each statement is translated when it is reached, against the tables as they are then.
+ * Whatever the engine or a callback throws passes through.
+ */
+export function runScript(sql: string, options: ScriptOptions): ScriptResult {
+  const context = { ...rootContext(options), variables: options.variables ?? new Map<string, Shape>() };
+  try {
+    new ScriptRun(context, options, /@@rowcount/i.test(sql)).block(readScript(sql, options.dialect));
+  } catch (error) {
+    if (error instanceof Gap) return { ok: false, reason: error.message };
+    throw error;
+  }
+  return {
+    ok: true,
+    assumptions: [...context.notes.assumptions],
+    nondeterministic: [...context.notes.nondeterministic],
+  };
+}
+
+type Jump = 'break' | 'continue' | 'return' | undefined;
+type Step<Kind> = Extract<ScriptStep, { kind: Kind }>;
+
+class ScriptRun {
+  constructor(
+    private readonly context: ScriptContext,
+    private readonly options: ScriptOptions,
+    private readonly countsRows: boolean,
+  ) {}
+
+  block(steps: readonly ScriptStep[]): Jump {
+    for (const step of steps) {
+      const jump = this.step(step);
+      if (jump) return jump;
+    }
+    return undefined;
+  }
+
+  private step(step: ScriptStep): Jump {
+    if (step.kind === 'if') return this.block(this.holds(step) ? step.yes : step.no);
+    if (step.kind === 'while') return this.loop(step);
+    if (step.kind !== 'statement') return step.kind;
+    const verb = step.tokens.keyword(verbPosition(step.tokens));
+    const statement = { sql: step.source, canDelete: /^(delete|truncate|merge|drop|alter)$/.test(verb) };
+    if (this.options.around) this.options.around(statement, () => this.execute(step));
+    else this.execute(step);
+    return undefined;
+  }
+
+  private loop(step: Step<'while'>): Jump {
+    for (let pass = 0; this.holds(step); pass++) {
+      if (pass === MAX_LOOP_PASSES) throw new Gap(`a WHILE loop did not end in ${MAX_LOOP_PASSES} passes`);
+      const jump = this.block(step.body);
+      if (jump === 'return') return jump;
+      if (jump === 'break') break;
+    }
+    return undefined;
+  }
+
+  private holds({ test }: Step<'if' | 'while'>): boolean {
+    const condition = printCondition(parseValue(test, this.context.dialect), this.context);
+    return this.options.engine.query(`SELECT ${condition}`).rows[0]?.[0] === 'true';
+  }
+
+  private execute({ tokens }: Step<'statement'>): string | undefined {
+    const isAssignment = assignsVariable(tokens, this.context);
+    const skipped = isAssignment ? undefined : reasonToSkip(tokens);
+    if (skipped) return skipped;
+    const rows = this.options.engine.execute(printStatement(tokens, this.context));
+    // SQL Server counts an assignment, and a SELECT of a constant, as one row.
+    const count = isAssignment || tokens.keyword(0) === 'select' ? 1 : rows;
+    if (this.countsRows) this.options.engine.execute(`SET VARIABLE "@@rowcount" = ${count}`);
+    return undefined;
+  }
+}

@@ -1,0 +1,78 @@
+import type { Dialect } from '../sql/dialect';
+import type { RawExpression } from '../sql/polyglot';
+import { statementsOf } from '../sql/statements';
+import type { TokenRange } from '../sql/token-range';
+import { Gap } from './gap';
+import { parseTokens, parseValue, tokensIn } from './parse';
+import { type Context, rootContext, type TranslateOptions } from './printer/context';
+import { printExpression } from './printer/expression';
+import { printQuery } from './printer/query';
+import type { Shape } from './shape';
+
+export type { TableAccess, TranslateOptions } from './printer/context';
+
+export interface Translated {
+  readonly ok: true;
+  readonly sql: string;
+  /** Sentences for the report. */
+  readonly assumptions: string[];
+  /** The functions whose result differs from one execution to the next. */
+  readonly nondeterministic: string[];
+}
+
+/** A gap of ours, never a verdict on the user's SQL. */
+export interface Untranslated {
+  readonly ok: false;
+  readonly reason: string;
+}
+
+export type Translation = Translated | Untranslated;
+
+export interface QueryOptions extends TranslateOptions {
+  /** Those that a script declared earlier in the same run. */
+  readonly variables?: ReadonlyMap<string, Shape>;
+}
+
+/** A warehouse's SELECT as DuckDB SQL. */
+export function translateQuery(sql: string, options: QueryOptions): Translation {
+  return attempt(options, (context) => printQuery(parsed(sql, options.dialect, parseTokens), context).sql);
+}
+
+/** One of a warehouse's expressions, such as a key or a predicate, as DuckDB SQL. */
+export function translateExpression(sql: string, options: QueryOptions): Translation {
+  return attempt(options, (context) => printExpression(parsed(sql, options.dialect, parseValue), context).sql);
+}
+
+function attempt(options: QueryOptions, print: (context: Context) => string): Translation {
+  const context = { ...rootContext(options), variables: options.variables ?? new Map() };
+  try {
+    const sql = print(context);
+    const { assumptions, nondeterministic } = context.notes;
+    return { ok: true, sql, assumptions: [...assumptions], nondeterministic: [...nondeterministic] };
+  } catch (error) {
+    if (error instanceof Gap) return { ok: false, reason: error.message };
+    if (error instanceof RangeError) return { ok: false, reason: 'the SQL is too deeply nested to translate' };
+    throw error;
+  }
+}
+
+const MAX_CACHED_TREES = 200;
+const trees = new Map<string, RawExpression>();
+
+/** Parsing is the costly half, and the only one that does not depend on the tables. */
+function parsed(
+  sql: string,
+  dialect: Dialect,
+  parse: (range: TokenRange, dialect: Dialect) => RawExpression,
+): RawExpression {
+  const key = `${dialect} ${parse === parseValue} ${sql}`;
+  let tree = trees.get(key);
+  if (!tree) {
+    const [statement, another] = statementsOf(tokensIn(sql, dialect));
+    if (!statement || another) throw new Gap(`the SQL holds ${statement ? 'several statements' : 'no statement'}`);
+    tree = parse(statement, dialect);
+    if (trees.size >= MAX_CACHED_TREES) trees.clear();
+    trees.set(key, tree);
+  }
+  return tree;
+}
