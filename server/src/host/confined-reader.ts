@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { DirectoryEntry, FileReader } from '../core/project/inputs';
 import { InputError } from '../core/text/input-error';
 
@@ -19,6 +19,7 @@ const MAX_FILE_BYTES = 256 * 1024 * 1024;
 /** Reads a project's files, and nothing outside `boundary`, wherever a path or a symbolic link leads. */
 export class ConfinedReader implements FileReader {
   private readonly boundary: string;
+  private readonly routeToLink = new Map<string, string>();
 
   constructor(
     readonly projectDir: string,
@@ -49,10 +50,11 @@ export class ConfinedReader implements FileReader {
       if (!entry.isSymbolicLink()) return [{ name: entry.name, isDirectory: entry.isDirectory() }];
       const target = this.locate(`${directory}/${entry.name}`);
       if (target === undefined) return [];
-      // A link to a folder above is how dbt installs `local: ../`. Anywhere else, following it would never end.
-      const isLoop =
-        isInside(target, folder) && !statSync(resolve(target, 'dbt_project.yml'), { throwIfNoEntry: false });
-      return isLoop ? [] : [{ name: entry.name, isDirectory: statSync(target).isDirectory() }];
+      // A link is followed by one route only, or links that lead to each other would be followed for ever.
+      const link = join(folder, entry.name);
+      const route = this.routeToLink.get(link) ?? directory;
+      this.routeToLink.set(link, route);
+      return route === directory ? [{ name: entry.name, isDirectory: statSync(target).isDirectory() }] : [];
     });
   }
 

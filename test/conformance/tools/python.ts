@@ -7,7 +7,6 @@ const dbtCore = 'dbt-core==1.11.7';
 const requirements = {
   dbt: [dbtCore, 'dbt-duckdb==1.11.0', 'dbt-postgres==1.11.0', 'duckdb==1.5.1', 'dbt-tests-adapter==1.20.0'],
   spark: [dbtCore, 'dbt-spark[session]', 'pyspark==3.5.5'],
-  dbt2: ['dbt-oss==2.0.8'],
 };
 
 /** A virtual environment with real dbt, made on first use. Run its programs with `env`, which turns telemetry off. */
@@ -24,7 +23,6 @@ export function pythonEnvironment(name: keyof typeof requirements) {
       ...process.env,
       DO_NOT_TRACK: '1',
       DBT_SEND_ANONYMOUS_USAGE_STATS: 'false',
-      DBT_DISABLE_VERSION_CHECK: '1',
       TZ: 'UTC',
       PYSPARK_PYTHON: python,
       SPARK_LOCAL_IP: '127.0.0.1',

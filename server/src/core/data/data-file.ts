@@ -8,7 +8,7 @@ import { parquetAsCsv } from './parquet-file';
 /** A user's file as delimited text, which is the one format that DuckDB reads without an extension. */
 export interface DataFile {
   readonly path: string;
-  readonly csv: Uint8Array | string;
+  readonly csv: string;
   readonly format: FileFormat;
   /** The types that the file itself states. */
   readonly types: readonly Column[];
@@ -18,12 +18,11 @@ export async function decodeDataFile(path: string, format: FileFormat, bytes: Ui
   if (bytes.length > MAX_DATA_FILE_BYTES) {
     throw new InputError(`${path} is larger than ${MAX_DATA_FILE_BYTES / 2 ** 20} MB, which is the limit.`);
   }
-  if (format === 'csv' || format === 'tsv') return { path, csv: bytes, format, types: [] };
   try {
     if (format === 'parquet') return { path, format, ...(await parquetAsCsv(bytes)) };
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    return { path, format, types: [], csv: jsonAsCsv(text, format) };
+    return { path, format, types: [], csv: format === 'csv' || format === 'tsv' ? text : jsonAsCsv(text, format) };
   } catch (error) {
-    throw new InputError(`${path} cannot be read as ${format}: ${messageOf(error)}`);
+    throw new InputError(`${path} cannot be read as ${format.toUpperCase()}: ${messageOf(error)}`);
   }
 }

@@ -17,6 +17,8 @@ interface FileColumn {
   readonly name: string;
   /** Undefined if it is to be inferred. */
   readonly type: string | undefined;
+  /** Whether the file itself gives the type, so that its values need no interpreting. */
+  readonly isStated: boolean;
   readonly values: readonly string[];
   /** The spellings that all its values fit: the narrowest for each convention. */
   readonly fits: readonly Spelling[];
@@ -45,19 +47,25 @@ export function loadDataFile(engine: Engine, file: DataFile, table: string, opti
       ({ family, convention }) => allowed.has(convention) && (!type || familyOf(type) === family),
     );
     const isStated = file.types.length > 0 && type === file.types[index]?.type;
-    return { name, type, values, fits: isStated ? [] : fittingSpellings(engine, text, name, values, candidates) };
+    return {
+      name,
+      type,
+      isStated,
+      values,
+      fits: isStated ? [] : fittingSpellings(engine, text, name, values, candidates),
+    };
   });
 
   const chosen = columns.map((column) => {
+    const { name } = column;
     const spelling = chooseSpelling(file, column, columns);
-    return { name: column.name, spelling, type: column.type ?? spelling?.type ?? 'VARCHAR' };
+    const type = column.type ?? spelling?.type ?? 'VARCHAR';
+    if (spelling) return { name, type, sql: `CAST(${spelling.read(presentValue(name))} AS ${type})` };
+    if (column.isStated || type === 'VARCHAR') return { name, type, sql: `CAST(${quoteName(name)} AS ${type})` };
+    refuseUnreadable(engine, file, text, { name, type });
+    return { name, type, sql: castText(presentValue(name), type) };
   });
-  const selection = chosen.map(
-    ({ name, spelling, type }) => `${typedValue(name, spelling, type)} AS ${quoteName(name)}`,
-  );
-  for (const { name, spelling, type } of chosen) {
-    if (!spelling && type !== 'VARCHAR') refuseUnreadable(engine, file, text, { name, type });
-  }
+  const selection = chosen.map(({ name, sql }) => `${sql} AS ${quoteName(name)}`);
   engine.execute(
     `CREATE OR REPLACE TABLE ${table} AS SELECT ${selection.join(', ')} FROM ${text.sql}; DROP TABLE ${CELLS}`,
   );
@@ -67,11 +75,6 @@ export function loadDataFile(engine: Engine, file: DataFile, table: string, opti
 function presentValue(name: string): string {
   const cell = `trim(${quoteName(name)})`;
   return `(CASE WHEN ${cell} NOT IN (${nullMarks.map(quoteText).join(', ')}) THEN ${cell} END)`;
-}
-
-function typedValue(name: string, spelling: Spelling | undefined, type: string): string {
-  if (spelling) return `CAST(${spelling.read(presentValue(name))} AS ${type})`;
-  return type === 'VARCHAR' ? quoteName(name) : castText(presentValue(name), type);
 }
 
 /** The sample rules most spellings out at no cost; the whole column decides among the rest. */
@@ -118,7 +121,7 @@ function chooseSpelling(file: DataFile, column: FileColumn, columns: readonly Fi
 }
 
 function refuseUnreadable(engine: Engine, file: DataFile, text: TextTable, { name, type }: Column): void {
-  const isUnreadable = `${presentValue(name)} IS NOT NULL AND TRY(${typedValue(name, undefined, type)}) IS NULL`;
+  const isUnreadable = `${presentValue(name)} IS NOT NULL AND TRY(${castText(presentValue(name), type)}) IS NULL`;
   const [value] =
     engine.query(`SELECT ${quoteName(name)} FROM ${text.sql} WHERE ${isUnreadable} LIMIT 1`).rows[0] ?? [];
   if (value) throw new InputError(`${file.path}: ${JSON.stringify(value)} in ${name} cannot be read as ${type}.`);

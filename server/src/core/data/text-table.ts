@@ -53,22 +53,23 @@ function isConverted({ format }: DataFile): boolean {
 
 /** Returns the delimiter. */
 function readCells(engine: Engine, file: DataFile, table: string): string {
-  const name = quoteText(engine.registerFile(file.csv));
-  const options = `header = false, all_varchar = true, quote = '"', escape = '"', comment = ''`;
+  const name = engine.registerFile(file.csv);
+  const source = `${quoteText(name)}, header = false, quote = '"', escape = '"', comment = ''`;
   try {
-    const sniff = `SELECT Delimiter FROM sniff_csv(${name}, ${options}, null_padding = true)`;
-    const delimiter = isConverted(file) ? ',' : (engine.query(sniff).rows[0]?.[0] ?? ',');
-    const dialect = `delim = ${quoteText(delimiter)}, allow_quoted_nulls = ${!isConverted(file)}`;
-    const rows = engine.execute(
-      `CREATE OR REPLACE TABLE ${table} AS FROM read_csv(${name}, ${options}, ${dialect}, skip = 0, null_padding = true, parallel = false) LIMIT ${MAX_DATA_FILE_ROWS + 2}`,
-    );
+    const known = isConverted(file) ? `, delim = ','` : '';
+    const sniff = `SELECT Delimiter, len(Columns) FROM sniff_csv(${source}, all_varchar = true, null_padding = true${known})`;
+    const [delimiter, width] = engine.query(sniff).rows[0] ?? [];
+    // The sniffer's guess at how many rows to skip is not taken: it can skip data.
+    const columns = Array.from({ length: Number(width) }, (_, index) => `cell${index}: 'VARCHAR'`).join(', ');
+    const layout = `auto_detect = false, delim = ${quoteText(delimiter ?? ',')}, columns = {${columns}}, null_padding = true`;
+    const cells = `read_csv(${source}, ${layout}, allow_quoted_nulls = ${!isConverted(file)}, parallel = false)`;
+    const rows = engine.execute(`CREATE OR REPLACE TABLE ${table} AS FROM ${cells} LIMIT ${MAX_DATA_FILE_ROWS + 2}`);
     if (rows > MAX_DATA_FILE_ROWS + 1)
       throw new InputError(`${file.path} has more than ${MAX_DATA_FILE_ROWS} rows, the limit.`);
-    return delimiter;
+    return delimiter ?? ',';
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
-    const cause = /unicode|utf-?8/i.test(error.message) ? 'it is not UTF-8. Save it as "CSV UTF-8".' : error.message;
-    throw new InputError(`${file.path} cannot be read: ${cause.replaceAll(name.slice(1, -1), file.path)}`);
+    throw new InputError(`${file.path} cannot be read: ${error.message.replaceAll(name, file.path)}`);
   }
 }
 

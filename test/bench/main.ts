@@ -1,0 +1,102 @@
+// Usage: npm run bench -- [--only check,server,preview,data,verify,panel] [--dbt2 EXECUTABLE] [PROJECT_DIR...]
+import { readdirSync, statSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { basename, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { Workspace } from '../../server/src/core/workspace/workspace';
+import { loadProject } from '../../server/src/host/load-project';
+import { generateProject } from './generate-project';
+import { timeLanguageServer } from './language-server';
+import { timePanel } from './panel';
+import { dbtParse, dbtThreeRuns } from './peers';
+import { timeExport, timeVerify } from './simulation';
+import { highwater, median, ratio, report, shown } from './timing';
+
+const { values, positionals } = parseArgs({
+  options: { only: { type: 'string' }, dbt2: { type: 'string' } },
+  allowPositionals: true,
+});
+
+const generated = [10, 1000, 10_000].map((count) => ({
+  name: `${count.toLocaleString('en')} models`,
+  dir: generateProject(count),
+  path: 'models/d0/d0_orders.sql',
+}));
+const given = positionals.map((dir) => {
+  const models = new Workspace(loadProject(resolve(dir)).inputs).compiler.incrementalModels();
+  return { name: basename(resolve(dir)), dir: resolve(dir), path: models[models.length >> 1]!.path };
+});
+const [small, medium] = [generated[0]!, generated[1]!];
+
+let threeRuns: number | undefined;
+async function againstThreeRuns(time: number) {
+  threeRuns ??= await dbtThreeRuns(small.dir, 'd0_events');
+  return `${ratio(threeRuns, time)} faster than dbt's three runs (${shown(threeRuns)})`;
+}
+
+const parts: Record<string, () => Promise<void>> = {
+  async check() {
+    for (const project of [...generated, ...given]) {
+      const time = await median(3, () => highwater(project.dir, 'check'));
+      const peers = project === medium ? [['dbt Core'], ...(values.dbt2 ? [['dbt 2', values.dbt2]] : [])] : [];
+      const notes = [];
+      for (const [name, executable] of peers) {
+        const parse = await dbtParse(project.dir, executable);
+        notes.push(`${ratio(parse, time)} faster than the parse of ${name} (${shown(parse)})`);
+      }
+      report(`Cold \`check\`, ${project.name}`, shown(time), notes.join('; '));
+    }
+  },
+  async server() {
+    for (const { name, dir, path } of [...generated, ...given]) {
+      const { first, keystroke, megabytes } = await timeLanguageServer(dir, path);
+      report(
+        `Keystroke to diagnostics, p95, ${name}`,
+        shown(keystroke),
+        `first after ${shown(first)}; ${megabytes.toFixed(0)} MB`,
+      );
+    }
+  },
+  async preview() {
+    for (const { name, dir } of generated) {
+      const time = await median(3, () => highwater(dir, 'preview', 'd0_events'));
+      report(`Cold \`preview\`, ${name}`, shown(time), dir === small.dir ? await againstThreeRuns(time) : '');
+    }
+  },
+  async data() {
+    for (const [rows, runs] of [
+      [100_000, 3],
+      [1_000_000, 3],
+      [1000, 10],
+      [1000, 100],
+    ] as const) {
+      report(
+        `Cold \`preview\`, ${rows.toLocaleString('en')} rows in ${runs} runs`,
+        shown(await timeExport(small.dir, rows, runs)),
+      );
+    }
+  },
+  async verify() {
+    const { models, median } = await timeVerify(resolve('test/cases/judge/postgres'));
+    report('`verify`, one model, warm', shown(median), `median of ${models} models`);
+  },
+  async panel() {
+    for (const { name, dir } of [small, medium]) {
+      const { paint, rows, edit, activation } = await timePanel(dir, 'models/d0/d0_events.sql');
+      report(`Panel, click to rows, ${name}`, shown(rows), `first paint after ${shown(paint)}`);
+      report(`Panel, edit to redraw, ${name}`, shown(edit), await againstThreeRuns(edit));
+      report(`Activation, ${name}`, shown(activation));
+    }
+    const vsix = readdirSync('.').find((name) => name.endsWith('.vsix'))!;
+    report('The .vsix', `${(statSync(vsix).size / 1e6).toFixed(1)} MB`);
+  },
+};
+
+async function main() {
+  console.log(
+    `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}\n\n| What | Measured | |\n|---|---|---|`,
+  );
+  for (const name of values.only?.split(',') ?? Object.keys(parts)) await parts[name]!();
+}
+
+void main();

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { completionsAt } from '../../../server/src/core/ide/completion';
+import { hoverAt } from '../../../server/src/core/ide/hover';
+import { inlayHintsIn } from '../../../server/src/core/ide/inlay-hints';
+import { incrementalOnlySpans } from '../../../server/src/core/ide/shading';
+import { checkProject, reportOf } from '../../../server/src/core/rules/check';
+import { projectsBelow } from '../../../server/src/host/find-projects';
+import { workspaceAt } from '../../support/project';
+
+test.each(projectsBelow('examples'))('typing each file of %s a character at a time never throws', (project) => {
+  const workspace = workspaceAt(project);
+  const whole = reportOf(checkProject(workspace.compiler));
+  for (const [path, text] of [...workspace.inputs.files].filter(([name]) => /^(models|macros)\//.test(name))) {
+    const models = () => workspace.compiler.nodesIn(path).filter((node) => node.kind === 'model');
+    const typed = (length: number) => {
+      workspace.setFile(path, text.slice(0, length));
+      const { compiler } = workspace;
+      const checked = models().length > 0 ? models() : compiler.incrementalModels().slice(0, 1);
+      completionsAt(compiler, path, length);
+      hoverAt(compiler, path, length);
+      inlayHintsIn(compiler, path);
+      incrementalOnlySpans(compiler, path);
+      return reportOf(checkProject(compiler, checked)).diagnostics;
+    };
+    for (let length = 0; length <= text.length; length++) {
+      expect(
+        typed(length).filter(({ rule }) => rule === 'internal-error'),
+        `${path} at ${length}`,
+      ).toEqual([]);
+    }
+  }
+  expect(reportOf(checkProject(workspace.compiler))).toEqual(whole);
+});

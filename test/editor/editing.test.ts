@@ -1,0 +1,86 @@
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { type Editor, openEditor } from './harness/editor';
+
+const patiently = { timeout: 120_000 };
+let editor: Editor;
+
+beforeAll(async () => {
+  editor = await openEditor();
+});
+afterEach(({ task }) => editor.screenshot(`editing-${task.name.replace(/\W+/g, '-').slice(0, 40)}`));
+afterAll(() => editor.close());
+
+const squiggles = (level: string) => editor.page.locator(`.editor-group-container .squiggly-${level}`).count();
+const hoverText = () => editor.page.locator('.monaco-hover:visible').innerText();
+
+test('a mistake gets a squiggle as it is typed, and loses it when undone', async () => {
+  const { page } = editor;
+  await editor.openFile('models/sound/orders.sql');
+  await page.locator('.codelens-decoration', { hasText: 'Preview merge' }).waitFor();
+  expect(await squiggles('error')).toBe(0);
+  await editor.goTo(2, 11);
+  await page.keyboard.insertText("merge_update_columns=['status'], merge_exclude_columns=['amount'], ");
+  await expect.poll(() => squiggles('error'), patiently).toBe(1);
+  await page.keyboard.press('F8');
+  await expect.poll(() => page.locator('.marker-widget').innerText(), patiently).toContain('merge-columns-conflict');
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('Control+z');
+  await expect.poll(() => squiggles('error'), patiently).toBe(0);
+});
+
+test("completion offers the model's columns, and hover says what the next run does", async () => {
+  const { page } = editor;
+  await editor.goTo(2, 51);
+  await page.keyboard.press('Control+Space');
+  await page.locator('.suggest-widget .monaco-list-row', { hasText: 'updated_at' }).waitFor();
+  await page.keyboard.press('Escape');
+  await editor.goTo(6, 10);
+  await page.keyboard.press('Control+k');
+  await page.keyboard.press('Control+i');
+  await expect.poll(hoverText, patiently).toMatch(/updated_at is no earlier than 3 days before/);
+});
+
+test('the compiled branch follows a quick fix', async () => {
+  const { page } = editor;
+  await editor.openFile('models/mistakes/orders_strict.sql');
+  await expect.poll(() => squiggles('warning'), patiently).toBe(1);
+  await editor.runCommand('Highwater: Compile Incremental Branch');
+  await expect
+    .poll(() => editor.textOf(1), patiently)
+    .toContain('where updated_at > (select max(updated_at) from shop.analytics.orders_strict)');
+  expect(await editor.textOf(1)).toMatch(/merge into/);
+
+  await editor.goTo(6, 10);
+  await page.keyboard.press('Control+.');
+  await page
+    .locator('.action-widget .monaco-list-row', { hasText: /lookback/i })
+    .first()
+    .waitFor();
+  await page.keyboard.press('Enter');
+  await expect.poll(() => squiggles('warning'), patiently).toBe(0);
+  await expect.poll(() => editor.textOf(1), patiently).toMatch(/where updated_at >= .*dateadd/);
+});
+
+test('the branches are compared side by side', async () => {
+  await editor.page.locator('.codelens-decoration a', { hasText: 'Compare' }).click();
+  await expect
+    .poll(() => editor.page.locator('.monaco-diff-editor .line-insert').count(), patiently)
+    .toBeGreaterThan(0);
+});
+
+test("a diagnostic's code opens the rule's page", async () => {
+  await editor.runCommand('View: Close Editors in Other Groups');
+  await editor.runCommand('Problems: Focus on Problems View');
+  await editor.page.locator('.markers-panel a', { hasText: 'non-unique-key' }).click();
+  await expect.poll(() => editor.panel.locator('h1').innerText(), patiently).toContain('non-unique-key');
+});
+
+test('the Test Explorer verifies the project, and the code lens shows the verdict', async () => {
+  await editor.openFile('models/mistakes/order_lines.sql');
+  await editor.runCommand('Testing: Focus on Test Explorer View');
+  await editor.page.locator('.test-explorer .monaco-list-row', { hasText: 'shop' }).waitFor();
+  await editor.runCommand('Test: Run All Tests');
+  // Three sound models, the one that was fixed above and a scenario pass; two mistakes remain.
+  await expect.poll(() => editor.page.locator('.result-summary').innerText(), patiently).toMatch(/5\/7/);
+  await editor.page.locator('.codelens-decoration', { hasText: 'Breaks: new-rows' }).waitFor();
+});
