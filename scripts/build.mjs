@@ -13,6 +13,10 @@ const { values, positionals } = parseArgs({
 });
 
 const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
+// DuckDB's package does not export its blocking browser build under the name that Node's has.
+const blockingDuckDb = {
+  '@duckdb/duckdb-wasm/blocking': './node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs',
+};
 const browser = { platform: 'browser', format: 'iife', target: 'chrome120' };
 
 const bundles = {
@@ -21,7 +25,7 @@ const bundles = {
   'analysis-worker': { ...node, entry: 'server/src/lsp/analysis/main.ts' },
   cli: { ...node, entry: 'server/src/cli/main.ts', banner: { js: '#!/usr/bin/env node' } },
   'worker-node': { ...node, entry: 'server/src/worker/node.ts' },
-  'worker-browser': { ...browser, entry: 'server/src/worker/browser.ts' },
+  'worker-browser': { ...browser, entry: 'server/src/worker/browser.ts', alias: blockingDuckDb },
   panel: { ...browser, entry: 'client/src/panel/main.tsx' },
   'report-page': { ...browser, entry: 'client/src/panel/report-page.tsx' },
 };

@@ -12,6 +12,7 @@ function projectCommand(name: string, summary: string, extraFormats: string[] = 
     .command(name)
     .description(summary)
     .option('--project-dir <folder>', 'the dbt project (default: the nearest one upward)')
+    .option('--workspace-dir <folder>', 'a folder above the project that may be read too (default: its git repository)')
     .option('--profiles-dir <folder>', "where profiles.yml is (default: dbt's search order)")
     .option('--target <name>', "the profile's target")
     .option('--adapter <type>', 'the adapter, whatever the profile says')
@@ -33,7 +34,7 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-projectCommand('check [models or paths...]', 'find mistakes in incremental models', ['sarif', 'github'])
+projectCommand('check [models...]', 'find mistakes in models, given by name or by path', ['sarif', 'github'])
   .option('--fix', 'apply the fixes that are safe')
   .action(action(async () => (await import('./commands/check')).check));
 

@@ -20,6 +20,7 @@ import { warn } from './output/terminal';
 /** The options that every command takes. */
 export interface ProjectFlags {
   projectDir?: string;
+  workspaceDir?: string;
   profilesDir?: string;
   target?: string;
   adapter?: string;
@@ -44,12 +45,12 @@ export class Project {
       throw new InputError('There is no dbt_project.yml here or in a folder above. Use --project-dir.');
     if (!existsSync(dir)) throw new InputError(`There is no folder ${dir}.`);
     this.dir = resolve(dir);
-    this.reader = projectReader(this.dir, {});
+    this.reader = projectReader(this.dir, flags);
   }
 
   load(): ProjectInputs {
     const { profilesDir, target, adapter, vars } = this.flags;
-    const { inputs, profileError } = loadProject(this.dir, { profilesDir, target, adapter, vars: parseVars(vars) });
+    const { inputs, profileError } = loadProject(this.dir, { ...this.flags, vars: parseVars(vars) });
     if (profileError && (target ?? profilesDir) !== undefined) throw new InputError(profileError);
     if (profileError && adapter === undefined) warn(profileError);
     return inputs;

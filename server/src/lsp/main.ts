@@ -115,7 +115,7 @@ connection.onDefinition(({ textDocument: { uri }, position }) => analysis.call('
 connection.onCodeAction(({ textDocument: { uri }, range }) => analysis.call('codeActions', { uri, range }));
 connection.languages.inlayHint.on(({ textDocument: { uri } }) => analysis.call('inlayHints', { uri }));
 for (const method of ['fileInfo', 'branch', 'outline', 'inputs'] as const) {
-  connection.onRequest(`highwater/${method}`, (params: never) => analysis.call(method, params));
+  connection.onRequest<unknown, void>(`highwater/${method}`, (params) => analysis.call(method, params));
 }
 connection.onShutdown(() => analysis.dispose());
 
