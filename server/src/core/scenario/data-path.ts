@@ -1,3 +1,4 @@
+import { joinPath } from '../project/paths';
 import type { FileFormat } from './scenario';
 
 const formatByExtension = new Map<string, FileFormat>([
@@ -15,12 +16,7 @@ export function fileFormatOf(path: string): FileFormat | undefined {
 
 /** The project path of a file that a scenario names relative to itself. */
 export function resolveBeside(scenarioPath: string, relative: string): string {
-  const parts = scenarioPath.split('/').slice(0, -1);
-  for (const part of relative.split(/[\\/]/)) {
-    if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();
-    else if (part !== '.' && part !== '') parts.push(part);
-  }
-  return parts.join('/');
+  return joinPath(scenarioPath, '..', relative);
 }
 
 /** The inverse of `resolveBeside`. */

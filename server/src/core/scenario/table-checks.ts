@@ -26,6 +26,10 @@ export function historyFault(table: Table, history: HistoryColumns): string | un
   return undefined;
 }
 
+export function currentRows(table: Table, history: HistoryColumns): Row[] {
+  return table.rows.filter((row) => readVersion(table, row, history).isCurrent);
+}
+
 interface Version {
   readonly from: number;
   readonly to: number;

@@ -1,0 +1,92 @@
+import type { Compiler } from '../compile/compiler';
+import { projectFacts } from '../facts/project-facts';
+import type { BuildableNode } from '../project/nodes';
+import type { Engine } from '../simulate/engine';
+import { CannotTell } from '../simulate/outcomes';
+import { InputError } from '../text/input-error';
+import type { History } from './data/history';
+import { HistoryWriter } from './data/history-writer';
+import { type Schedule, scheduleOf } from './data/schedule';
+import type { NewWriter } from './hazards/hazard';
+import { cutsOf } from './inputs/cuts';
+import { keyUniqueness, narrowKeys } from './inputs/keys';
+import { inferWorld, type World } from './inputs/world';
+import { Judge } from './judge';
+import { Player } from './player';
+
+/** A model set up for trials: its inputs inferred, and seen to give it rows. */
+export interface Bench {
+  readonly world: World;
+  readonly schedule: Schedule;
+  readonly newWriter: NewWriter;
+  readonly player: Player;
+  readonly judge: Judge;
+}
+
+export interface BenchOptions {
+  readonly seed?: number | undefined;
+  /** An earlier version of the project, which makes the first run of every history. */
+  readonly since?: Compiler | undefined;
+  /** The history whose first run must build a table with rows. */
+  readonly probe: (writer: HistoryWriter) => History;
+}
+
+export function modelNamed(compiler: Compiler, name: string): BuildableNode {
+  const node = compiler.node(name);
+  if (node?.kind !== 'model' && node?.kind !== 'snapshot')
+    throw new InputError(`The project has no model named ${name}.`);
+  return node;
+}
+
+/** Tries each cut of the ancestors, the farthest first. Throws `CannotTell` if none gives the model rows. */
+export function setUpBench(compiler: Compiler, engine: Engine, model: BuildableNode, options: BenchOptions): Bench {
+  const facts = projectFacts(compiler);
+  const { full, incremental, status } = facts.model(model);
+  const earlier = options.since?.node(model.id);
+  const earlierSql = earlier?.kind === 'model' ? options.since?.render(earlier, { branch: 'full' }) : undefined;
+  const branches = [incremental, full, ...(earlierSql ? [facts.parse(model, earlierSql)] : [])];
+  const versions = branches.flatMap((branch) => branch.parsed ?? []);
+  if (!full.parsed && !incremental.parsed) throw new CannotTell(status.reason ?? 'The model cannot be read.');
+
+  let obstacle = new CannotTell('The model reads no table.');
+  for (const cut of cutsOf(facts, model)) {
+    try {
+      const world = inferWorld(facts, model, cut, versions);
+      const schedule = scheduleOf(world);
+      const player = new Player(world, engine, options.since);
+      const newWriter = (): HistoryWriter => new HistoryWriter(world, schedule, options.seed ?? 0);
+      const bench = { world, schedule, newWriter, player, judge: new Judge(world, player) };
+      checkFirstBuild(bench, options);
+      return bench;
+    } catch (error) {
+      if (!(error instanceof CannotTell)) throw error;
+      obstacle = error;
+    }
+  }
+  throw obstacle;
+}
+
+function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe }: BenchOptions): void {
+  const { error, table } = player.result(probe(newWriter()).slice(0, 1));
+  if (error !== null) {
+    if (!failsOnAnyInputs(world, error))
+      throw new CannotTell(`The first build fails on the inputs that were inferred. ${error}`);
+    return;
+  }
+  if (!table || table.rowCount === 0) throw new CannotTell("No generated row passes the model's joins and filters.");
+  const { key } = player.session;
+  const isKeyTested = world.facts.compiler
+    .declared(world.model)
+    .uniqueKeys.some(({ value }) => value.every((name) => key.includes(name)));
+  if ((isKeyTested || keyUniqueness(world) === 'unique') && judge.keyFault(table)) narrowKeys(world);
+}
+
+/** A config that dbt refuses, or a first build that reads the table which it is to make. */
+function failsOnAnyInputs({ facts, model, strategy }: World, error: string): boolean {
+  const { identifier } = facts.compiler.relationOf(model);
+  const namesOwnTable = error
+    .toLowerCase()
+    .split(/[^\w$]+/)
+    .includes(identifier.toLowerCase());
+  return strategy.refusals.length > 0 || (namesOwnTable && /does not exist/.test(error) && !/column/i.test(error));
+}

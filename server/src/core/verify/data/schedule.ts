@@ -1,0 +1,115 @@
+import { coarser } from '../../facts/slice/buckets';
+import type { Bound } from '../../facts/slice/slice';
+import { batchStart } from '../../plan/batches';
+import { DAY, type Duration, HOUR, type TimeUnit, unitLength } from '../../time/duration';
+import type { Instant } from '../../time/instant';
+import type { World } from '../inputs/world';
+
+/** When the simulated runs happen, so that they suit the model's own windows. */
+export interface Schedule {
+  /** The start of the period, usually a day, in which the first run falls. */
+  readonly start: Instant;
+  /** The usual time between runs: a day, or less if the model looks back less from the clock. */
+  readonly period: Duration;
+  /** A small distance in time: ten minutes when the period is a day. */
+  readonly tick: Duration;
+  /** The shortest time between runs. */
+  readonly soon: Duration;
+  /** No row is older: the model's `begin`. */
+  readonly earliest: Instant;
+  /** The distances by which the model looks back. */
+  readonly lookbacks: readonly Duration[];
+  /** Longer than any of those, and than any period by which the model groups. */
+  readonly reach: Duration;
+  /** The longest period to whose start the model moves a bound. */
+  readonly bucket: TimeUnit | undefined;
+  /** Whether the rows that a run reads depend on its clock, so that a longer pause between runs may lose some. */
+  readonly followsClock: boolean;
+  /** Whether rows carry only a date, so that two runs on one day would make ties. */
+  readonly isDaily: boolean;
+  /** Whether an incremental run leaves the newest rows for a later one. */
+  readonly leavesOpenPeriod: boolean;
+}
+
+/** A Monday on which a quarter ends, so that a few days of runs cross every kind of boundary. */
+const USUAL_START = Date.UTC(2025, 2, 31);
+const MAX_LOOKBACKS = 4;
+
+export function scheduleOf(world: World): Schedule {
+  const { watermarks, strategy, survey, slice } = world;
+  const { microbatch } = strategy;
+  const lower = watermarks.filter(({ operator }) => operator === '>' || operator === '>=');
+  const bounds = [...watermarks, ...(slice?.targetWindows ?? [])].map(({ bound }) => bound);
+  const batched = microbatch ? [microbatch.lookback * unitLength[microbatch.batchSize]] : [];
+  const found = [...bounds.map(({ lookback = 0 }) => Math.abs(lookback)), ...batched, ...survey.shifts];
+  const lookbacks = [...new Set(found)].filter((lookback) => lookback <= 2 * unitLength.year).slice(0, MAX_LOOKBACKS);
+  const buckets = [...lower.flatMap((watermark) => [watermark.bucket, watermark.bound.bucket]), microbatch?.batchSize];
+  const grouping = [...survey.buckets].reduce<TimeUnit | undefined>(coarser, 'day') ?? 'day';
+
+  const cursors = world.drivers.flatMap((input) => input.leaves.filter((field) => field.isCursor));
+  const isDaily = cursors.some((field) => field.kind === 'date');
+  const window = literalWindow(world);
+  const clockPeriods = [
+    ...lower.map(({ bound }) => bound),
+    ...(slice?.targetWindows ?? []).map(({ bound }) => bound),
+  ].flatMap(periodFor);
+  const period = isDaily
+    ? DAY
+    : Math.min(DAY, window.period, ...clockPeriods, microbatch?.batchSize === 'hour' ? HOUR : DAY);
+  const tick = Math.max(1000, Math.round(period / 144_000) * 1000);
+  return {
+    start: microbatch ? microbatchStart(microbatch) : window.start,
+    period,
+    tick,
+    soon: cursors.some((field) => field.kind === 'date' && field.role === 'load-time') ? DAY : tick,
+    earliest: microbatch?.begin ?? Number.NEGATIVE_INFINITY,
+    lookbacks,
+    reach: Math.max(0, ...lookbacks) + Math.max(2 * period, grouping === 'day' ? 0 : 1.2 * unitLength[grouping]),
+    bucket: buckets.reduce(coarser, undefined),
+    followsClock: microbatch !== undefined || !slice || bounds.some(({ anchor }) => anchor.kind === 'clock'),
+    isDaily,
+    leavesOpenPeriod: watermarks.some(
+      ({ operator, bound }) => bound.anchor.kind === 'clock' && !operator.startsWith('>') && isClosedPeriod(bound),
+    ),
+  };
+}
+
+/** A model that reads the last three hours is taken to run more often than that. */
+function periodFor({ anchor, lookback = 0 }: Bound): Duration[] {
+  return anchor.kind === 'clock' && lookback > 0 && lookback < DAY ? [lookback >= 2 * HOUR ? HOUR : lookback / 2] : [];
+}
+
+/** `< current_date` or `= current_date - 1`, as opposed to a cap such as `<= now()`. */
+function isClosedPeriod({ bucket, lookback = 0 }: Bound): boolean {
+  return lookback > 0 || (lookback === 0 && bucket !== undefined);
+}
+
+function microbatchStart({ begin, batchSize, lookback }: NonNullable<World['strategy']['microbatch']>): Instant {
+  const start = batchStart(begin, batchSize, lookback + 2);
+  return batchSize === 'month' || batchSize === 'year' ? start - DAY : start;
+}
+
+/** Keeps the runs after the dates that the SQL starts from, and before those at which it stops. */
+function literalWindow({ survey }: World): { start: Instant; period: Duration } {
+  const instants = (side: 'lower' | 'upper'): Instant[] =>
+    survey.timeLimits.filter((limit) => limit.side === side).map((limit) => limit.instant);
+  const from = Math.max(...instants('lower'));
+  const until = Math.min(...instants('upper').filter((instant) => instant > from));
+  const start = Math.max(USUAL_START, startOf(from + 40 * DAY, 'day'));
+  if (start + 40 * DAY <= until) return { start, period: DAY };
+  const period = until - from >= 5 * DAY ? DAY : HOUR;
+  return { start: startOf(until - 3 * period, period === DAY ? 'day' : 'hour'), period };
+}
+
+export function startOf(instant: Instant, unit: TimeUnit): Instant {
+  if (!Number.isFinite(instant)) return instant;
+  if (unit === 'month' || unit === 'year') return batchStart(instant, unit);
+  if (unit === 'quarter') return batchStart(instant, 'month', -(new Date(instant).getUTCMonth() % 3));
+  const origin = unit === 'week' ? USUAL_START : 0;
+  return origin + Math.floor((instant - origin) / unitLength[unit]) * unitLength[unit];
+}
+
+/** The clock of the run in the n-th period: half past one, when the period is a day. */
+export function runTime({ start, period, tick }: Schedule, n: number): Instant {
+  return start + n * period + 9 * tick;
+}

@@ -1,0 +1,74 @@
+import type { Cell } from '../../../protocol/table';
+import { DAY, MINUTE, SECOND } from '../../time/duration';
+import { type Instant, parseInstant } from '../../time/instant';
+import type { Field, FieldUse } from '../inputs/input';
+import type { World } from '../inputs/world';
+import { type Schedule, startOf } from './schedule';
+import { timeValue } from './vocabulary';
+
+/** When a row happened, and when it was last written, if that was later. */
+export interface Moment {
+  readonly time: Instant;
+  readonly touched?: Instant;
+}
+
+const OPEN_END = Date.UTC(2099, 11, 31);
+
+/** Gives the fields that follow the clock their values: times, and the numbers that rise with time. */
+export class Stamps {
+  private readonly loadTimes = new Set<Instant>();
+  private risingId = 0;
+  /** The clocks of the run before and of the run to come. Whatever arrives is loaded between them. */
+  private window = { after: Number.NEGATIVE_INFINITY, until: Number.NEGATIVE_INFINITY };
+
+  constructor(
+    private readonly world: World,
+    private readonly schedule: Schedule,
+  ) {}
+
+  beginRun(now: Instant): void {
+    this.window = { after: this.window.until, until: now };
+  }
+
+  /** Undefined for a field that does not follow the clock. */
+  of(field: Field, { time, touched = time }: Moment): string | undefined {
+    const bounds = this.world.drivers.includes(field.input) && field.isCursor ? undefined : field.bounds;
+    if (field.isTime) {
+      if (bounds) return timeValue(field, bounds === 'below' ? this.schedule.start - 1000 * DAY : OPEN_END);
+      if (field.role === 'load-time') return timeValue(field, this.loadTime(field, touched));
+      return timeValue(field, field.role === 'update-time' ? touched : time);
+    }
+    if (field.kind !== 'integer' && field.kind !== 'decimal') return undefined;
+    if (bounds) return bounds === 'below' ? '0' : '9999';
+    if (field.role === 'rising-id') return String(this.floorOf(field) + ++this.risingId);
+    if (!field.isCursor) return undefined;
+    // A counter such as a block number, which is late or tied just as the time is.
+    return String(
+      this.floorOf(field) +
+        Math.floor((time - this.schedule.start + 1000 * DAY) / Math.min(MINUTE, this.schedule.tick)),
+    );
+  }
+
+  private loadTime(field: Field, written: Instant): Instant {
+    const { after, until } = this.window;
+    const { tick } = this.schedule;
+    if (field.kind === 'date' && Number.isFinite(after)) return until;
+    let time = Math.max(after + SECOND, Math.min(written + tick / 5, until - tick / 2));
+    time -= time % SECOND;
+    while (this.loadTimes.has(time)) time += tick < MINUTE ? 10 : SECOND;
+    this.loadTimes.add(time);
+    return time;
+  }
+
+  /** The largest constant that a filter compares the field with, as in `block_number > 17000000`. */
+  private floorOf(field: Field): number {
+    const constants = this.world.survey.filters.flatMap((filter) => (filter.field === field ? filter.candidates : []));
+    return Math.max(0, ...constants.map(Number).filter(Number.isSafeInteger));
+  }
+}
+
+/** A cell as an expression sees it, and written as `target` writes it. */
+export function seenAs({ field, bucket }: FieldUse, cell: Cell, target: Field = field): Cell {
+  const time = field.isTime && target.isTime && cell !== null ? parseInstant(cell) : undefined;
+  return time === undefined ? cell : timeValue(target, bucket ? startOf(time, bucket) : time);
+}

@@ -1,0 +1,49 @@
+import type { Cell, Column, Row } from '../../../protocol/table';
+import { ELEMENT, type Field, type Input } from '../inputs/input';
+import type { World } from '../inputs/world';
+import { type Cells, contentAfter, type History } from './history';
+
+/** An input's whole content. Types are in the warehouse's spelling. */
+export interface InputTable {
+  readonly input: Input;
+  readonly columns: readonly Column[];
+  readonly rows: readonly Row[];
+}
+
+export const ADDED_COLUMN = 'new_column';
+
+/** What each input holds at the last run of a history. */
+export function tablesAfter(world: World, history: History): InputTable[] {
+  const content = contentAfter(history);
+  const sinceWidening = new Set(history.flatMap((step) => (step.isWidened ? step.changes.map(({ row }) => row) : [])));
+  return world.inputs.map((input) => {
+    const fields = [...input.columns.values()];
+    const entries = [...(content.get(input) ?? [])];
+    const columns = fields.map(({ name, type = '' }) => ({ name, type }));
+    const rows = entries.map(([, cells]) => fields.map((field) => cellOf(field, cells)));
+    if (!history.at(-1)?.isWidened || !world.drivers.includes(input)) return { input, columns, rows };
+    return {
+      input,
+      columns: [...columns, { name: ADDED_COLUMN, type: 'integer' }],
+      rows: entries.map(([id], index) => [...(rows[index] ?? []), sinceWidening.has(id) ? String(id) : null]),
+    };
+  });
+}
+
+export function cellOf(column: Field, cells: Cells): Cell {
+  return column.children.size === 0 ? (cells.get(column) ?? null) : JSON.stringify(nested(column, cells, 0));
+}
+
+/** An array has two elements, so that unnesting it multiplies rows. The second differs from the first in each value. */
+function nested(field: Field, cells: Cells, position: number): unknown {
+  const element = field.children.get(ELEMENT);
+  if (element) return [nested(element, cells, position), nested(element, cells, position + 1)];
+  if (field.children.size > 0) {
+    return Object.fromEntries([...field.children].map(([name, child]) => [name, nested(child, cells, position)]));
+  }
+  const cell = cells.get(field) ?? null;
+  if (cell === null) return null;
+  if (field.kind === 'boolean') return cell === 'true';
+  if (field.kind === 'integer' || field.kind === 'decimal') return Number(cell) + 1000 * position;
+  return field.kind === 'text' && position > 0 ? `${cell}_${position + 1}` : cell;
+}

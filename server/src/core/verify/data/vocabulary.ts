@@ -1,0 +1,89 @@
+import { MINUTE } from '../../time/duration';
+import { formatDate, formatTimestamp, type Instant } from '../../time/instant';
+import type { Field } from '../inputs/input';
+
+const wordsByName: readonly (readonly [RegExp, string])[] = [
+  [/status$|state$/, 'placed shipped delivered returned'],
+  [/email$/, 'ada@example.com ben@example.com cleo@example.com dev@example.com'],
+  [/(customer|user|first|last|full)_?name$|^name$/, 'Ada Ben Cleo Dev Eli Fay'],
+  [/country(_code)?$/, 'US DE JP BR'],
+  [/currency(_code)?$/, 'USD EUR JPY GBP'],
+  [/region$/, 'north south east west'],
+  [/city$/, 'Lisbon Osaka Denver Accra'],
+  [/(tier|plan|segment)$/, 'basic silver gold'],
+  [/(channel|platform|device|source)$/, 'web ios android'],
+  [/^kind$|event(_type|_name)?$|action$/, 'view click purchase'],
+  [/(url|page|path)$/, '/home /pricing /docs'],
+  [/(time_?zone|_tz)$/, 'UTC'],
+];
+
+/** Zones are unit squares in a row, so that neighbours share a border. Points fall in one, out of all, or on that border. */
+const points = ['10.5 50.5', '11.5 50.25', '9.25 48.5', '11 50.5'] as const;
+export const POINT_PLACES = points.length;
+
+/** The field's n-th value. Different numbers give different values, as far as the kind has any. */
+export function nthValue(field: Field, n: number): string {
+  const sample = field.samples[n];
+  if (sample !== undefined) return sample;
+  const [longitude, latitude] = (points[n % points.length] ?? '').split(' ');
+  switch (field.kind) {
+    case 'integer':
+      return String(n + 1 + Math.max(0, ...field.samples.map(Number).filter(Number.isSafeInteger)));
+    case 'decimal':
+      return (isLongitude(field) ? longitude : isLatitude(field) ? latitude : undefined) ?? String(n + 1);
+    case 'boolean':
+      return String(n % 2 === (/delet|cancel|test|remov|archiv/i.test(field.name) ? 1 : 0));
+    case 'binary':
+      return `0x${(n + 1).toString(16).padStart(40, '0')}`;
+    case 'json':
+      return `{"n":${n + 1}}`;
+    case 'array':
+      return `[${n + 1}]`;
+    case 'geometry': {
+      const [west, east] = [10 + n, 11 + n];
+      const ring = `${west} 50,${east} 50,${east} 51,${west} 51,${west} 50`;
+      return (
+        (field.srid ? `SRID=${field.srid};` : '') +
+        (field.isZone ? `POLYGON((${ring}))` : `POINT(${longitude} ${latitude})`)
+      );
+    }
+    default:
+      return nthText(field, n);
+  }
+}
+
+function nthText(field: Field, n: number): string {
+  if (/uuid|uniqueidentifier/i.test(field.type ?? ''))
+    return `00000000-0000-4000-8000-${String(n + 1).padStart(12, '0')}`;
+  if (/^time\b/i.test(field.type ?? '')) return formatTimestamp((600 + n) * MINUTE).slice(11);
+  const name = field.domain.name.toLowerCase();
+  const words = wordsByName.find(([pattern]) => pattern.test(name))?.[1].split(' ');
+  return words?.[n] ?? `${name.replace(/_(id|key)$/, '').replace(/^\W*_*/, '') || 'item'}_${n + 1}`;
+}
+
+function isLongitude({ name }: Field): boolean {
+  return /(^|_)(lon|lng|longitude)$/i.test(name);
+}
+
+function isLatitude({ name }: Field): boolean {
+  return /(^|_)(lat|latitude)$/i.test(name);
+}
+
+export function isPosition(field: Field): boolean {
+  return field.kind === 'geometry' || (field.kind === 'decimal' && (isLongitude(field) || isLatitude(field)));
+}
+
+export function timeValue(field: Field, time: Instant): string {
+  switch (field.encoding) {
+    case 'seconds':
+      return String(Math.floor(time / 1000));
+    case 'millis':
+      return String(time);
+    case 'micros':
+      return `${time}000`;
+    case 'compact':
+      return formatDate(time).replaceAll('-', '');
+    default:
+      return field.kind === 'date' ? formatDate(time) : formatTimestamp(time);
+  }
+}

@@ -1,0 +1,90 @@
+import type { ScenarioPreset } from '../../protocol/verdict';
+import type { Compiler } from '../compile/compiler';
+import type { Scenario } from '../scenario/scenario';
+import type { Engine } from '../simulate/engine';
+import { CannotTell } from '../simulate/outcomes';
+import { type Duration, HOUR } from '../time/duration';
+import { modelNamed, setUpBench } from './bench';
+import type { History } from './data/history';
+import type { HistoryWriter } from './data/history-writer';
+import { runTime } from './data/schedule';
+import { hasUpdateTime, update } from './data/updates';
+import { schemaChange } from './hazards/changes';
+import { nextPeriod, writeOpening } from './hazards/opening';
+import { ordinaryHistory } from './hazards/ordinary';
+import { lateTrial } from './hazards/timing';
+import type { Input } from './inputs/input';
+import { toScenario } from './to-scenario';
+
+export interface ScenarioOptions {
+  readonly seed?: number | undefined;
+  readonly preset?: ScenarioPreset | undefined;
+}
+
+export type GeneratedScenario =
+  { readonly scenario: Scenario; readonly assumptions: string[] } | { readonly reason: string };
+
+/** A scenario made from the project alone: a few runs of new, changed and late rows, or one of the presets. */
+export function defaultScenario(
+  compiler: Compiler,
+  engine: Engine,
+  name: string,
+  { seed, preset }: ScenarioOptions = {},
+): GeneratedScenario {
+  const model = modelNamed(compiler, name);
+  const generate = (write: (writer: HistoryWriter) => History): GeneratedScenario => {
+    try {
+      const { world, newWriter } = setUpBench(compiler, engine, model, { seed, probe: write });
+      const scenario = toScenario(world, write(newWriter()), 'short');
+      const runs = scenario.runs.map((run, index) =>
+        preset && index > 0 ? ({ ...run, expect: { kind: 'rebuilt' } } as const) : run,
+      );
+      return { scenario: { ...scenario, runs }, assumptions: [...world.assumptions] };
+    } catch (error) {
+      if (error instanceof CannotTell) return { reason: error.message };
+      throw error;
+    }
+  };
+  const generated = generate(preset ? presets[preset] : firstLook);
+  // A model that needs several rows to return one may do so on the longer history.
+  return 'reason' in generated && !preset ? generate(ordinaryHistory) : generated;
+}
+
+const presets: Readonly<Record<ScenarioPreset, (writer: HistoryWriter) => History>> = {
+  idempotence: (writer) => {
+    writeOpening(writer);
+    writer.arriveInAll({ time: nextPeriod(writer, 1) });
+    return writer.run(runTime(writer.schedule, 1) + writer.schedule.soon).history;
+  },
+  'late-data': (writer) => lateTrial(writer, (input) => tolerableDelay(writer, input)).history,
+  'schema-change': (writer) => schemaChange.trials(() => writer)[0]?.history ?? [],
+};
+
+/** A first build, a run with new and changed rows, and a run with a new and a late row. */
+function firstLook(writer: HistoryWriter): History {
+  const { world, schedule } = writer;
+  const { tick } = schedule;
+  const { newest } = writeOpening(writer);
+
+  const morning = nextPeriod(writer, 1);
+  writer.arriveInAll({ time: morning, persona: 2 });
+  for (const row of newest) {
+    if (!row.input.isAppendOnly && hasUpdateTime(row.input)) update(writer, row, { time: morning + 20 * tick });
+  }
+  const watermark = morning + 52 * tick;
+  writer.arriveInAll({ time: watermark, variant: 1 });
+
+  const nextMorning = nextPeriod(writer, 2);
+  for (const input of world.drivers) {
+    const time = watermark - tolerableDelay(writer, input) / 2;
+    if (time < watermark) writer.arrive(input, { time: time - (time % 1000), persona: 1, variant: 2 });
+  }
+  writer.arriveInAll({ time: nextMorning, persona: 1 });
+  return writer.history;
+}
+
+/** A delay that the model is meant to bear, so that a late row is lost only if it has no lookback or too short a one. */
+function tolerableDelay({ world, schedule }: HistoryWriter, input: Input): Duration {
+  const lookbacks = world.watermarks.map(({ bound }) => bound.lookback ?? 0).filter((lookback) => lookback > 0);
+  return input.maxDelay ?? Math.min(...lookbacks, world.strategy.microbatch ? schedule.period : 6 * HOUR);
+}

@@ -1,0 +1,152 @@
+import { unitLength } from '../../time/duration';
+import type { Instant } from '../../time/instant';
+import type { History } from '../data/history';
+import type { Arrival, HistoryWriter } from '../data/history-writer';
+import { runTime, startOf } from '../data/schedule';
+import { isPosition, POINT_PLACES } from '../data/vocabulary';
+import { negate, type Way } from '../inputs/conditions';
+import { MAX_GOALS } from '../limits';
+import type { Hazard } from './hazard';
+import { newestTime, nextPeriod, oldTime, writeOpening } from './opening';
+
+export const newRows: Hazard = {
+  id: 'new-rows',
+  title: 'Rows arrive in order, over several runs',
+  limit: 'Rows that arrive in order already make the table drift.',
+  isExpected: true,
+  trials: (newWriter) => [{ history: ordinaryHistory(newWriter()), from: 0, event: 'Rows arrive in order' }],
+};
+
+export const rerun: Hazard = {
+  id: 'rerun',
+  title: 'A run finds no new data',
+  limit: 'A run with no new data changes the table.',
+  isExpected: true,
+  trials: (newWriter) => {
+    const [short, long] = [newWriter(), newWriter()];
+    writeOpening(short);
+    ordinaryHistory(long);
+    const event = 'The model runs again with no new data';
+    return [withRerun(short, short.schedule.soon), withRerun(long, long.schedule.period)].map((history) => ({
+      history,
+      from: history.length - 1,
+      event,
+    }));
+  },
+};
+
+export const emptyStart: Hazard = {
+  id: 'empty-start',
+  title: 'The first build finds no rows',
+  limit: 'A table that is first built empty does not catch up.',
+  trials: (newWriter) => {
+    const writer = newWriter().run(runTime(newWriter().schedule, 0));
+    writer.arriveInAll({ time: nextPeriod(writer, 1), isHazard: true });
+    return [{ history: writer.history, from: 0, event: 'The first build finds no rows' }];
+  },
+};
+
+function withRerun(writer: HistoryWriter, after: number): History {
+  return writer.run((writer.history.at(-1)?.now ?? 0) + after).history;
+}
+
+/**
+ * Four runs of rows that arrive in order. One persona has rows throughout, and on both sides of every edge that the
+ * model's lookbacks make, so that its groups and windows are cut. The second run is at midday, to cut a day too.
+ */
+export function ordinaryHistory(writer: HistoryWriter): History {
+  const { schedule, values } = writer;
+  const { start, period, tick, isDaily } = schedule;
+  const midday = runTime(schedule, 0) + period / 2;
+  const clocks = [
+    runTime(schedule, 0),
+    isDaily ? runTime(schedule, 1) : midday,
+    ...(isDaily ? [2, 3] : [1, 2]).map((n) => runTime(schedule, n)),
+  ];
+  const newest = clocks.map((now) => (now === midday ? now - tick : now - runTime(schedule, 0) + newestTime(writer)));
+  const jitter = (): number => (values.between(0, 9) * tick) / 10;
+
+  const arrivals: Arrival[] = [
+    ...newest.map((time) => ({ time })),
+    { time: oldTime(writer) },
+    ...[
+      { persona: 1, variant: 1 },
+      { persona: 0, variant: 1 },
+      { persona: 2, variant: 2 },
+    ].map((who, index) => ({ time: oldTime(writer) + (index + 1) * tick + jitter(), ...who })),
+    { time: start - 50 * tick + jitter(), persona: 1, variant: 1 },
+    ...edgeRows(writer, newest[0] ?? start, clocks[1] ?? start),
+    ...oddRows(writer, oldTime(writer) + 6 * tick),
+    ...clocks
+      .slice(0, -1)
+      .flatMap((before, run) => [
+        { time: before + tick },
+        { time: before + 30 * tick + jitter(), persona: [1, 3, 2][run] ?? 0, variant: run + 1 },
+        { time: before + 32 * tick + jitter(), variant: run + 1 },
+      ]),
+    ...oddRows(writer, (clocks[1] ?? start) + 34 * tick),
+  ];
+
+  const writtenAt = ({ time, touched = time }: Arrival): Instant => touched;
+  const ordered = arrivals.toSorted((a, b) => writtenAt(a) - writtenAt(b));
+  for (const [run, now] of clocks.entries()) {
+    writer.run(now);
+    const isDue = (arrival: Arrival): boolean =>
+      writtenAt(arrival) > (clocks[run - 1] ?? -Infinity) && writtenAt(arrival) <= (newest[run] ?? now);
+    for (const arrival of ordered.filter(isDue)) writer.arriveInAll(arrival);
+  }
+  return writer.history;
+}
+
+/** Rows around the places at which the second run starts to read. */
+function edgeRows({ schedule }: HistoryWriter, watermark: Instant, clock: Instant): Arrival[] {
+  const { lookbacks, tick, period, followsClock, bucket } = schedule;
+  const cuts = [0, ...lookbacks].flatMap((lookback) => [
+    watermark - lookback,
+    ...(followsClock && lookback > 0 ? [clock - lookback] : []),
+  ]);
+  const units = [period === unitLength.day ? 'day' : 'hour', bucket ?? 'day'] as const;
+  const boundaries = new Set(cuts.flatMap((cut) => units.map((unit) => startOf(cut, unit))));
+  return [
+    ...[...new Set(cuts)].flatMap((cut) => [{ time: cut - tick }, { time: cut + tick }]),
+    ...[...boundaries].flatMap((boundary) => [
+      { time: boundary - 3 * tick },
+      { time: boundary },
+      // Made before the boundary, and written after it.
+      ...(boundary + 2 * tick < watermark ? [{ time: boundary - 2 * tick, touched: boundary + 2 * tick }] : []),
+    ]),
+  ];
+}
+
+/** Rows that take the less usual paths: into each CASE arm, out through each filter, and past each outer join. */
+function oddRows(writer: HistoryWriter, from: Instant): Arrival[] {
+  const { world, schedule } = writer;
+  const isOwn = (goal: Way): boolean => goal.every(({ field }) => world.drivers.includes(field.input));
+  const hasPositions = world.inputs.some((input) => input.leaves.some(isPosition));
+  const hasOuterJoin = world.links.some((link) => link.kind !== 'inner');
+  const rows = [
+    ...distinctGoals(writer).map((goal) => ({ goal, persona: isOwn(goal) ? 0 : writer.stranger() })),
+    ...(hasOuterJoin ? [{ isOdd: true, persona: writer.stranger() }] : []),
+    ...Array.from({ length: hasPositions ? POINT_PLACES : 0 }, (_, variant) => ({
+      variant,
+      persona: writer.stranger(),
+    })),
+  ];
+  return rows.map((row, index) => ({ ...row, time: from + Math.round((index * schedule.tick) / 5000) * 1000 }));
+}
+
+/** The goals that lead to rows unlike the usual one and unlike each other. */
+function distinctGoals({ world, values }: HistoryWriter): Way[] {
+  const { filters, goals } = world.survey;
+  const byOutcome = new Map<string, Way>();
+  for (const goal of [...goals, ...filters.map((filter) => [negate(filter)])]) {
+    const fields = [...new Set(goal.map(({ field }) => field))].filter((field) => world.inputs.includes(field.input));
+    const unusual = fields.flatMap((field) => {
+      const value = values.typical(field, goal);
+      return value === values.typical(field, []) ? [] : [`${field.input.label}.${field.name}=${value}`];
+    });
+    if (unusual.length > 0) byOutcome.set(unusual.sort().join(), goal);
+    if (byOutcome.size === MAX_GOALS) break;
+  }
+  return [...byOutcome.values()];
+}

@@ -1,0 +1,213 @@
+import type { Cell } from '../../../protocol/table';
+import type { Case, Expression } from '../../sql/tree';
+import type { Field } from './input';
+import { textAfterOperand } from './json-access';
+import type { Lineage, Place } from './lineage';
+
+/** A test of one field against constants. */
+export interface Condition {
+  readonly field: Field;
+  readonly holds: (value: Cell) => boolean;
+  /** Values on either side of the test, those that the SQL names first. */
+  readonly candidates: readonly Cell[];
+}
+
+/** Conditions that together make an expression come out as wanted. */
+export type Way = readonly Condition[];
+
+export function negate(condition: Condition): Condition {
+  const testsNull = condition.candidates.includes(null);
+  return { ...condition, holds: (value) => (value !== null || testsNull) && !condition.holds(value) };
+}
+
+const MAX_WAYS = 6;
+const MAX_DEPTH = 24;
+const anyWay: readonly Way[] = [[]];
+
+const orderings = new Map<string, (order: number) => boolean>([
+  ['=', (order) => order === 0],
+  ['is', (order) => order === 0],
+  ['is not distinct from', (order) => order === 0],
+  ['<>', (order) => order !== 0],
+  ['is not', (order) => order !== 0],
+  ['is distinct from', (order) => order !== 0],
+  ['<', (order) => order < 0],
+  ['<=', (order) => order <= 0],
+  ['>', (order) => order > 0],
+  ['>=', (order) => order >= 0],
+]);
+
+/** Works out which values of the inputs make a condition true or false. What it cannot follow, it leaves free. */
+export class ConditionSolver {
+  private readonly solved = [new Map<Expression, readonly Way[]>(), new Map<Expression, readonly Way[]>()] as const;
+
+  constructor(private readonly lineage: Lineage) {}
+
+  ways(place: Place<Expression>, truth: boolean, depth = 0): readonly Way[] {
+    if (depth > MAX_DEPTH) return anyWay;
+    const solved = this.solved[truth ? 1 : 0];
+    const ways = solved.get(place.value) ?? this.solve(place, truth, depth + 1);
+    solved.set(place.value, ways);
+    return ways;
+  }
+
+  /** One way into each arm of a CASE, and last into its ELSE. */
+  armWays({ branch, value }: Place<Case>, depth = 0): Way[] {
+    const { operand } = value;
+    const into = (when: Expression, truth: boolean): Way =>
+      (operand
+        ? this.among({ branch, value: operand }, [when], truth, depth)
+        : this.ways({ branch, value: when }, truth, depth))[0] ?? [];
+    const past = value.arms.map((arm) => into(arm.when, false));
+    return [...value.arms.map((arm, index) => [...into(arm.when, true), ...past.slice(0, index).flat()]), past.flat()];
+  }
+
+  private solve(place: Place<Expression>, truth: boolean, depth: number): readonly Way[] {
+    const { branch, value } = place;
+    const at = (inner: Expression): Place<Expression> => ({ branch, value: inner });
+    switch (value.kind) {
+      case 'unary':
+        return this.ways(at(value.operand), !truth, depth);
+      case 'isNull':
+        return this.test(at(value.operand), (cell) => cell === null, [null], truth !== value.negated);
+      case 'inList':
+        return this.among(at(value.operand), value.list, truth !== value.negated, depth);
+      case 'between': {
+        const wanted = truth !== value.negated;
+        const low = this.compare(at(value.operand), '>=', value.low, wanted, depth);
+        const high = this.compare(at(value.operand), '<=', value.high, wanted, depth);
+        return wanted ? allOf(low, high) : anyOf(low, high);
+      }
+      case 'binary': {
+        const { operator, left, right } = value;
+        if (operator === 'and' || operator === 'or') {
+          const combine = (operator === 'and') === truth ? allOf : anyOf;
+          // A long chain of ANDs is not a deep condition.
+          return combine(this.ways(at(left), truth, depth - 1), this.ways(at(right), truth, depth));
+        }
+        if (/like$/.test(operator)) return this.like(at(left), right, truth !== operator.startsWith('not'));
+        if (constantOf(left) === undefined) return this.compare(at(left), operator, right, truth, depth);
+        return this.compare(at(right), mirrored(operator), left, truth, depth);
+      }
+      case 'column': {
+        const [definition] = this.lineage.definitions(place);
+        if (definition) return this.ways(definition, truth, depth);
+        return this.test(place, (cell) => cell === 'true', ['true', 'false'], truth);
+      }
+      case 'opaque': {
+        const [, not, wanted] = /^is\s+(not\s+)?(true|false)$/i.exec(textAfterOperand(value, branch)) ?? [];
+        if (!wanted || !value.children[0]) return anyWay;
+        return this.ways(at(value.children[0]), (wanted.toLowerCase() === 'true') === (truth === !not), depth);
+      }
+      case 'cast':
+        return this.ways(at(value.operand), truth, depth);
+      case 'coalesce':
+        return value.args[0] ? this.ways(at(value.args[0]), truth, depth) : anyWay;
+      case 'case':
+        return this.throughCase({ branch, value }, (result) => (result === 'true') === truth, depth);
+      default:
+        return anyWay;
+    }
+  }
+
+  private compare(
+    operand: Place<Expression>,
+    operator: string,
+    other: Expression,
+    truth: boolean,
+    depth: number,
+  ): readonly Way[] {
+    const constant = constantOf(other);
+    const accepts = orderings.get(operator);
+    if (constant === undefined || !accepts) return anyWay;
+    const [definition] = this.lineage.definitions(operand);
+    const isFlag = constant === 'true' || constant === 'false';
+    if (isFlag && definition) return this.ways(definition, accepts(compareCells('true', constant)) === truth, depth);
+    const holds = (cell: Cell): boolean => cell !== null && accepts(compareCells(cell, constant));
+    return this.testThroughCase(operand, holds, [constant, ...neighboursOf(constant)], truth, depth);
+  }
+
+  private among(
+    operand: Place<Expression>,
+    list: readonly Expression[],
+    truth: boolean,
+    depth: number,
+  ): readonly Way[] {
+    const constants = list.flatMap((item) => constantOf(item) ?? []);
+    if (constants.length === 0) return anyWay;
+    const holds = (cell: Cell): boolean => cell !== null && constants.some((one) => compareCells(cell, one) === 0);
+    return this.testThroughCase(operand, holds, constants, truth, depth);
+  }
+
+  private like(operand: Place<Expression>, pattern: Expression, truth: boolean): readonly Way[] {
+    const text = constantOf(pattern);
+    if (text === undefined) return anyWay;
+    const pieces = text.toLowerCase().split(/[%_]/);
+    const holds = (cell: Cell): boolean => pieces.every((piece) => cell?.toLowerCase().includes(piece));
+    return this.test(operand, holds, [text.replaceAll('%', '')], truth);
+  }
+
+  private testThroughCase(
+    operand: Place<Expression>,
+    holds: Condition['holds'],
+    candidates: Cell[],
+    truth: boolean,
+    depth: number,
+  ): readonly Way[] {
+    const [definition] = this.lineage.definitions(operand);
+    const isLabel = definition?.value.kind === 'case' && this.lineage.term(operand).copies.length === 0;
+    if (!isLabel || definition.value.kind !== 'case') return this.test(operand, holds, candidates, truth);
+    return this.throughCase({ ...definition, value: definition.value }, (result) => holds(result) === truth, depth);
+  }
+
+  private throughCase(place: Place<Case>, isWanted: (result: Cell) => boolean, depth: number): readonly Way[] {
+    const results = [...place.value.arms.map((arm) => arm.result), place.value.otherwise];
+    const ways = this.armWays(place, depth).filter((_, arm) => isWanted(constantOf(results[arm]) ?? null));
+    return ways.length > 0 ? ways.slice(0, MAX_WAYS) : anyWay;
+  }
+
+  private test(operand: Place, holds: Condition['holds'], candidates: Cell[], truth: boolean): readonly Way[] {
+    const { copies, stored } = this.lineage.term(operand);
+    if (stored.length > 0) return anyWay;
+    return [copies.map(({ field }) => ({ field, holds, candidates })).map((one) => (truth ? one : negate(one)))];
+  }
+}
+
+function allOf(left: readonly Way[], right: readonly Way[]): readonly Way[] {
+  return left.flatMap((first) => right.map((second) => [...first, ...second])).slice(0, MAX_WAYS);
+}
+
+function anyOf(left: readonly Way[], right: readonly Way[]): readonly Way[] {
+  return [...left, ...right].slice(0, MAX_WAYS);
+}
+
+function mirrored(operator: string): string {
+  return operator === '<>' ? operator : operator.replace(/[<>]/, (sign) => (sign === '<' ? '>' : '<'));
+}
+
+/** A literal's value as a cell, under any casts and changes of case. */
+export function constantOf(expression: Expression | undefined): string | undefined {
+  if (expression?.kind === 'cast') return constantOf(expression.operand);
+  if (expression?.kind === 'call' && (expression.name === 'lower' || expression.name === 'upper')) {
+    const inner = constantOf(expression.args[0]);
+    return expression.name === 'lower' ? inner?.toLowerCase() : inner?.toUpperCase();
+  }
+  if (expression?.kind !== 'literal' || expression.type === 'null') return undefined;
+  if (expression.type === 'binary') return `0x${expression.value.replace(/^0x/i, '')}`;
+  return expression.type === 'boolean' ? expression.value.toLowerCase() : expression.value;
+}
+
+const numberPattern = /^-?\d+(\.\d+)?$/;
+
+function compareCells(left: string, right: string): number {
+  if (numberPattern.test(left) && numberPattern.test(right)) return Number(left) - Number(right);
+  const [a, b] = [left.toLowerCase(), right.toLowerCase()];
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+function neighboursOf(constant: string): string[] {
+  if (constant === 'true' || constant === 'false') return ['true', 'false'];
+  if (!numberPattern.test(constant)) return [];
+  const step = constant.includes('.') ? 0.01 : 1;
+  return [step, -step].map((offset) => String(Number((Number(constant) + offset).toPrecision(15))));
+}

@@ -1,0 +1,151 @@
+import type { Uniqueness } from '../../facts/grain/uniqueness';
+import type { ProjectFacts } from '../../facts/project-facts';
+import type { ResolvedStrategy } from '../../plan/strategy';
+import type { BuildableNode } from '../../project/nodes';
+import type { Cut } from './cuts';
+import { type Field, type FieldUse, fieldsOf, type Input } from './input';
+import { reversed } from './links';
+import { isOwnId, picksOneVersion } from './names';
+import type { Survey } from './survey';
+
+export interface KeyContext {
+  readonly facts: ProjectFacts;
+  readonly model: BuildableNode;
+  readonly strategy: ResolvedStrategy;
+  readonly cut: Cut;
+  readonly survey: Survey;
+  readonly drivers: readonly Input[];
+  /** The model's key: its columns, and the fields that they are made of. */
+  readonly key: { readonly columns: readonly string[]; readonly fields: readonly FieldUse[] };
+}
+
+/**
+ * Decides what is unique in each input beyond its own tests. The model's key and the lookup side of a join are,
+ * unless the SQL or the input's tested key says otherwise. Returns what was assumed, in words.
+ */
+export function assumeKeys(context: KeyContext): string[] {
+  const inputs = [...context.survey.lineage.inputs.values()];
+  const known = new Map(inputs.map((input) => [input, input.keys.length]));
+  followDownstreamTests(context);
+  for (const input of inputs) {
+    ruleOutRedeliveries(context, input);
+    if (!input.hasKnownKey) assumeIdentity(context, input);
+  }
+  assumeLookups(context);
+  const assumptions = inputs.flatMap((input) => {
+    const keys = input.keys.slice(known.get(input)).map((key) =>
+      fieldsOf(key)
+        .map(({ name }) => name)
+        .join(', '),
+    );
+    return keys.map((key) => `${input.label} has one row for each ${key}.`);
+  });
+  // A tie in a window's order would make the result depend on the engine.
+  for (const { partition, order } of context.survey.rankings) {
+    const sorted = order.find(({ field }) => field.isTime);
+    if (sorted) addKey(sorted.field.input, [...partition, ...order]);
+  }
+  return [...new Set(assumptions)];
+}
+
+/** What the SQL and the tests upstream say of the model's key. */
+export function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness['kind'] {
+  const branch = facts.definition(model);
+  return branch && key.columns.length > 0
+    ? facts.grains.ofQuery(branch, branch.query, key.columns).uniqueness.kind
+    : 'unknown';
+}
+
+function addKey(input: Input, uses: readonly FieldUse[]): void {
+  const own = uses.filter(({ field }) => field.input === input);
+  if (own.length > 0 && !input.isUniqueOn(fieldsOf(own))) input.keys.push(own);
+}
+
+function isSubset(some: readonly Field[], all: readonly Field[]): boolean {
+  return some.every((field) => all.includes(field));
+}
+
+/** Whether the SQL groups or numbers rows by these fields, and so expects several rows to share them. */
+function repeats({ survey }: KeyContext, uses: readonly FieldUse[]): boolean {
+  const fields = fieldsOf(uses);
+  return [...survey.groupings, ...survey.rankings.map((ranking) => ranking.partition)].some((group) => {
+    const own = fieldsOf(group).filter((field) => field.input === fields[0]?.input);
+    // Grouping by a table's own id and more of its columns only carries those columns along.
+    const isCarried = survey.groupings.includes(group) && own.length > 1 && fields.some(isOwnId);
+    return isSubset(fields, own) && !isCarried;
+  });
+}
+
+/** A uniqueness test on a model holds only if its inputs are unique there too. */
+function followDownstreamTests(context: KeyContext): void {
+  const { facts, model, cut, survey } = context;
+  for (const node of [model, ...[...cut.values()].map((branch) => branch.node)]) {
+    for (const { value: columns } of facts.compiler.declared(node).uniqueKeys) {
+      const uses = columns.flatMap((name) => survey.lineage.columnOf(node, name).ingredients);
+      const input = uses[0]?.field.input;
+      if (!input || uses.some(({ field }) => field.input !== input) || repeats(context, uses)) continue;
+      addKey(input, uses);
+      input.hasKnownKey = true;
+    }
+  }
+}
+
+/** Rows that differ only in their load time are one row delivered twice, which is a hazard of its own. */
+function ruleOutRedeliveries(context: KeyContext, input: Input): void {
+  const { strategy, survey } = context;
+  const isTimedByLoad = input.leaves.some((field) => field.isCursor && field.role === 'load-time');
+  if (isTimedByLoad && strategy.write !== 'append') return;
+  if (strategy.usesKey && keyUniqueness(context) === 'repeats') return;
+  for (const { partition, order, isNumbering } of survey.rankings) {
+    const [first] = order;
+    if (isNumbering && first?.field.input === input && first.field.role === 'load-time') addKey(input, partition);
+  }
+}
+
+function assumeIdentity(context: KeyContext, input: Input): void {
+  const { strategy, survey, key, drivers } = context;
+  const own = (uses: readonly FieldUse[]): FieldUse[] => uses.filter(({ field }) => field.input === input);
+  const id = input.leaves.find(isOwnId);
+  if (id && !repeats(context, [{ field: id }])) addKey(input, [{ field: id }]);
+  if (!drivers.includes(input)) return;
+
+  const modelKey = own(key.fields);
+  // Under delete+insert a key of days or months names a partition and not a row.
+  const isCoarse = strategy.write !== 'merge' && modelKey.every(({ field }) => field.isTime);
+  const isRefuted = keyUniqueness(context) === 'repeats';
+  const matched = survey.joins.storedMatches.map((match) => own(match.fields));
+  const identities = [isCoarse || isRefuted ? [] : modelKey, ...(key.columns.length === 0 ? matched : [])];
+  for (const identity of identities) if (!repeats(context, identity)) addKey(input, identity);
+}
+
+function assumeLookups(context: KeyContext): void {
+  const { survey, drivers, key } = context;
+  for (const link of survey.joins.links.flatMap((one) => [one, reversed(one)])) {
+    const { to } = link;
+    const uses = link.pairs.map((pair) => pair.to);
+    const fields = fieldsOf(uses);
+    const isJoinedSide = survey.joins.links.includes(link);
+    const picksOne =
+      to.leaves.some((field) => field.bounds) ||
+      survey.filters.some(({ field }) => field.input === to && picksOneVersion(field));
+    const isInKey = key.fields.some(({ field }) => field.input === to && !fields.includes(field));
+    const isMany =
+      to.hasKnownKey ||
+      repeats(context, uses) ||
+      isInKey ||
+      (drivers.includes(to) && (to.keys.length > 0 || !isJoinedSide));
+    if (!isMany || (picksOne && !drivers.includes(to))) addKey(to, uses);
+  }
+}
+
+/** For a model whose key is tested and came out repeated: the test says that its inputs have no such rows. */
+export function narrowKeys({ survey, key, drivers }: KeyContext): void {
+  for (const { to, pairs } of survey.joins.links) {
+    if (!drivers.includes(to))
+      addKey(
+        to,
+        pairs.map((pair) => pair.to),
+      );
+  }
+  for (const input of drivers) addKey(input, key.fields);
+}

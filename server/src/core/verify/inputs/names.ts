@@ -1,0 +1,82 @@
+/** What a column's name suggests, where neither the project nor the SQL says. */
+import type { Field, Kind } from './input';
+
+const kindsByName: readonly (readonly [RegExp, Kind])[] = [
+  [
+    /^_*(is|has|was|can|should)_|_flag$|^_*(active|enabled|success|deleted|removed)$|_(deleted|active|success)$/,
+    'boolean',
+  ],
+  [/(^|_)(date|day|dt|ds|week|month|birthday|dob)$|_on$|^date_/, 'date'],
+  [
+    /(^|_)(at|ts|time|timestamp|tstamp|datetime|dttm|dts|synced|utc|hour|minute|created|updated|modified)$/,
+    'timestamp',
+  ],
+  [/(^|_)(valid|effective)_(from|to|until)$|timestamp|^last_?(modified|updated)|[a-z](date|time)$/, 'timestamp'],
+  [/(^|_)(geom|geometry|geog|geography|shape|boundary|polygon)$/, 'geometry'],
+  [
+    /(^|_)(id|key|number|num|no|nr|index|idx|seq|sequence|version|count|cnt|qty|quantity|year|rank|position)$/,
+    'integer',
+  ],
+  [/^(n|num|count)_|(^|_)(decimals|height|age|clicks|impressions|views|units|seconds|days|ms|cents)$/, 'integer'],
+  [
+    /(^|_)(amount|amt|price|cost|total|revenue|value|fee|fees|tax|rate|balance|spend|discount|score|usd)(_|$)/,
+    'decimal',
+  ],
+  [/(^|_)(lat|lon|lng|latitude|longitude|weight|distance|duration|volume|pct|percent|ratio)$/, 'decimal'],
+];
+
+export function kindByName(name: string): Kind | undefined {
+  const plain = snakeCase(name);
+  return kindsByName.find(([pattern]) => pattern.test(plain))?.[1];
+}
+
+function snakeCase(name: string): string {
+  return name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
+}
+
+/** Whether it names an entity, as `customer_id` does, and does not describe one. */
+export function isIdentifier({ name }: Field): boolean {
+  return /(^|_)(id|key|uuid|guid|hash|number|no|sku|pk|sk|hk)$|[a-z]{4}id$/.test(snakeCase(name));
+}
+
+/** `order_id` and `order_total` belong to `stg_orders`. */
+export function belongsTo(column: string, table: string): boolean {
+  const singular = table
+    .toLowerCase()
+    .replace(/ies$/, 'y')
+    .replace(/(ss|x)es$/, '$1')
+    .replace(/([^s])s$/, '$1');
+  const prefix = column.toLowerCase().replace(/_[a-z]+$/, '');
+  return (
+    prefix !== column && (singular === prefix || singular.endsWith(`_${prefix}`) || singular.endsWith(`.${prefix}`))
+  );
+}
+
+export function isOwnId({ name, input }: Field): boolean {
+  return /^_?id$/i.test(name) || (/_(id|key)$/i.test(name) && belongsTo(name, input.label));
+}
+
+/** The id that fixes a descriptive field: `customer_id` for `customer_name`. */
+export function describedId({ name, input }: Field): Field | undefined {
+  const prefix = /^(.*?)_?(name|email|title|label|description|symbol)$/i.exec(name)?.[1]?.toLowerCase();
+  return prefix === undefined
+    ? undefined
+    : input.leaves.find((id) => (prefix ? id.name === `${prefix}_id` : isOwnId(id)));
+}
+
+/** A field that is set when its row is made, so that an update leaves it alone. */
+export function isSetOnce(field: Field): boolean {
+  const fixed =
+    /(^|_)(type|kind|source|channel|country|region|currency|platform|tenant|test|internal|event|event_name)$/;
+  return isIdentifier(field) || fixed.test(snakeCase(field.name));
+}
+
+/** A field that tells where its row stands in life, and so changes even if it is part of a key. */
+export function isLifecycle({ name }: Field): boolean {
+  return /(^|_)(status|state|stage|tier|plan|deleted|active|cancell?ed|archived)(_|$)/.test(snakeCase(name));
+}
+
+/** A field by which a join picks the one live row of several. */
+export function picksOneVersion({ name }: Field): boolean {
+  return /current|latest|primary|default|active|valid_to|effective_to|end_(date|at)/i.test(name);
+}

@@ -1,0 +1,10 @@
+/** The ancestors that are built before the model. Beyond them, a model's rows are generated like a source's. */
+export const MAX_BUILT_ANCESTORS = 10;
+/** Building ancestors stops short of needing more generated tables than this. */
+export const MAX_INPUTS = 12;
+/** Of the columns that a table declares and no SQL reads, this many are generated. */
+export const MAX_UNREAD_COLUMNS = 12;
+/** The CASE arms, sides of an OR and filter misses that get a row of their own. */
+export const MAX_GOALS = 24;
+/** The replays spent on making one counterexample smaller. A limit gets fewer than an expected hazard. */
+export const MAX_SHRINK_TRIES = { expected: 40, limit: 3 } as const;

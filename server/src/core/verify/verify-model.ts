@@ -1,0 +1,131 @@
+import type { HazardVerdict, ModelVerdict, VerifyProgress } from '../../protocol/verdict';
+import type { Compiler } from '../compile/compiler';
+import { projectFacts } from '../facts/project-facts';
+import type { BuildableNode } from '../project/nodes';
+import type { Engine } from '../simulate/engine';
+import { CannotTell } from '../simulate/outcomes';
+import { type Bench, modelNamed, setUpBench } from './bench';
+import { measureFigures } from './figures';
+import { hazards } from './hazards/catalogue';
+import type { Hazard } from './hazards/hazard';
+import { ordinaryHistory } from './hazards/ordinary';
+import { MAX_SHRINK_TRIES } from './limits';
+import { refreshNeed } from './refresh-need';
+import { explainedStoryOf, storyOf } from './story';
+import { type Break, firstBreak, smallest } from './trials';
+
+export interface VerifyOptions {
+  readonly seed?: number | undefined;
+  /** An earlier version of the project, to tell whether the change needs a full refresh. */
+  readonly since?: Compiler | undefined;
+  readonly onProgress?: ((progress: VerifyProgress) => void) | undefined;
+}
+
+/** Plays every hazard on generated rows, and finds the smallest history in which each breaks the model. */
+export function verifyModel(
+  compiler: Compiler,
+  engine: Engine,
+  name: string,
+  options: VerifyOptions = {},
+): ModelVerdict {
+  const model = modelNamed(compiler, name);
+  const { since, seed } = options;
+  const verdict = playHazards(compiler, engine, model, options);
+  return since ? { ...verdict, refresh: refreshNeed(compiler, engine, model, { since, seed }) } : verdict;
+}
+
+function playHazards(
+  compiler: Compiler,
+  engine: Engine,
+  model: BuildableNode,
+  { seed, onProgress }: VerifyOptions,
+): ModelVerdict {
+  const { expect, accept } = projectFacts(compiler).traits(model);
+  const isExpected = ({ id }: Hazard, byDefault: boolean): boolean =>
+    !accept?.value.includes(id) && (byDefault || expect?.value.includes(id) === true);
+  const bench = orObstacle(() => setUpBench(compiler, engine, model, { seed, probe: ordinaryHistory }));
+  if (bench instanceof CannotTell) {
+    const reason = bench.message;
+    const untried = hazards.map((hazard): HazardVerdict => {
+      return {
+        id: hazard.id,
+        verdict: 'unknown',
+        expected: isExpected(hazard, hazard.isExpected === true),
+        title: hazard.title,
+      };
+    });
+    return {
+      name: model.label,
+      verdict: 'unknown',
+      reason,
+      hazards: untried,
+      limits: [],
+      figures: {},
+      assumptions: [],
+    };
+  }
+
+  const { world } = bench;
+  const outcomes = hazards.map((hazard, index) => {
+    const byDefault = typeof hazard.isExpected === 'function' ? hazard.isExpected(world) : hazard.isExpected === true;
+    const outcome = playHazard(bench, hazard, isExpected(hazard, byDefault));
+    onProgress?.({ model: model.label, hazard: outcome.verdict, done: index + 1, total: hazards.length });
+    return outcome;
+  });
+  const { figures, limits } = measureFigures(
+    bench,
+    outcomes.map((outcome) => outcome.verdict),
+  );
+  const assumptions = [...world.assumptions, ...bench.judge.notes, ...bench.player.session.assumptions];
+  const verdicts = outcomes.map(({ verdict, found }) =>
+    found && verdict.expected ? { ...verdict, ...explainedStoryOf(world, engine, found) } : verdict,
+  );
+
+  const decisive = (['breaks', 'unknown'] as const).flatMap((kind) =>
+    verdicts.filter(({ expected, verdict }) => expected && verdict === kind),
+  )[0];
+  const isLimit = ({ id }: Hazard): boolean =>
+    verdicts.some((one) => one.id === id && !one.expected && one.verdict === 'breaks') &&
+    !(id === 'missed-runs' && figures.maxPause);
+  return {
+    name: model.label,
+    verdict: !decisive ? 'holds' : decisive.verdict === 'breaks' ? 'breaks' : 'unknown',
+    ...(decisive?.reason && { reason: decisive.reason }),
+    hazards: verdicts,
+    limits: [...limits, ...hazards.filter(isLimit).map((hazard) => hazard.limit)],
+    figures,
+    assumptions,
+  };
+}
+
+function playHazard(bench: Bench, hazard: Hazard, expected: boolean): { verdict: HazardVerdict; found?: Break } {
+  const verdictOf = (verdict: HazardVerdict['verdict'], details?: Partial<HazardVerdict>): HazardVerdict => ({
+    id: hazard.id,
+    verdict,
+    expected,
+    title: hazard.title,
+    ...details,
+  });
+  const ruledOut = hazard.ruledOut?.(bench.world);
+  if (ruledOut) return { verdict: verdictOf('ruled-out', { reason: ruledOut }) };
+
+  let obstacle: CannotTell | undefined;
+  for (const trial of hazard.trials(bench.newWriter)) {
+    const outcome = orObstacle(() => firstBreak(bench, trial));
+    if (outcome instanceof CannotTell) obstacle ??= outcome;
+    else if (outcome) {
+      const found = smallest(bench, outcome, expected ? MAX_SHRINK_TRIES.expected : MAX_SHRINK_TRIES.limit);
+      return { verdict: verdictOf('breaks', storyOf(bench.world, found)), found };
+    }
+  }
+  return { verdict: obstacle ? verdictOf('unknown', { reason: obstacle.message }) : verdictOf('holds') };
+}
+
+function orObstacle<T>(work: () => T): T | CannotTell {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CannotTell) return error;
+    throw error;
+  }
+}
