@@ -3,8 +3,8 @@ import { planDeleteInsert, planLegacy, planReplaceWhere, planWindow } from './de
 import { planMerge } from './merge';
 import { insertStep, type ModelPlan } from './model-plan';
 import { planPartitionOverwrite, planTableOverwrite } from './overwrite';
-import { isUncheckedInsert } from './resolve-strategy';
 import { planSchemaChange, type Sides, writtenColumns } from './schema-change';
+import { isUncheckedInsert } from './setting';
 import type { Step } from './step';
 
 /**

@@ -2,7 +2,7 @@ import { isConfigList } from '../compile/resolved-config';
 import type { StrategyName } from '../warehouse/profile';
 import { microbatchParseRefusals } from './microbatch-config';
 import { columnNamed } from './names';
-import type { ModelSetting } from './setting';
+import { isUncheckedInsert, type ModelSetting } from './setting';
 import type { Refusal, ResolvedStrategy } from './strategy';
 
 type Strategy = Omit<ResolvedStrategy, 'refusals' | 'unknownKeys'>;
@@ -33,9 +33,9 @@ function* checkParsing({ config }: ModelSetting, strategy: Strategy): Iterable<R
   }
 }
 
-function* checkStrategy({ profile, hasMacro }: ModelSetting, { name, write }: Strategy): Iterable<Refusal> {
-  if (profile.strategies.includes(name as StrategyName)) return;
-  if (profile.insertsUnchecked && write === 'append') return;
+function* checkStrategy(setting: ModelSetting, { name }: Strategy): Iterable<Refusal> {
+  const { profile, hasMacro } = setting;
+  if (profile.strategies.includes(name as StrategyName) || isUncheckedInsert(setting, name)) return;
   const mayBeCustom = profile.allowsCustomStrategies && !builtInStrategies.includes(name);
   if (mayBeCustom && hasMacro(customStrategyMacro(name))) return;
   const noMacro = mayBeCustom ? `, and no macro \`${customStrategyMacro(name)}\` defines one` : '';
@@ -158,11 +158,11 @@ function* checkMerge({ profile, config }: ModelSetting, strategy: Strategy): Ite
   }
 }
 
-function* checkPredicates({ profile, config }: ModelSetting, strategy: Strategy): Iterable<Refusal> {
+function* checkPredicates(setting: ModelSetting, strategy: Strategy): Iterable<Refusal> {
+  const { profile, config } = setting;
   const { name, write, predicatesKey: configKey } = strategy;
   if (strategy.predicates.length === 0) return;
-  const isChecked = !config.isSet('inserts_only') && (strategy.key !== undefined || name === 'insert_overwrite');
-  if (profile.insertsUnchecked && isChecked && strategy.predicatesApplyTo === 'nothing') {
+  if (profile.insertsUnchecked && !isUncheckedInsert(setting, name) && strategy.predicatesApplyTo === 'nothing') {
     yield demand(strategy, configKey, `On ${profile.title}, \`${name}\` does not take predicates.`, 'incremental');
   }
   const takesText =

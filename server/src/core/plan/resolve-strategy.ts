@@ -7,7 +7,7 @@ import type { ConfigReader } from './config-reader';
 import { readMicrobatch } from './microbatch-config';
 import { readPartitioning } from './partitioning';
 import { refusalsOf } from './refusals';
-import { type ModelSetting, settingOf } from './setting';
+import { isUncheckedInsert, type ModelSetting, settingOf } from './setting';
 import type { Partitioning, ResolvedStrategy, UniqueKey, WriteKind } from './strategy';
 
 export function strategyOf(compiler: Compiler, node: ProjectNode): ResolvedStrategy {
@@ -45,7 +45,7 @@ export function resolveStrategy(setting: ModelSetting): ResolvedStrategy {
   return { ...strategy, refusals, unknownKeys: [...config.unknownKeys] };
 }
 
-export function readKey(config: ConfigReader): UniqueKey | undefined {
+function readKey(config: ConfigReader): UniqueKey | undefined {
   const parts = config.list('unique_key');
   return parts.length > 0 ? { parts, isList: isConfigList(config.value('unique_key')) } : undefined;
 }
@@ -83,12 +83,6 @@ interface Choice {
   readonly key: UniqueKey | undefined;
   readonly format: string | undefined;
   readonly partitioning: Partitioning | undefined;
-}
-
-/** ClickHouse inserts such a model as it is, without looking at its strategy or its schema. */
-export function isUncheckedInsert({ profile, config }: ModelSetting, name: string): boolean {
-  if (!profile.insertsUnchecked) return false;
-  return config.isSet('inserts_only') || (config.isMissing('unique_key') && name !== 'insert_overwrite');
 }
 
 function writeOf(setting: ModelSetting, choice: Choice): WriteKind {

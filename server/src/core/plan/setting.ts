@@ -27,3 +27,9 @@ export function settingOf(compiler: Compiler, node: ProjectNode): ModelSetting {
     hasMacro: (name) => compiler.hasMacro(name),
   };
 }
+
+/** ClickHouse inserts such a model as it is, without looking at its strategy or its schema. */
+export function isUncheckedInsert({ profile, config }: ModelSetting, name: string): boolean {
+  if (!profile.insertsUnchecked) return false;
+  return config.isSet('inserts_only') || (config.isMissing('unique_key') && name !== 'insert_overwrite');
+}

@@ -1,4 +1,5 @@
 import type { Column, Row } from '../../protocol/table';
+import type { PlainObject } from '../project/inputs';
 import type { Instant } from '../time/instant';
 
 /** A whole table. Cells are text that the column's DuckDB type can be read from. */
@@ -10,7 +11,7 @@ export interface TypedRows {
 /** The clock and the command line of one `dbt run`. */
 export interface RunSettings {
   readonly now: Instant;
-  readonly vars?: Readonly<Record<string, unknown>>;
+  readonly vars?: PlainObject;
   readonly fullRefresh?: boolean;
   readonly eventTime?: { readonly start: Instant; readonly end: Instant };
 }

@@ -1,0 +1,8 @@
+/** A larger table is reported as a sample of this many rows, and compared in SQL. */
+export const MAX_TABLE_ROWS = 10_000;
+
+/** The most microbatches that one run executes. Batches that have no input rows do not count. */
+export const MAX_BATCHES_RUN = 1000;
+
+/** A view whose SQL, with the views under it, is longer than this is stored as a table. */
+export const MAX_INLINED_CHARACTERS = 20_000;

@@ -1,0 +1,113 @@
+import type { Report, ReportTable, RunReport, ScenarioResult, Undecided } from '../../protocol/report';
+import type { Compiler } from '../compile/compiler';
+import type { DataFile } from '../data/data-file';
+import { planOf } from '../plan/model-plan';
+import { indexOfName } from '../plan/names';
+import type { BuildableNode } from '../project/nodes';
+import type { Scenario, ScenarioRun } from '../scenario/scenario';
+import { InputError } from '../text/input-error';
+import { sourceLink } from '../text/source-link';
+import { formatTimestamp } from '../time/instant';
+import { usableKey } from './align-rows';
+import { changesBetween } from './compare-tables';
+import { ContentLoader } from './contents';
+import { type Engine, EngineError } from './engine';
+import { checkExpectation } from './expectations';
+import { MAX_TABLE_ROWS } from './limits';
+import { CannotTell } from './outcomes';
+import { RunLog } from './run-log';
+import { ScenarioInputs } from './scenario-inputs';
+import { Session } from './session';
+import type { RunSettings } from './session-types';
+import type { StoredTable } from './table-store';
+
+export interface ScenarioOptions {
+  /** The files that the scenario names, by their paths from the dbt project. */
+  readonly dataFiles?: ReadonlyMap<string, DataFile>;
+  /** Whether to compare with a full refresh after every run, and not only the last. Large tables are excepted. */
+  readonly refreshEveryRun?: boolean;
+}
+
+/** Plays a scenario from an empty warehouse. Throws `InputError` if the scenario itself is at fault. */
+export function runScenario(
+  compiler: Compiler,
+  engine: Engine,
+  scenario: Scenario,
+  options: ScenarioOptions = {},
+): ScenarioResult {
+  const node = compiler.node(scenario.model);
+  if (node?.kind !== 'model' && node?.kind !== 'snapshot') throw new InputError(`There is no model ${scenario.model}.`);
+  try {
+    return play(compiler, new Session(compiler, engine, node), scenario, options);
+  } catch (error) {
+    if (error instanceof EngineError) return { model: node.label, reason: `DuckDB could not go on: ${error.message}` };
+    if (error instanceof CannotTell) return undecided(compiler, node, error);
+    throw error;
+  }
+}
+
+function undecided(compiler: Compiler, model: BuildableNode, { message, node, location }: CannotTell): Undecided {
+  const reason = node && node.id !== model.id ? `In ${node.label}: ${message}` : message;
+  return { model: model.label, reason, ...(location && { source: sourceLink(compiler.files, location) }) };
+}
+
+function play(compiler: Compiler, session: Session, scenario: Scenario, options: ScenarioOptions): Report {
+  const { database, node } = session;
+  const loader = new ContentLoader(compiler, database, options.dataFiles ?? new Map());
+  const inputs = new ScenarioInputs(compiler, session, loader, scenario);
+  const runs = scenario.runs.map((run, index): RunReport => {
+    inputs.advanceTo(run);
+    database.catalog.checkpoint();
+    const before = session.stored;
+    const log = new RunLog(session.key);
+    const { mode, error } = session.run(settingsOf(run), log);
+    const isWanted = run.expect?.kind === 'rebuilt' || (options.refreshEveryRun && !session.stored?.isLarge);
+    const refresh = isWanted || index === scenario.runs.length - 1 ? session.refresh() : undefined;
+    const report: RunReport = {
+      now: formatTimestamp(run.now),
+      mode,
+      error,
+      table: session.table(),
+      incoming: concatenated(log.incoming),
+      changes: changesBetween(database.engine, before, session.stored, session.key),
+      sql: log.sql,
+      steps: log.steps,
+      batches: log.batches,
+      inputs: inputs.report(),
+      expectation: run.expect ? checkExpectation(run.expect, { session, loader, now: run.now, error, refresh }) : null,
+    };
+    if (refresh) report.refresh = refresh;
+    if (before && run.given.some(({ input }) => input.kind === 'this')) report.givenTable = before.content;
+    return report;
+  });
+
+  const refresh = runs.at(-1)?.refresh;
+  if (!refresh) throw new InputError('A scenario needs at least one run.');
+  const plan = planOf(compiler, node);
+  const columns = (runs.at(-1)?.table ?? refresh.rebuilt)?.columns ?? [];
+  return {
+    model: node.label,
+    adapter: plan.profile.type,
+    strategy: plan.isIncremental ? plan.strategy.name : plan.materialized,
+    key: usableKey(session.key, { columns }).map((name) => columns[indexOfName(columns, name)] ?? name),
+    ignoredColumns: [...session.ignoredColumns],
+    runs,
+    ...refresh,
+    assumptions: session.assumptions,
+    passed: runs.every(({ error, expectation }) => (expectation ? expectation.outcome === 'met' : error === null)),
+  };
+}
+
+function settingsOf({ now, vars, fullRefresh, eventTimeStart: start, eventTimeEnd: end }: ScenarioRun): RunSettings {
+  return { now, vars, fullRefresh, eventTime: start === undefined || end === undefined ? undefined : { start, end } };
+}
+
+/** The microbatches of one run as one table. */
+function concatenated(tables: readonly StoredTable[]): ReportTable | null {
+  const contents = tables.map(({ content }) => content);
+  const last = contents.at(-1);
+  if (!last) return null;
+  const alike = contents.filter(({ columns }) => columns.join() === last.columns.join());
+  const rows = alike.flatMap((table) => table.rows).slice(0, MAX_TABLE_ROWS);
+  return { ...last, rows, rowCount: alike.reduce((count, { rowCount }) => count + rowCount, 0) };
+}

@@ -1,0 +1,27 @@
+import type { Rendered } from '../compile/rendering';
+import { textAt } from '../text/span';
+import type { Job } from './model-run';
+import { CannotTell, RunFailure } from './outcomes';
+
+/** The SQL of a rendering, if dbt would have got that far and nothing in it had to be guessed. */
+export function runnableSql({ compiler, database, node, plan }: Job, rendered: Rendered): string {
+  const { error, unknowns, refs } = rendered;
+  if (error?.kind === 'syntax' || error?.kind === 'runtime') throw new RunFailure(error.message);
+  if (error) throw new CannotTell(error.message, error.location);
+  const guess = unknowns.find(({ kind }) => kind === 'control');
+  if (guess) throw new CannotTell(`Its SQL depends on something unknown: ${guess.reason}`, guess.location);
+  for (const unknown of unknowns) database.unknowns.set(textAt(rendered.sql, unknown.span).toLowerCase(), unknown);
+
+  const parsed = compiler.dependencies(node);
+  const hidden = refs.find(
+    (ref) => ref.node.kind !== 'source' && !parsed.some((other) => other.node.id === ref.node.id),
+  );
+  if (hidden && hidden.node.id !== node.id) {
+    throw new RunFailure(`dbt cannot infer the dependency on ${hidden.node.label}: its parser never reaches that ref.`);
+  }
+
+  // BigQuery's adapter declares this variable ahead of the query.
+  const field = plan.profile.overwrite?.flavour === 'bigquery' ? plan.strategy.partitioning?.fields[0] : undefined;
+  if (field === undefined) return rendered.sql;
+  return rendered.sql.replace(/\b_dbt_max_partition\b/g, () => `(select max(${field}) from ${plan.table.sql})`);
+}

@@ -1,0 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { readScenario } from '../../../server/src/core/scenario/read-scenario';
+import { runScenario } from '../../../server/src/core/simulate/run-scenario';
+import { sharedEngine } from '../../support/engine';
+import { workspaceAt } from '../../support/project';
+import { comparable, type Recording } from '../../support/recording';
+
+describe.each(['duckdb', 'postgres'])('as real dbt does on %s', (adapter) => {
+  const project = join('test/cases/replay', adapter);
+  const recordings: Record<string, Recording> = JSON.parse(readFileSync(join(project, 'recorded.json'), 'utf8'));
+  const { compiler } = workspaceAt(project);
+
+  test.each(Object.entries(recordings))('%s', async (name, recording) => {
+    const path = `highwater/${name}.yml`;
+    const reading = readScenario(path, compiler.files.get(path)!);
+    if ('problems' in reading) throw new Error(reading.problems[0]?.message);
+    expect(comparable(runScenario(compiler, await sharedEngine(), reading.scenario))).toEqual(comparable(recording));
+  });
+});
