@@ -54,6 +54,8 @@ export interface StepReport {
   note?: string;
   /** The rows that it deleted from the model's table, even those that a later step put back. */
   deleted?: ReportTable;
+  /** Whether several incoming rows matched one row, and the warehouse could have kept another of them. */
+  isArbitrary?: boolean;
   /** An index into the run's `batches`. */
   batch?: number;
   /** Where a hook is configured. */

@@ -47,7 +47,6 @@ export class Catalog {
   /** The table under `key`, as a copy if it is frozen, ready for a statement that changes it. */
   writable(key: string, table: StoredTable): StoredTable {
     const own = table.isFrozen ? this.store.create(`FROM ${table.name}`, table.columns) : table;
-    own.forget('rows');
     this.entries.set(key, own);
     return own;
   }

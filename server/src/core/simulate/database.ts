@@ -33,6 +33,8 @@ export class Database implements Warehouse {
 
   /** Those that the current model's scripts have declared. */
   private readonly variables = new Map<string, Shape>();
+  /** Changes to the catalog that wait for the statement being translated to succeed. */
+  private afterStatement: (() => void)[] = [];
   private node: ProjectNode | undefined;
   private staged: { readonly identifier: string; readonly table: StoredTable } | undefined;
   /** A view's columns, by its SQL and the columns of what it reads. */
@@ -122,8 +124,11 @@ export class Database implements Warehouse {
       query: (text) => this.engine.query(this.known(text)),
     };
     const skippingOutsiders = (execute: () => string | undefined): string | undefined => {
+      this.afterStatement = [];
       try {
-        return execute();
+        const skipped = execute();
+        for (const change of this.afterStatement) change();
+        return skipped;
       } catch (error) {
         if (!(error instanceof MissingTable) || error.access === 'read') throw error;
         this.assume(`Statements that change ${error.table}, which the scenario does not give, succeed.`);
@@ -236,13 +241,12 @@ export class Database implements Warehouse {
         throw new CannotTell(`Writing to ${parts.join('.')}, which is not an ordinary table, is not simulated.`);
       }
       const table = this.catalog.writable(key, entry);
-      table.forget('columns');
+      this.afterStatement.push(() => table.forget('columns'));
       return table.name;
     }
     const key = this.find(parts).key ?? this.directory.addForeign(parts).key;
     const table = this.catalog.store.reserve();
-    if (access === 'create') this.catalog.set(key, table);
-    else this.catalog.drop(key);
+    this.afterStatement.push(() => (access === 'create' ? this.catalog.set(key, table) : this.catalog.drop(key)));
     return table.name;
   }
 }

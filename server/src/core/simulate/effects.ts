@@ -11,6 +11,9 @@ import type { StoredTable } from './table-store';
 
 /** Applies a plan's effects to one model's table. */
 export class EffectRunner {
+  /** Whether the warehouse has been free to choose among incoming rows. */
+  isArbitrary = false;
+
   constructor(
     private readonly database: Database,
     private readonly plan: ModelPlan,
@@ -45,14 +48,15 @@ export class EffectRunner {
         break;
     }
     const table = catalog.writable(this.key, this.table);
-    this.database.storing(() => engine.execute(statementOf(effect, this.writer(table))));
+    this.database.storing(() => engine.execute(statementOf(effect, this.writer())));
+    table.forget('rows');
   }
 
   /** Writes DuckDB's SQL, in which each table answers to the name that it has in the warehouse. */
-  writer(table?: StoredTable): SqlWriter {
+  writer(): SqlWriter {
     const { plan, database } = this;
     return {
-      target: (alias) => `${(table ?? this.table).name} AS ${quoteName(alias ?? plan.table.identifier)}`,
+      target: (alias) => `${this.table.name} AS ${quoteName(alias ?? plan.table.identifier)}`,
       staged: (alias = plan.staged.qualifier) =>
         `${this.staged.name} AS ${quoteName(alias === plan.staged.qualifier ? plan.staged.identifier : alias)}`,
       name: quoteName,
@@ -144,7 +148,8 @@ export class EffectRunner {
       const row = where ? `the table's row with ${where}` : 'one row of the table';
       throw new RunFailure(`${count} incoming rows match ${row}, so ${title} refuses the merge.`);
     }
-    this.database.assume(`Several incoming rows match one row of the table. ${title} keeps any one of them.`);
+    this.database.assume(`Where several incoming rows match one row of the table, ${title} may keep any one of them.`);
+    this.isArbitrary = true;
   }
 
   /** Saves the statement that looks for duplicate matches, when the rows at hand rule them out. */

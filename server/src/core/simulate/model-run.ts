@@ -161,6 +161,7 @@ export class ModelRun {
       };
       if (step.effects.length > 1) database.catalog.atomically(applyAll);
       else applyAll();
+      if (runner.isArbitrary && step.effects[0]?.kind === 'merge') report.isArbitrary = true;
     });
   }
 
@@ -207,9 +208,10 @@ export class ModelRun {
   private watchDeletions(isPossible: boolean, report: StepReport, work: () => void): void {
     const { database, node, log } = this.job;
     const before = database.catalog.table(node.id);
-    if (!log || !isPossible || !before) return work();
-    before.isFrozen = true;
+    const isWatched = log !== undefined && isPossible && before !== undefined;
+    if (isWatched) before.isFrozen = true;
     work();
+    if (!isWatched) return;
     const after = database.catalog.table(node.id);
     if (after !== before)
       report.deleted = after ? rowsDeleted(database.engine, before, after, log.key) : before.content;

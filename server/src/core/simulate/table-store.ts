@@ -41,7 +41,7 @@ export class StoredTable {
     return this.fetched !== undefined && this.isLarge;
   }
 
-  /** To be called when a statement is about to change its rows, or perhaps its columns. */
+  /** To be called when a statement has changed its rows, or perhaps its columns. */
   forget(what: 'rows' | 'columns'): void {
     this.fetched = undefined;
     if (what === 'columns') this.described = undefined;
