@@ -1,4 +1,4 @@
-import type { Range, SourceLink } from './positions';
+import type { SourceLink } from './positions';
 
 export type Severity = 'error' | 'warning' | 'hint';
 

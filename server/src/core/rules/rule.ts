@@ -3,6 +3,7 @@ import type { Compiler } from '../compile/compiler';
 import type { ResolvedConfig } from '../compile/resolved-config';
 import type { ModelFacts } from '../facts/model-facts';
 import type { ProjectFacts } from '../facts/project-facts';
+import type { Slice } from '../facts/slice/slice';
 import type { ModelNode } from '../project/nodes';
 import type { FileEdit } from '../text/edits';
 import type { Location } from '../text/span';
@@ -13,6 +14,8 @@ export interface Rule {
   readonly level: Severity;
   /** Whether it also checks views, tables and ephemeral models. Most rules see incremental models alone. */
   readonly checksEveryModel?: boolean;
+  /** The hazard of `verify` that shows the mistake. The rule is quiet on a model that accepts it in `meta.highwater`. */
+  readonly hazard?: string;
   readonly docs: RuleDocs;
   check(context: RuleContext): Iterable<Finding>;
 }
@@ -23,6 +26,8 @@ export interface RuleContext {
   readonly node: ModelNode;
   readonly config: ResolvedConfig;
   readonly model: ModelFacts;
+  /** Undefined unless both branches render and parse. */
+  readonly slice: Slice | undefined;
 }
 
 /** Markdown. */

@@ -1,16 +1,52 @@
+import type { Branch } from '../../compile/rendering';
 import type { ProjectNode } from '../../project/nodes';
+import type { Expression, Select } from '../../sql/tree';
 import type { Location, Span } from '../../text/span';
 import type { Duration, TimeUnit } from '../../time/duration';
 import type { Instant } from '../../time/instant';
+import type { ParsedBranch } from '../model-facts';
+import type { Flow } from './flow';
+import type { Groups } from './groups';
+import type { Term, Terms } from './terms';
 
 /** How an incremental run chooses its rows. */
 export interface Slice {
-  /** The conditions by which the incremental branch reads less than the full one. */
+  /** The tests by which the incremental branch reads less than the full one, wherever they stand. */
   readonly filters: readonly SliceFilter[];
+  /** The same tests, with those that an OR joins kept together. */
+  readonly conditions: readonly Condition[];
+  /** What decides whether a row of the full result is returned. */
+  readonly cuts: readonly Cut[];
+  /** Comparisons with the clock or a date that both branches make. */
+  readonly commonBounds: readonly Watermark[];
   /** What `incremental_predicates` ask of a stored row before it can be matched or deleted. */
   readonly targetWindows: readonly TargetWindow[];
+  /** The starts of the partitions that BigQuery's `partitions` lists. Undefined without a list that can be read. */
+  readonly listedPartitions: readonly Bound[] | undefined;
+  /** What the hooks remove from the table, before or after the write. */
+  hookDeletes(when: 'pre' | 'post', branch: Branch): readonly HookDelete[];
   /** The window functions and aggregations that see only some rows of a partition or group. */
   readonly partialOperators: readonly PartialOperator[];
+  /** The incremental branch, in whose SQL every span lies, and the meaning of its expressions. */
+  readonly terms: Terms;
+  readonly flow: Flow;
+  /** The groups into which these terms divide the rows, given what the model's joins hold equal. */
+  groupsBy(keys: readonly Term[]): Groups;
+}
+
+/** One term of a WHERE, HAVING, QUALIFY or ON. A row passes if it passes any of the filters. */
+export interface Condition {
+  readonly select: Select;
+  readonly filters: readonly SliceFilter[];
+}
+
+/** A condition as it bears on the rows of some later query. */
+export interface Cut {
+  readonly condition: Condition;
+  /** Set once the filtered rows have been reduced to a list of keys. Only these then decide which rows are present. */
+  readonly keys?: readonly Term[];
+  /** It lies on the far side of an outer join, so it removes values and no rows. */
+  readonly isOptional?: boolean;
 }
 
 export type SliceFilter = Watermark | AntiJoin | TouchedKeys | OtherFilter;
@@ -36,7 +72,7 @@ export interface InputColumn {
 export type Operator = '>' | '>=' | '<' | '<=' | '=';
 
 /** A row's value compared with a bound that is the same for every row: `updated_at >= (select max(…) …)`. */
-export interface Watermark extends Site {
+export interface Watermark extends Site, Comparison {
   readonly kind: 'watermark';
   /** The row's side as written, such as `o.updated_at`. */
   readonly text: string;
@@ -44,16 +80,25 @@ export interface Watermark extends Site {
   readonly columns: readonly InputColumn[];
   /** The unit to which the row's side is truncated, as by `cast(… as date)`. */
   readonly bucket: TimeUnit | undefined;
+  readonly term: Term;
+}
+
+export interface Comparison {
+  readonly row: Expression;
   readonly operator: Operator;
   readonly bound: Bound;
-  /** Whether it is one side of an OR, so that a row can pass without it. */
-  readonly isAlternative: boolean;
+  /** The bound as written. Undefined if it is not one expression, as in `datediff(day, ts, current_date) < 3`. */
+  readonly boundExpression: Expression | undefined;
+  /** Where `>` or its kin is written. */
+  readonly operatorSpan: Span | undefined;
 }
 
 export interface Bound {
   readonly anchor: Anchor;
   /** How far before the anchor it lies: negative if after, undefined if the amount is not known. */
   readonly lookback: Duration | undefined;
+  /** A plain number taken from it, as from an id. */
+  readonly margin?: number;
   /** The unit on whose boundaries it falls, if it is truncated or made from a date. */
   readonly bucket: TimeUnit | undefined;
   /** Whether rows still pass when the target is empty. */
@@ -83,26 +128,30 @@ export interface AntiJoin extends Site {
   readonly kind: 'anti-join';
   /** The target's columns that are compared, in lower case. */
   readonly targetColumns: readonly string[];
+  readonly terms: readonly Term[];
 }
 
 /** Keeps every row of the entities or partitions that a filtered subquery names. */
 export interface TouchedKeys extends Site {
   readonly kind: 'touched-keys';
   readonly columns: readonly InputColumn[];
+  readonly terms: readonly Term[];
 }
 
 /** A condition that only the incremental branch has, and that is none of the above. */
 export interface OtherFilter extends Site {
   readonly kind: 'other';
+  readonly expression: Expression;
 }
 
-export interface TargetWindow {
+/** A range of the stored rows, as a predicate or a hook's DELETE gives it. */
+export interface TargetWindow extends Comparison {
   /** The model's output column, in lower case. */
   readonly column: string;
-  readonly operator: Operator;
-  readonly bound: Bound;
-  /** The config's value. */
+  /** Where it is configured. */
   readonly location: Location;
+  /** A query made up around the condition, in which the comparison's spans lie. */
+  readonly parsed: ParsedBranch;
 }
 
 export interface PartialOperator extends Site {
@@ -111,4 +160,18 @@ export interface PartialOperator extends Site {
   readonly name: string;
   /** The filter that cuts through its partitions or groups. */
   readonly filter: SliceFilter;
+  /** Its PARTITION BY or GROUP BY. */
+  readonly keys: readonly Term[];
+  /** Whether it ranks rows so that a later filter can keep the first. */
+  readonly isDeduplication: boolean;
+}
+
+export interface HookDelete {
+  /** Where the hook is configured. */
+  readonly location: Location;
+  /** Empty if it removes every row, or picks them by something other than a range. */
+  readonly windows: readonly TargetWindow[];
+  /** Whether the hook looks at any other table. */
+  readonly consultsSource: boolean;
+  readonly checksTableExists: boolean;
 }

@@ -1,0 +1,106 @@
+import type { Binary, DateDiff, Expression, InList } from '../../sql/tree';
+import { unitLength } from '../../time/duration';
+import { type BoundReader, movedBack } from './bounds';
+import { coarser } from './buckets';
+import type { Comparison, Operator } from './slice';
+
+const mirrored: Readonly<Record<Operator, Operator>> = { '>': '<', '>=': '<=', '<': '>', '<=': '>=', '=': '=' };
+const negated: Readonly<Partial<Record<Operator, Operator>>> = { '>': '<=', '>=': '<', '<': '>=', '<=': '>' };
+
+/** Reads a test as comparisons of the row with a bound, all of which must hold. BETWEEN gives two. */
+export function comparisonsIn(test: Expression, bounds: BoundReader): Comparison[] {
+  switch (test.kind) {
+    case 'binary':
+      return binaryComparisons(test, bounds);
+    case 'between':
+      return test.negated
+        ? []
+        : [...compare(test.operand, '>=', test.low, bounds), ...compare(test.operand, '<=', test.high, bounds)];
+    case 'inList':
+      return test.negated ? [] : listComparisons(test, bounds);
+    case 'unary':
+      return comparisonsIn(test.operand, bounds).flatMap((comparison, _, all) => {
+        const operator = all.length === 1 && negated[comparison.operator];
+        return operator ? [{ ...comparison, operator, operatorSpan: undefined }] : [];
+      });
+    case 'coalesce': {
+      const [inner, fallback] = test.args;
+      if (!inner || fallback?.kind !== 'literal' || fallback.value.toLowerCase() !== 'true') return [];
+      return comparisonsIn(inner, bounds).map(withFallback);
+    }
+    default:
+      return [];
+  }
+}
+
+export function withFallback<T extends Comparison>(comparison: T): T {
+  return { ...comparison, bound: { ...comparison.bound, hasFallback: true } };
+}
+
+export function isLowerBound({ operator }: { readonly operator: Operator }): boolean {
+  return operator === '>' || operator === '>=';
+}
+
+export function isUpperBound({ operator }: { readonly operator: Operator }): boolean {
+  return operator === '<' || operator === '<=';
+}
+
+function binaryComparisons({ left, right, operator, operatorSpan }: Binary, bounds: BoundReader): Comparison[] {
+  if (!isOperator(operator)) return [];
+  const found = bounds.read(left)
+    ? compare(right, mirrored[operator], left, bounds)
+    : compare(left, operator, right, bounds);
+  return found.map((comparison) => ({ ...comparison, operatorSpan: comparison.boundExpression && operatorSpan }));
+}
+
+function compare(row: Expression, operator: Operator, limit: Expression, bounds: BoundReader): Comparison[] {
+  const bound = bounds.read(limit);
+  if (!bound || bounds.read(row)) return [];
+  if (row.kind === 'dateDiff') return ageComparisons(row, operator, limit, bounds);
+  const comparison = { row, operator, bound, boundExpression: limit, operatorSpan: undefined };
+  // `ts + interval '3 days' > bound` looks back as far as `ts > bound - interval '3 days'`.
+  if (row.kind === 'dateAdd')
+    return [{ ...comparison, row: row.operand, bound: movedBack(bound, row.duration, row.unit) }];
+  return [comparison];
+}
+
+/** `datediff(day, ts, current_date) <= 3` is `ts >= current_date - 3`. */
+function ageComparisons(
+  { from, to, unit }: DateDiff,
+  operator: Operator,
+  limit: Expression,
+  bounds: BoundReader,
+): Comparison[] {
+  const isAge = bounds.read(to) !== undefined;
+  const anchor = bounds.read(isAge ? to : from);
+  if (!anchor || !unit) return [];
+  const count = limit.kind === 'literal' && limit.type === 'number' ? Number(limit.value) : undefined;
+  const rowOperator = isAge ? mirrored[operator] : operator;
+  // The difference is a whole number of units, so a strict test is the loose one with a unit less.
+  const steps = count === undefined ? undefined : (isAge ? count : -count) - (rowOperator === '>' ? 1 : 0);
+  const aligned = { ...anchor, bucket: coarser(anchor.bucket, unit) };
+  const bound = movedBack(aligned, steps === undefined ? undefined : steps * unitLength[unit], unit);
+  const row = isAge ? from : to;
+  return [
+    {
+      row,
+      operator: rowOperator === '>' ? '>=' : rowOperator,
+      bound,
+      boundExpression: undefined,
+      operatorSpan: undefined,
+    },
+  ];
+}
+
+/** A list of recent days is the range that starts with the earliest. */
+function listComparisons({ operand, list }: InList, bounds: BoundReader): Comparison[] {
+  const listed = list.flatMap((item) => compare(operand, '>=', item, bounds));
+  const moves = listed.every(({ bound }) => bound.anchor.kind === 'clock' || bound.anchor.kind === 'target');
+  if (listed.length < list.length || !moves) return [];
+  const [earliest] = listed.toSorted((a, b) => (b.bound.lookback ?? 0) - (a.bound.lookback ?? 0));
+  return earliest ? [{ ...earliest, boundExpression: undefined }] : [];
+}
+
+function isOperator(text: string): text is Operator {
+  return Object.hasOwn(mirrored, text);
+}

@@ -1,0 +1,171 @@
+import { coarser, nestsIn } from './buckets';
+import type { Cut, SliceFilter, Watermark } from './slice';
+import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term } from './terms';
+import { isTemporal, timeOf } from './time-of';
+
+/** For each term, those that a join holds equal to it. */
+export type Links = ReadonlyMap<Term, readonly Term[]>;
+
+/** Functions from whose result the arguments could be told, as far as rows of real data go. */
+const faithful =
+  /^(md5\w*|sha\w*|\w*hash\w*|farm_fingerprint|concat\w*|\w*hex\w*|to_utf8|convert|lower|upper|trim|coalesce|\|\|)$/;
+
+/** Names of things that happen at one moment, so that no cut in time divides their rows. */
+const momentName =
+  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot)$/;
+
+/** The rows that share the values of some terms, as a GROUP BY, a PARTITION BY, a key or a table's partitions form them. */
+export class Groups {
+  private readonly given: ReadonlySet<Term>;
+  private readonly fixed: Set<Term>;
+
+  constructor(
+    keys: readonly Term[],
+    private readonly links: Links,
+  ) {
+    const given = new Set(keys);
+    for (const term of given)
+      for (const implied of [...revealedBy(term), ...(links.get(term) ?? [])]) given.add(implied);
+    this.given = given;
+    this.fixed = new Set(given);
+  }
+
+  /** Whether all rows of a group have the same value of the term. */
+  fixes(term: Term): boolean {
+    // One pass may meet a term before what proves it, so passes repeat while they prove anything new.
+    for (let proved = -1; proved < this.fixed.size; ) {
+      proved = this.fixed.size;
+      if (this.prove(term, new Set())) return true;
+    }
+    return false;
+  }
+
+  /** The filter by which the cut certainly keeps some rows of a group and drops others. */
+  dividedBy(cut: Cut): SliceFilter | undefined {
+    const { filters } = cut.condition;
+    if (filters.some((filter) => filter.kind === 'other' && filter.expression.kind !== 'isNull')) return undefined;
+    if (cut.keys) return cut.keys.every((key) => this.keepsWhole(key)) ? undefined : filters[0];
+    return filters.find((filter) => {
+      if (filter.kind === 'watermark') return armsOf(filter.term).some((term) => !this.liesOnOneSide(term, filter));
+      return filter.kind !== 'other' && !filter.terms.every((term) => this.keepsWhole(term));
+    });
+  }
+
+  private keepsWhole(term: Term): boolean {
+    return this.fixes(term) || this.sharesMoment(term) || (timeOf(term).unit !== undefined && this.mayShareDate(term));
+  }
+
+  private liesOnOneSide(term: Term, { operator, bound }: Watermark): boolean {
+    if (this.keepsWhole(term)) return true;
+    const { base, unit: ownUnit } = timeOf(term);
+    if (
+      bound.anchor.kind === 'unknown' &&
+      columnsOfTerms(this.given).some((column) => this.isSame(timeOf(column).base, base))
+    ) {
+      return true;
+    }
+    const unit = operator === '>=' || operator === '<' ? coarser(ownUnit, bound.bucket) : ownUnit;
+    return unit !== undefined && (this.hasPeriodOf(base, unit) || this.mayShareDate(term));
+  }
+
+  private prove(term: Term, visited: Set<Term>): boolean {
+    if (this.fixed.has(term)) return true;
+    if (visited.has(term)) return false;
+    visited.add(term);
+    const prove = (other: Term): boolean => this.prove(other, visited);
+    const isFixed = (this.links.get(term) ?? []).some(prove) || this.follows(term, prove);
+    if (isFixed) this.fixed.add(term);
+    return isFixed;
+  }
+
+  private follows(term: Term, prove: (term: Term) => boolean): boolean {
+    switch (term.kind) {
+      case 'column': {
+        const definition = definitionOf(term);
+        return rowKeysOf(term).some((key) => key.every(prove)) || (definition !== undefined && prove(definition));
+      }
+      case 'bucket':
+        return prove(term.of) || this.hasPeriodOf(timeOf(term).base, timeOf(term).unit);
+      case 'operator':
+        return (term.expression.kind === 'aggregate' || term.expression.orderBy.length === 0) && term.keys.every(prove);
+      default:
+        return term.inputs.every(prove);
+    }
+  }
+
+  /** Whether each group lies within one such period of the time. */
+  private hasPeriodOf(base: Term, period: ReturnType<typeof timeOf>['unit']): boolean {
+    return [...this.given].map(timeOf).some((time) => this.isSame(time.base, base) && nestsIn(time.unit, period));
+  }
+
+  private isSame(first: Term, second: Term): boolean {
+    return first === second || (this.links.get(first) ?? []).includes(second);
+  }
+
+  /** Rows of one exact time, transaction or load arrive together, whichever column the filter tests. */
+  private sharesMoment(term: Term): boolean {
+    return this.siblingsOf(term).some(
+      (column) => momentName.test(column.name) || (isTemporal(column) && timeOf(column).unit === undefined),
+    );
+  }
+
+  /**
+   * Whether the groups have a date that may come from the term in a way that we cannot see: another date column of its
+   * table, or a function of the term that we do not know.
+   */
+  private mayShareDate(term: Term): boolean {
+    const { base } = timeOf(term);
+    const hasOtherDate = this.siblingsOf(term).some((column) => {
+      const time = timeOf(column);
+      return (
+        isTemporal(column) &&
+        time.base !== base &&
+        (time.base.kind !== 'column' || timeOf(time.base).unit !== undefined)
+      );
+    });
+    const own = columnsOfTerms([term, base]);
+    const isUnreadFunction = (key: Term): boolean =>
+      key.kind === 'computed' &&
+      columnsOfTerms([key]).some((column) => own.includes(column)) &&
+      revealedBy(key).length === 0;
+    return hasOtherDate || [...this.given].some((key) => isUnreadFunction(timeOf(key).base));
+  }
+
+  private siblingsOf(term: Term): ColumnTerm[] {
+    const tables = columnsOfTerms([term]).map((column) => column.source);
+    return [...this.given].filter((key): key is ColumnTerm => key.kind === 'column' && tables.includes(key.source));
+  }
+}
+
+export function linksOf(equalities: readonly (readonly [Term, Term])[]): Links {
+  const links = new Map<Term, Term[]>();
+  const link = (from: Term, to: Term): unknown => links.get(from)?.push(to) ?? links.set(from, [to]);
+  for (const [left, right] of equalities) {
+    link(left, right);
+    link(right, left);
+  }
+  return links;
+}
+
+/** What else is known of a row once the term's value is. */
+function revealedBy(term: Term): readonly Term[] {
+  if (term.kind === 'union') return term.inputs;
+  if (term.kind === 'column') return [definitionOf(term) ?? []].flat();
+  const expression = term.kind === 'computed' ? term.expression : undefined;
+  const name =
+    expression?.kind === 'call'
+      ? expression.name
+      : expression?.kind === 'binary'
+        ? expression.operator
+        : expression?.kind;
+  return faithful.test(name ?? '') ? term.inputs : [];
+}
+
+/** The sets of columns that identify a row of the column's table. Without a known one, `id` or `order_id` is taken to. */
+function rowKeysOf({ owner, source, node }: ColumnTerm): Term[][] {
+  if (source?.kind !== 'table') return [];
+  const known = node ? owner.facts.grain(node).keys : [];
+  const entity = (node?.name ?? source.parts.at(-1)?.name ?? '').toLowerCase().split('_').at(-1) ?? '';
+  const keys = known.length > 0 ? known : [['id'], [`${entity.replace(/ies$/, 'y').replace(/s$/, '')}_id`]];
+  return keys.map((key) => key.map((name) => owner.of(owner.parsed.scopes.sourceColumn(source, name))));
+}

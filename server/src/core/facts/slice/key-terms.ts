@@ -1,0 +1,52 @@
+import { columnNamed, includesName } from '../../plan/names';
+import type { ResolvedStrategy } from '../../plan/strategy';
+import { parseExpression } from '../../sql/parse';
+import { columnsIn } from '../../sql/walk';
+import { type TimeUnit, timeUnitNamed } from '../../time/duration';
+import { truncationOf } from './buckets';
+import type { Term, Terms } from './terms';
+
+/** The key's columns. Undefined if there is no key, or a part is not a column of the result. */
+export function keyTermsOf(terms: Terms, { key }: ResolvedStrategy): Term[] | undefined {
+  return key && allOf(key.parts.map((part) => termsOfConfig(terms, part)));
+}
+
+/** What decides the partition of a row. Undefined if the table has none, or it is not a plain column or period. */
+export function partitionTermsOf(terms: Terms, { partitioning }: ResolvedStrategy): Term[] | undefined {
+  if (!partitioning || partitioning.range) return undefined;
+  const fields = allOf(partitioning.fields.map((field) => termsOfConfig(terms, field)));
+  const unit = timeUnitNamed(partitioning.granularity ?? '');
+  return unit ? fields?.map((field) => terms.bucket(unit, field)) : fields;
+}
+
+/** The columns that a write gives new values when a row is already stored. */
+export function updatedColumns(
+  { write, updateColumns, excludeColumns }: ResolvedStrategy,
+  columns: readonly string[],
+): readonly string[] {
+  if (write !== 'merge') return columns;
+  const unquoted = (names: readonly string[]): string[] => names.map((name) => columnNamed(name) ?? name);
+  return updateColumns.length > 0
+    ? columns.filter((name) => includesName(unquoted(updateColumns), name))
+    : columns.filter((name) => !includesName(unquoted(excludeColumns), name));
+}
+
+/** A column, a period such as `days(created_at)`, or else the columns that an expression mentions. */
+function termsOfConfig(terms: Terms, text: string): Term[] | undefined {
+  const output = (name: string): Term[] | undefined => {
+    const term = terms.output(name.toLowerCase());
+    return term && [term];
+  };
+  const name = columnNamed(text);
+  if (name !== undefined) return output(name);
+  const { expression } = parseExpression(`(${text})`, terms.facts.dialect);
+  if (!expression) return undefined;
+  const columns = allOf(columnsIn(expression).map((column) => output(column.name)));
+  const transform = expression.kind === 'call' ? timeUnitNamed(expression.name) : undefined;
+  const unit: TimeUnit | undefined = transform ?? truncationOf(expression)?.unit;
+  return unit ? columns?.map((column) => terms.bucket(unit, column)) : columns;
+}
+
+function allOf(lists: readonly (Term[] | undefined)[]): Term[] | undefined {
+  return lists.includes(undefined) ? undefined : lists.flatMap((list) => list ?? []);
+}

@@ -1,0 +1,176 @@
+import type { ResolvedStrategy } from '../../plan/strategy';
+import type { Aggregate, Expression, Ordering, Window } from '../../sql/tree';
+import type { Flow, SelectFlow } from './flow';
+import { Groups, type Links } from './groups';
+import { keyTermsOf, updatedColumns } from './key-terms';
+import type { Cut, PartialOperator, SliceFilter } from './slice';
+import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term, type Terms } from './terms';
+import { isTemporal, timeOf } from './time-of';
+import { hasAntiJoin, roleOf } from './watermarks';
+
+const rankings = new Set(['row_number', 'rank', 'dense_rank']);
+const arbitraryPicks = new Set(['any_value', 'arbitrary', 'any', 'first', 'anylast']);
+const latestPicks = new Set(['max_by', 'arg_max', 'argmax']);
+
+/** The aggregates and windows whose result depends on rows that the slice leaves out. */
+export function partialOperators(flow: Flow, links: Links, strategy: ResolvedStrategy): PartialOperator[] {
+  return new OperatorSearch(flow, links, strategy).find();
+}
+
+class OperatorSearch {
+  private readonly terms: Terms;
+  /** The rankings of which only the first row is kept. */
+  private readonly deduplications = new Set<Term>();
+
+  constructor(
+    private readonly flow: Flow,
+    private readonly links: Links,
+    private readonly strategy: ResolvedStrategy,
+  ) {
+    this.terms = flow.reader.terms;
+  }
+
+  find(): PartialOperator[] {
+    const operators = this.operatorsThatMatter().flatMap((operator) => {
+      const select = this.terms.parsed.scopes.selectOf(operator.expression);
+      const steps = select && this.flow.selects.get(select);
+      return (steps && this.partial(operator, steps)) ?? [];
+    });
+    return operators.toSorted((a, b) => a.span.start - b.span.start);
+  }
+
+  /** Those that reach a column which the write updates, or that decide which rows are returned. */
+  private operatorsThatMatter(): OperatorTerm[] {
+    const columns = this.terms.parsed.scopes.columnsOf(this.terms.parsed.query).names;
+    const written = updatedColumns(this.strategy, columns).flatMap((name) => this.terms.output(name) ?? []);
+    // A column that also reads the stored rows carries its total forward by some logic of its own.
+    const fresh = written.filter((term) => !columnsOfTerms([term]).some((column) => column.isStored));
+    const tested = [...this.flow.selects.values()]
+      .flatMap((steps) => steps.commonTests)
+      .map((test) => {
+        const ranked = keepsFirst(test);
+        for (const term of ranked ? armsOf(this.terms.of(ranked)) : []) this.deduplications.add(term);
+        return this.terms.of(test);
+      });
+    return ingredientsOfTerms([...fresh, ...tested]).filter((term) => term.kind === 'operator');
+  }
+
+  private partial(operator: OperatorTerm, steps: SelectFlow): PartialOperator | undefined {
+    const { expression, keys } = operator;
+    const cuts = expression.kind === 'window' ? steps.groups : steps.rows;
+    if (cuts.length === 0) return undefined;
+    const groups = new Groups(keys, this.links);
+    const isDeduplication = rankings.has(expression.name) && this.deduplications.has(operator);
+    for (const cut of cuts) {
+      const filter = groups.dividedBy(cut);
+      if (!filter || (cut.isOptional && !readsSideOf(operator, filter))) continue;
+      const isHarmless =
+        expression.kind === 'aggregate'
+          ? this.needsOnlyNewest(expression, filter, groups)
+          : isDeduplication
+            ? this.keepsRightRow(expression, groups, keys)
+            : this.windowNeedsOnlyNewest(expression, filter, groups) || this.hasWarmUp(expression, cut);
+      if (isHarmless) continue;
+      const { kind, name, span } = expression;
+      return { kind, name, ...this.flow.reader.site(span), filter, keys, isDeduplication };
+    }
+    return undefined;
+  }
+
+  /** The newest row of a touched group is always in the slice, and any row will do for a value that they all share. */
+  private needsOnlyNewest({ name, args }: Aggregate | Window, filter: SliceFilter, groups: Groups): boolean {
+    const [first, second] = args.map((arg) => this.terms.of(arg));
+    if (!this.strategy.usesKey || !first) return false;
+    if (arbitraryPicks.has(name)) return true;
+    if (latestPicks.has(name)) return second !== undefined && this.orders(second, filter);
+    if (name === 'max' && this.orders(first, filter)) return true;
+    return (name === 'max' || name === 'min') && groups.fixes(first);
+  }
+
+  private windowNeedsOnlyNewest(window: Window, filter: SliceFilter, groups: Groups): boolean {
+    const [order] = window.orderBy;
+    const picksLatest = order && window.name === (order.descending ? 'first_value' : 'last_value');
+    const isSafe = picksLatest ? this.strategy.usesKey : this.needsOnlyNewest(window, filter, groups);
+    // Rows outside the slice keep the old value, unless the key leaves one row for each partition.
+    return isSafe && (keyTermsOf(this.terms, this.strategy)?.every((term) => groups.fixes(term)) ?? false);
+  }
+
+  /** Whether the term rises as rows arrive: the watermark's own column, or the time at which they were written. */
+  private orders(term: Term, filter: SliceFilter): boolean {
+    if (filter.kind !== 'watermark') return false;
+    const bases = columnsOfTerms([timeOf(filter.term).base, filter.term]);
+    return columnsOfTerms([term, timeOf(term).base]).some((column) => {
+      const role = roleOf(this.terms.facts, column);
+      return bases.includes(column) || role === 'load-time' || role === 'rising-id';
+    });
+  }
+
+  /** Keeping the latest row is right when the write puts it in the place of the row that was kept before. */
+  private keepsRightRow(window: Window, groups: Groups, partition: readonly Term[]): boolean {
+    const cuts = this.flow.cutsOf(this.terms.parsed.query);
+    const [order] = window.orderBy;
+    if (hasAntiJoin({ cuts }) || !order || !this.isByTime(order)) return true;
+    if (!this.strategy.usesKey) return this.strategy.write !== 'append' && this.strategy.write !== 'merge';
+    if (!order.descending) return false;
+    const key = keyTermsOf(this.terms, this.strategy) ?? [];
+    const tables = columnsOfTerms(partition).map((column) => column.source);
+    const isOwnKey = columnsOfTerms(key).every((column) => tables.includes(column.source));
+    const isCoarserThanKey = isOwnKey && partition.every((term) => new Groups(key, this.links).fixes(term));
+    return key.every((term) => groups.fixes(term)) || !isCoarserThanKey;
+  }
+
+  private isByTime({ expression }: Ordering): boolean {
+    return isTemporal(this.terms.of(expression));
+  }
+
+  /** A window that looks a bounded way back is right if its input reaches further back than the rows returned. */
+  private hasWarmUp(window: Window, cut: Cut): boolean {
+    const isBounded =
+      window.name === 'lag' ||
+      window.name === 'lead' ||
+      /^\w+ (between )?(?!unbounded|between)/.test(window.frame ?? '');
+    const own = this.terms.parsed.scopes.selectOf(window);
+    const before = own && this.flow.selects.get(own)?.groups;
+    const later = this.flow
+      .cutsOf(this.terms.parsed.query)
+      .filter((other) => !before?.some(({ condition }) => condition === other.condition));
+    return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
+  }
+}
+
+/** The `rank` of `rank = 1`, `rank <= 1` or `rank < 2`. */
+function keepsFirst(test: Expression): Expression | undefined {
+  if (test.kind !== 'binary') return undefined;
+  const [rank, limit] = test.left.kind === 'literal' ? [test.right, test.left] : [test.left, test.right];
+  const isStrict = test.operator === '<' || test.operator === '>';
+  return limit.kind === 'literal' && limit.value === (isStrict ? '2' : '1') && test.operator !== '<>'
+    ? rank
+    : undefined;
+}
+
+/** Behind an outer join, a filter matters only to an operator that reads the filtered table. */
+function readsSideOf(operator: OperatorTerm, filter: SliceFilter): boolean {
+  const tested = filter.kind === 'watermark' ? [filter.term] : filter.kind === 'other' ? [] : filter.terms;
+  const tables = columnsOfTerms(tested).map((column) => column.source);
+  return columnsOfTerms([operator]).some((column) => tables.includes(column.source));
+}
+
+/** An unknown amount is taken to be enough. */
+function lookbackOf({
+  condition: {
+    filters: [filter],
+  },
+}: Cut): number {
+  return filter?.kind === 'watermark' ? (filter.bound.lookback ?? Number.MAX_VALUE) : 0;
+}
+
+/** One mistake in a filter spoils many columns. The first stands for them all. */
+export function firstOfEachFilter(
+  operators: readonly PartialOperator[],
+  kind: PartialOperator['kind'],
+): PartialOperator[] {
+  const seen = new Set<SliceFilter>();
+  return operators.filter(
+    (operator) => operator.kind === kind && !seen.has(operator.filter) && seen.add(operator.filter),
+  );
+}

@@ -1,0 +1,225 @@
+import type { ProjectNode } from '../../project/nodes';
+import { DeepCache } from '../../sql/deep-cache';
+import { isLosslessCast } from '../../sql/lineage';
+import type { SourceColumn, Value } from '../../sql/scopes';
+import type { Aggregate, Expression, Query, Source, Window } from '../../sql/tree';
+import { operandsOf, selectsOf } from '../../sql/walk';
+import type { TimeUnit } from '../../time/duration';
+import type { ParsedBranch } from '../model-facts';
+import type { ProjectFacts } from '../project-facts';
+import { truncationOf } from './buckets';
+
+/**
+ * What an expression computes, in terms of the tables that the model reads. Names, CTEs and harmless casts are gone,
+ * and two expressions that compute the same thing have the same term.
+ */
+export type Term = ColumnTerm | BucketTerm | ComputedTerm | OperatorTerm | UnionTerm;
+
+interface TermBase {
+  readonly id: number;
+  readonly inputs: readonly Term[];
+}
+
+export interface ColumnTerm extends TermBase {
+  readonly kind: 'column';
+  readonly owner: Terms;
+  /** Undefined for a name that binds to nothing. */
+  readonly source: Source | undefined;
+  readonly node: ProjectNode | undefined;
+  readonly name: string;
+  /** Whether the table is the model's own. */
+  readonly isStored: boolean;
+}
+
+export interface BucketTerm extends TermBase {
+  readonly kind: 'bucket';
+  readonly unit: TimeUnit;
+  readonly of: Term;
+  /** A cast to a date, which changes the type too. */
+  readonly isDate: boolean;
+}
+
+export interface ComputedTerm extends TermBase {
+  readonly kind: 'computed';
+  readonly expression: Expression | undefined;
+}
+
+/** A value computed from many rows. `inputs` are its arguments. */
+export interface OperatorTerm extends TermBase {
+  readonly kind: 'operator';
+  readonly expression: Aggregate | Window;
+  /** Its GROUP BY or PARTITION BY. */
+  readonly keys: readonly Term[];
+}
+
+/** One input for each arm of a union. */
+export interface UnionTerm extends TermBase {
+  readonly kind: 'union';
+}
+
+/** Stands for the column of a recursive CTE while its own term is being worked out. */
+const circular: Term = { kind: 'computed', id: -1, inputs: [], expression: undefined };
+
+/** The terms of one rendering of one model. */
+export class Terms {
+  private readonly byValue = new DeepCache<Value, Term>(circular);
+  private readonly bySignature = new Map<string, Term>();
+  private readonly upstreams = new Map<Source, Terms | undefined>();
+
+  constructor(
+    readonly facts: ProjectFacts,
+    readonly parsed: ParsedBranch,
+    /** The models through which this one was reached, so that a cycle of refs ends. */
+    private readonly readers: readonly string[] = [],
+  ) {}
+
+  of(value: Value): Term {
+    return this.byValue.get(value, () => this.build(value));
+  }
+
+  /** A column of the model's result, or of one of its subqueries. */
+  output(name: string, query: Query = this.parsed.query): Term | undefined {
+    const values = this.parsed.scopes.outputs(query, name);
+    return values.length > 0 ? this.union(values) : undefined;
+  }
+
+  /** The columns of a query that are known by name, and for a plain select its unnamed ones too. */
+  outputs(query: Query = this.parsed.query): Term[] {
+    const named = this.parsed.scopes.columnsOf(query).names.flatMap((name) => (name && this.output(name, query)) || []);
+    const unnamed = selectsOf(query).flatMap(({ items }) =>
+      items.flatMap((item) => (item.kind === 'item' && !item.name ? [this.of(item.expression)] : [])),
+    );
+    return [...named, ...unnamed];
+  }
+
+  bucket(unit: TimeUnit, of: Term, isDate: boolean = false): Term {
+    return this.intern(`${unit} ${of.id} ${isDate}`, (id) => ({ kind: 'bucket', id, inputs: [of], unit, of, isDate }));
+  }
+
+  /** The terms of the model that a table name stands for. Each mention of the model has terms of its own. */
+  upstream(source: Source): Terms | undefined {
+    if (!this.upstreams.has(source)) {
+      const node = this.parsed.nodeOf(source);
+      const readers = [...this.readers, this.parsed.node.id];
+      const parsed = node?.kind === 'model' && !readers.includes(node.id) && this.facts.model(node).full.parsed;
+      this.upstreams.set(source, parsed ? new Terms(this.facts, parsed, readers) : undefined);
+    }
+    return this.upstreams.get(source);
+  }
+
+  private build(value: Value): Term {
+    const { scopes } = this.parsed;
+    if (value.kind === 'sourceColumn') {
+      const definitions = scopes.definitions(value);
+      return definitions.length > 0 ? this.union(definitions) : this.column(value);
+    }
+    if (value.kind === 'column') {
+      // Among tables whose columns are unknown, the first is the likeliest, and always the same choice.
+      const [target] = scopes.candidates(value);
+      return target ? this.of(target) : this.column({ source: undefined, name: value.name });
+    }
+    const isCast = value.kind === 'cast';
+    const expression: Expression = value;
+    if (isLosslessCast(value)) return this.of(value.operand);
+    const truncation = truncationOf(expression);
+    if (truncation) return this.bucket(truncation.unit, this.of(truncation.operand), isCast);
+    if (expression.kind === 'aggregate' || expression.kind === 'window') return this.operator(expression);
+    const inputs =
+      expression.kind === 'subquery'
+        ? this.subqueryInputs(expression.query)
+        : operandsOf(expression).map((part) => this.of(part));
+    const signature = `${labelOf(expression)}(${inputs.map((input) => input.id).join()})`;
+    return this.intern(signature, (id) => ({ kind: 'computed', id, inputs, expression }));
+  }
+
+  private operator(expression: Aggregate | Window): Term {
+    const groups =
+      expression.kind === 'window' ? expression.partitionBy : this.parsed.scopes.selectOf(expression)?.groupBy?.keys;
+    const keys = (groups ?? []).map((key) => this.of(key));
+    const inputs = expression.args.map((arg) => this.of(arg));
+    return this.intern(`operator ${expression.span.start}`, (id) => ({
+      kind: 'operator',
+      id,
+      inputs,
+      expression,
+      keys,
+    }));
+  }
+
+  /** Includes the rows of the model's own table, which `count(*)` reads without naming a column. */
+  private subqueryInputs(query: Query): Term[] {
+    const stored = selectsOf(query).flatMap(({ sources }) => sources.filter((source) => this.parsed.isThis(source)));
+    return [...this.outputs(query), ...stored.map((source) => this.column({ source, name: '*' }))];
+  }
+
+  private column({ source, name }: Pick<SourceColumn, 'name'> & { source: Source | undefined }): Term {
+    const node = source && this.parsed.nodeOf(source);
+    const isStored = source !== undefined && this.parsed.isThis(source);
+    const inputs = source?.kind === 'function' ? source.args.map((arg) => this.of(arg)) : [];
+    return this.intern(`column ${source?.span.start} ${name}`, (id) => ({
+      kind: 'column',
+      id,
+      inputs,
+      owner: this,
+      source,
+      node,
+      name,
+      isStored,
+    }));
+  }
+
+  private union(values: readonly Value[]): Term {
+    const inputs = [...new Set(values.map((value) => this.of(value)))];
+    const [only] = inputs;
+    if (only && inputs.length === 1) return only;
+    return this.intern(`union ${inputs.map((input) => input.id).join()}`, (id) => ({ kind: 'union', id, inputs }));
+  }
+
+  private intern(signature: string, create: (id: number) => Term): Term {
+    const term = this.bySignature.get(signature) ?? create(this.bySignature.size);
+    this.bySignature.set(signature, term);
+    return term;
+  }
+}
+
+/** What an upstream model selects for one of its columns. */
+export function definitionOf(term: Term): Term | undefined {
+  return term.kind === 'column' && term.source ? term.owner.upstream(term.source)?.output(term.name) : undefined;
+}
+
+/** The terms and all that they are computed from, within one model. */
+export function ingredientsOfTerms(terms: Iterable<Term>): Term[] {
+  const reached = new Set(terms);
+  for (const term of reached) for (const input of term.inputs) reached.add(input);
+  return [...reached];
+}
+
+export function columnsOfTerms(terms: Iterable<Term>): ColumnTerm[] {
+  return ingredientsOfTerms(terms).filter((term) => term.kind === 'column');
+}
+
+/** The term itself, or what it is in each arm of a union. */
+export function armsOf(term: Term): Term[] {
+  return term.kind === 'union' ? term.inputs.flatMap(armsOf) : [term];
+}
+
+function labelOf(expression: Expression): string {
+  switch (expression.kind) {
+    case 'literal':
+      return `${expression.type} ${expression.value}`;
+    case 'call':
+      return `call ${expression.name}`;
+    case 'binary':
+    case 'unary':
+      return expression.operator;
+    case 'dateAdd':
+      return `${expression.subtracts ? '-' : '+'} ${expression.unit}`;
+    case 'case':
+    case 'coalesce':
+    case 'tuple':
+    case 'clock':
+      return expression.kind;
+    default:
+      return `at ${expression.span.start} ${expression.span.end}`;
+  }
+}

@@ -1,0 +1,70 @@
+import type { TimeUnit } from '../../time/duration';
+import { coarser } from './buckets';
+import { armsOf, type ColumnTerm, definitionOf, type Term } from './terms';
+
+/** A term seen as a time: the value that it starts from, and how far that has been truncated. */
+export interface Time {
+  readonly base: Term;
+  readonly unit: TimeUnit | undefined;
+}
+
+const timeName =
+  /(^|_)(at|ts|tstamp|time|timestamp|datetime|dttm|date|dt|ds|day|hour|week|month|minute|on|synced|modified|updated|created)(_utc|_ntz|_tz|_ltz)?$|^(date|timestamp|time)_|(timestamp|date|time|modstamp)$/;
+const dayName = /(^|_)(date|dt|ds|day)(_utc)?$/;
+const periodName = /(?:^|_)(hour|week|month|quarter|year)(?:_start)?$/;
+
+/** Follows truncations and upstream models back to the column that holds the time. */
+export function timeOf(term: Term): Time {
+  const earlier = term.kind === 'bucket' ? term.of : definitionOf(term);
+  if (!earlier) return { base: term, unit: ownUnit(term) };
+  const { base, unit } = timeOf(earlier);
+  return { base, unit: coarser(term.kind === 'bucket' ? term.unit : undefined, unit) };
+}
+
+/** Whether it holds a date or a time, by its declared type or else by its name. */
+export function isTemporal(term: Term): boolean {
+  if (term.kind === 'bucket') return true;
+  if (term.kind === 'column') {
+    const type = declaredType(term);
+    const definition = type ? undefined : definitionOf(term);
+    return (
+      /date|time/i.test(type ?? '') || timeName.test(term.name) || (definition !== undefined && isTemporal(definition))
+    );
+  }
+  if (term.kind === 'union') return term.inputs.some(isTemporal);
+  const { expression } = term;
+  if (expression?.kind === 'clock' || expression?.kind === 'dateAdd') return true;
+  const name = expression && 'name' in expression ? expression.name : expression?.kind;
+  return /^(coalesce|greatest|least|max|min|convert_timezone)$/.test(name ?? '') && term.inputs.some(isTemporal);
+}
+
+/** Whether its type is a date, as opposed to a timestamp that may fall on midnight. */
+export function isDate(term: Term): boolean {
+  if (term.kind === 'bucket') return term.isDate || isDate(term.of);
+  if (term.kind !== 'column') return term.inputs.some(isDate);
+  const definition = declaredType(term) ? undefined : definitionOf(term);
+  return definition ? isDate(definition) : isDateColumn(term);
+}
+
+function ownUnit(term: Term): TimeUnit | undefined {
+  if (term.kind === 'column') return columnUnit(term);
+  const isExtreme = term.kind === 'operator' && /^(max|min)$/.test(term.expression.name);
+  const parts = isExtreme ? term.inputs : term.kind === 'union' ? armsOf(term) : [];
+  const [unit, ...others] = parts.map((part) => timeOf(part).unit);
+  return others.every((other) => other === unit) ? unit : undefined;
+}
+
+/** A name such as `block_month` says more than the type `date` does. */
+function columnUnit(column: ColumnTerm): TimeUnit | undefined {
+  const period = periodName.exec(column.name)?.[1] as TimeUnit | undefined;
+  return period ?? (isDateColumn(column) ? 'day' : undefined);
+}
+
+function isDateColumn(column: ColumnTerm): boolean {
+  const type = declaredType(column);
+  return type ? /^(nullable\()?date(32)?\)?$/i.test(type) : dayName.test(column.name);
+}
+
+function declaredType({ owner, node, name }: ColumnTerm): string | undefined {
+  return node && owner.facts.compiler.declared(node).columns.get(name)?.type;
+}

@@ -1,0 +1,110 @@
+import { isLowerBound } from '../../facts/slice/comparisons';
+import type { InputColumn, Slice, Watermark } from '../../facts/slice/slice';
+import { columnsOfTerms } from '../../facts/slice/terms';
+import { isTemporal } from '../../facts/slice/time-of';
+import { inputsOf, isWatermark, updateTimeOf } from '../../facts/slice/watermarks';
+import type { ProjectNode } from '../../project/nodes';
+import { descendantsOf } from '../../sql/walk';
+import { fixOf } from '../fixes/fix';
+import { inSource } from '../fixes/sql-edits';
+import type { Finding, Fix, Rule, RuleContext } from '../rule';
+
+export const creationTimeWatermark: Rule = {
+  name: 'creation-time-watermark',
+  level: 'warning',
+  hazard: 'update',
+  docs: {
+    what: "The filter is on a creation time or an id, though the input's rows change and have an update time.",
+    why: `
+      A creation time does not move when its row is edited. Once the row is older than the lookback, no edit to it
+      is ever read, key or no key, and the table keeps the old values.
+
+      An input declared \`append_only\` is left alone, as is a model that reads only ids and the creation time.`,
+    bad: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='order_id') }}
+
+        select order_id, status, created_at, updated_at
+        from {{ source('shop', 'orders') }}
+        {% if is_incremental() %}
+        where created_at >= (select coalesce(max(created_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='order_id') }}
+
+        select order_id, status, created_at, updated_at
+        from {{ source('shop', 'orders') }}
+        {% if is_incremental() %}
+        where updated_at >= (select coalesce(max(updated_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        {% endif %}`,
+    },
+    fixes: `
+      Compare the update time on both sides, where the model returns it.`,
+  },
+  *check(context): Iterable<Finding> {
+    const { slice, facts, model } = context;
+    if (!slice || model.strategy.write === 'append' || model.strategy.name === 'microbatch') return;
+    const watermarks = slice.filters.filter(isWatermark).filter(isLowerBound);
+    for (const { filters } of slice.conditions) {
+      const [watermark] = filters;
+      if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark)) continue;
+      const [input, another] = inputsOf(watermark);
+      const { kind } = watermark.bound.anchor;
+      if (!input || another || (kind !== 'target' && kind !== 'clock') || !filters.every(isWatermark)) continue;
+      const tested = watermarks.flatMap(({ columns }) => columns).filter(({ node }) => node?.id === input.id);
+      const updateTime = tested.every((column) => isFixedAtCreation(context, column)) && updateTimeOf(facts, input);
+      if (!updateTime || !readsEditableColumn(context, slice, input)) continue;
+      yield {
+        at: watermark,
+        message: `\`${watermark.text}\` stays the same when a row of ${input.label} is edited, so changes to older rows are never loaded. Filter on \`${updateTime}\`, then rebuild once.`,
+        fixes: () => [switchColumn(slice, watermark, updateTime)],
+      };
+    }
+  },
+};
+
+function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: InputColumn): boolean {
+  const role = node && facts.role(node, name)?.kind;
+  if (!node || role) return role === 'creation-time' || role === 'rising-id';
+  return (
+    name === compiler.declared(node).eventTime?.value.toLowerCase() ||
+    facts.grains.ofNode(node, [name]).uniqueness.kind === 'unique'
+  );
+}
+
+function readsEditableColumn(context: RuleContext, { terms, flow }: Slice, input: ProjectNode): boolean {
+  const tested = [...flow.selects.values()].flatMap((select) => select.commonTests.map((test) => terms.of(test)));
+  const columns = columnsOfTerms([...flow.returned, ...tested]).filter(({ node }) => node?.id === input.id);
+  return columns.some((column) => !isFixedAtCreation(context, column) && !/(^|_)id$/.test(column.name));
+}
+
+/** Renames the column on both sides, which takes a plain comparison and a model that returns the update time. */
+function switchColumn(slice: Slice, { row, boundExpression, bound }: Watermark, updateTime: string): Fix | undefined {
+  const { terms } = slice;
+  const stored = terms.output(updateTime);
+  if (
+    row.kind !== 'column' ||
+    bound.anchor.kind !== 'target' ||
+    stored?.kind !== 'column' ||
+    bound.margin !== undefined
+  )
+    return undefined;
+  const { column } = bound.anchor;
+  const inBound = boundExpression
+    ? descendantsOf(boundExpression).filter((node) => node.kind === 'column' && node.name === column)
+    : [];
+  const names = [row, ...inBound].flatMap((node) => (node.kind === 'column' && node.parts.at(-1)) || []);
+  if (names.length < 2 || !isTemporal(terms.of(row)) || bound.bucket) return undefined;
+  return fixOf(
+    `Filter on ${updateTime}`,
+    'safe',
+    inSource(
+      terms.parsed,
+      names.map(({ span }) => ({ span, text: updateTime })),
+    ),
+  );
+}

@@ -1,0 +1,69 @@
+import { configPlace, isChosenByJinja } from '../config-place';
+import { removeConfig } from '../fixes/config-edits';
+import { fixOf } from '../fixes/fix';
+import { upsertEdits, upsertStrategy } from '../fixes/upsert';
+import type { Finding, Rule } from '../rule';
+
+export const keyIgnored: Rule = {
+  name: 'key-ignored',
+  level: 'warning',
+  docs: {
+    what: 'A `unique_key` that the resolved strategy never matches on.',
+    why: `
+      \`append\` and \`insert_overwrite\` take no notice of the key, so a row that comes again is not replaced. Spark
+      and Trino default to \`append\`, and Athena to \`insert_overwrite\`, even when there is a key.
+
+      A key inherited from a folder is left alone, as is one beside a strategy that Jinja chooses, since another
+      target may use it. Under microbatch, which replaces whole batches, it is a hint.`,
+    bad: {
+      adapter: 'trino',
+      code: `
+        {{ config(materialized='incremental', unique_key='order_id') }}
+
+        select order_id, status, amount, updated_at
+        from {{ source('shop', 'orders') }}
+        {% if is_incremental() %}
+        where updated_at >= (select coalesce(max(updated_at), timestamp '1900-01-01') - interval '3' day from {{ this }})
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'trino',
+      code: `
+        {{ config(materialized='incremental', unique_key='order_id', incremental_strategy='merge') }}
+
+        select order_id, status, amount, updated_at
+        from {{ source('shop', 'orders') }}
+        {% if is_incremental() %}
+        where updated_at >= (select coalesce(max(updated_at), timestamp '1900-01-01') - interval '3' day from {{ this }})
+        {% endif %}`,
+    },
+    fixes: `
+      Change to a strategy that matches on the key, or remove the key.`,
+  },
+  *check(context): Iterable<Finding> {
+    const { key, usesKey, name, isDefault, write, refusals, unknownKeys } = context.model.strategy;
+    if (!key || usesKey || refusals.length > 0 || unknownKeys.includes('incremental_strategy')) return;
+    if (
+      context.config.winners.get('unique_key')?.level === 'project' ||
+      isChosenByJinja(context, 'incremental_strategy')
+    )
+      return;
+    const subject = isDefault ? `\`${name}\`, the default on ${context.facts.profile.title},` : `\`${name}\``;
+    const effect =
+      write === 'append'
+        ? 'a row that comes again is inserted beside its stored copy'
+        : 'a row that moves to another partition is stored twice';
+    const better = upsertStrategy(context);
+    yield {
+      at: configPlace(context, 'unique_key', 'value'),
+      level: name === 'microbatch' ? 'hint' : undefined,
+      message: `${subject} ignores \`unique_key\`, so ${effect}. Use ${better ?? 'a strategy that matches on it'}, or remove the key.`,
+      fixes: () => [
+        name === 'microbatch'
+          ? undefined
+          : fixOf(`Use ${better}`, write === 'append' ? 'safe' : 'unsafe', upsertEdits(context)),
+        fixOf('Remove unique_key', 'unsafe', removeConfig(context, 'unique_key')),
+      ],
+    };
+  },
+};

@@ -1,0 +1,135 @@
+import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
+import type { Condition, Slice, Watermark } from '../../facts/slice/slice';
+import { timeOf } from '../../facts/slice/time-of';
+import {
+  followsArrival,
+  inputsOf,
+  isHighWatermark,
+  isWatermark,
+  skipsAhead,
+  toleratedDelay,
+} from '../../facts/slice/watermarks';
+import type { Stated } from '../../project/declarations';
+import { type Duration, formatDuration } from '../../time/duration';
+import { DEFAULT_LOOKBACK, lookbackFixOf } from '../fixes/lookback';
+import type { Finding, Rule, RuleContext } from '../rule';
+
+export const missingLookback: Rule = {
+  name: 'missing-lookback',
+  level: 'warning',
+  hazard: 'late-row',
+  docs: {
+    what: "A watermark with no lookback, or one shorter than the source's `max_delay`.",
+    why: `
+      The filter keeps only rows at or after the newest value already loaded. A row that arrives late is behind
+      that value, so no run ever reads it, and with \`>\` the same goes for a row that ties. Nothing fails: the
+      table is just short.
+
+      A watermark on a load time or a rising id needs no lookback, and a model that loads only closed days is left
+      alone. Name the column in \`loaded_at_field\`, or in \`meta.highwater\` as \`load_time\` or \`rising_id\`, if its
+      name does not show what it is.`,
+    bad: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='event_id') }}
+
+        select event_id, user_id, event_at
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at > (select coalesce(max(event_at), timestamp '1900-01-01') from {{ this }})
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='event_id') }}
+
+        select event_id, user_id, event_at
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= (select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        {% endif %}`,
+    },
+    fixes: `
+      Subtract a lookback of three days, or of \`max_delay\` if that is longer. The rows read again must replace
+      their stored copies, so the fix also adds a key where there is none, and widens a predicate that would hide
+      them.`,
+  },
+  *check(context): Iterable<Finding> {
+    const { slice, model } = context;
+    if (!slice || model.strategy.name === 'microbatch') return;
+    for (const condition of slice.conditions) {
+      const short = shortWatermarks(context, slice, condition);
+      const [watermark] = short;
+      if (!watermark) continue;
+      const maxDelay = maxDelayOf(context, watermark);
+      const wanted = Math.max(maxDelay?.value ?? 0, DEFAULT_LOOKBACK);
+      yield {
+        at: watermark,
+        message: describe(watermark, maxDelay?.value),
+        related: maxDelay && [{ location: maxDelay.location, message: 'How late a row can be.' }],
+        fixes: () => [lookbackFixOf(context, short, wanted)],
+      };
+    }
+  },
+};
+
+/** The condition's watermarks, if a late row fails them all and has no other way in. */
+function shortWatermarks(context: RuleContext, slice: Slice, { filters }: Condition): Watermark[] {
+  const ways = filters.filter((filter) => filter.kind !== 'other' && !(isWatermark(filter) && isUpperBound(filter)));
+  const isShort =
+    ways.length > 0 && ways.every((filter) => isWatermark(filter) && losesLateRows(context, slice, filter));
+  return isShort ? ways.filter(isWatermark) : [];
+}
+
+function losesLateRows(context: RuleContext, slice: Slice, watermark: Watermark): boolean {
+  const maxDelay = maxDelayOf(context, watermark)?.value;
+  const isClockWindow = isLowerBound(watermark) && watermark.bound.anchor.kind === 'clock' && maxDelay !== undefined;
+  const own = toleratedDelay(watermark);
+  if (!(isHighWatermark(watermark) || isClockWindow) || own === undefined) return false;
+  if (skipsAhead(watermark) || followsArrival(context.facts, watermark)) return false;
+  const tolerated = Math.max(own, clearedByHook(slice), settlingTime(slice, watermark));
+  return maxDelay === undefined
+    ? tolerated <= 0
+    : tolerated < maxDelay || (maxDelay === 0 && tolerated <= 0 && watermark.operator === '>');
+}
+
+/** The maximum is taken after the pre-hooks, so what they delete is read again. */
+function clearedByHook(slice: Slice): Duration {
+  const deletes = slice.hookDeletes('pre', 'incremental');
+  const reaches = deletes.map(({ windows }) => windows.find(isLowerBound)?.bound);
+  return Math.max(
+    -Infinity,
+    ...reaches.map((bound) => (bound?.anchor.kind === 'literal' ? undefined : bound?.lookback) ?? Infinity),
+  );
+}
+
+/** How long rows are left to arrive before they are loaded. Loading closed periods only counts for a moment. */
+function settlingTime(slice: Slice, watermark: Watermark): Duration {
+  const { base } = timeOf(watermark.term);
+  const limits = [...slice.filters.filter(isWatermark), ...slice.commonBounds].filter(
+    (other) => isUpperBound(other) && other.bound.anchor.kind === 'clock' && timeOf(other.term).base === base,
+  );
+  const waits = limits.map(
+    ({ operator, bound }) => (bound.lookback ?? Infinity) || (operator === '<' && bound.bucket ? 1 : 0),
+  );
+  return Math.max(-Infinity, ...waits);
+}
+
+function maxDelayOf({ facts, compiler, node }: RuleContext, watermark: Watermark): Stated<Duration> | undefined {
+  const declared = inputsOf(watermark).flatMap((input) => facts.traits(input).maxDelay ?? []);
+  return compiler.declared(node).traits.maxDelay ?? declared.toSorted((a, b) => b.value - a.value)[0];
+}
+
+function describe(watermark: Watermark, maxDelay: Duration | undefined): string {
+  const tolerated = toleratedDelay(watermark) ?? 0;
+  const column = `\`${watermark.text}\``;
+  if (maxDelay !== undefined && tolerated > 0) {
+    const delay = formatDuration(maxDelay);
+    return `Rows can arrive ${delay} late, but this looks back only ${formatDuration(tolerated)} on ${column}, so the latest of them are never loaded. Look back at least ${delay}.`;
+  }
+  const ties =
+    watermark.operator === '>' ? `, or ${watermark.bucket ? `on that same ${watermark.bucket}` : 'equal to it'},` : '';
+  const remedy = maxDelay ? `Look back at least ${formatDuration(maxDelay)}` : 'Subtract a lookback';
+  return `A row that arrives with ${column} older than the newest value already loaded${ties} is never read. ${remedy}, or filter on a load time.`;
+}

@@ -1,0 +1,157 @@
+import { coarser, nestsIn } from '../../facts/slice/buckets';
+import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
+import { describeBound } from '../../facts/slice/describe';
+import type { Bound, Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
+import { armsOf, columnsOfTerms, type Term } from '../../facts/slice/terms';
+import { timeOf } from '../../facts/slice/time-of';
+import { directWatermarks, hasAntiJoin, rereadsRows, rolesOf, updateTimeOf } from '../../facts/slice/watermarks';
+import { unitLength } from '../../time/duration';
+import { removeConfig } from '../fixes/config-edits';
+import { fixOf } from '../fixes/fix';
+import { widenPredicate } from '../fixes/lookback';
+import type { Finding, Rule, RuleContext } from '../rule';
+import { readsEverything } from '../unfiltered';
+
+export const narrowPredicates: Rule = {
+  name: 'narrow-predicates',
+  level: 'warning',
+  docs: {
+    what: '`incremental_predicates` can hide the stored row that an incoming row should replace.',
+    why: `
+      A predicate narrows the stored side of the match. An incoming row whose stored copy lies outside it finds no
+      match, and is inserted as a duplicate. That happens when the filter reaches further back than the predicate,
+      when one counts from the clock and the other from the data, and when the predicate is on an update time,
+      whose stored value is always the old one.
+
+      The same bound on the same unchanging column is left alone, as is a bound taken from the incoming rows.`,
+    bad: {
+      adapter: 'postgres',
+      code: `
+        {{ config(
+            materialized='incremental',
+            unique_key='event_id',
+            incremental_strategy='merge',
+            incremental_predicates=["DBT_INTERNAL_DEST.event_at >= current_date - interval '2 days'"],
+        ) }}
+
+        select event_id, user_id, event_at
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= current_date - interval '7 days'
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'postgres',
+      code: `
+        {{ config(
+            materialized='incremental',
+            unique_key='event_id',
+            incremental_strategy='merge',
+            incremental_predicates=["DBT_INTERNAL_DEST.event_at >= current_date - interval '7 days'"],
+        ) }}
+
+        select event_id, user_id, event_at
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= current_date - interval '7 days'
+        {% endif %}`,
+    },
+    fixes: `
+      Widen the predicate to the filter's own bound, or else remove it.`,
+  },
+  *check(context): Iterable<Finding> {
+    const { slice, model } = context;
+    const { usesKey, write, predicatesApplyTo, predicatesKey } = model.strategy;
+    if (!usesKey || write === 'custom' || predicatesApplyTo !== 'target' || !slice || hasAntiJoin(slice)) return;
+    for (const window of slice.targetWindows) {
+      const stored = slice.terms.output(window.column);
+      const { kind } = window.bound.anchor;
+      const gap =
+        stored && isLowerBound(window) && kind !== 'unknown' ? gapOf(context, slice, window, stored) : undefined;
+      if (!gap) continue;
+      const { filter, reason } = gap;
+      const widened = filter?.bound.anchor.kind === kind && gap.isOnlyWider ? filter.bound.lookback : undefined;
+      yield {
+        at: { location: window.location },
+        message: `Only stored rows with \`${window.column}\` from ${describeBound(window.bound)} can be matched, but ${reason}. Such a row is inserted as a duplicate. Bound both sides alike, on a column that never changes.`,
+        related: filter && [{ location: filter.location, message: 'The filter on the incoming rows.' }],
+        fixes: () => [
+          filter && widened !== undefined
+            ? fixOf('Widen the predicate to match the filter', 'safe', widenPredicate(context, window, filter, widened))
+            : undefined,
+          fixOf(
+            `Remove ${predicatesKey}`,
+            model.strategy.predicates.length === 1 ? 'safe' : 'unsafe',
+            removeConfig(context, predicatesKey),
+          ),
+        ],
+      };
+    }
+  },
+};
+
+interface Gap {
+  /** Completes "…, but". */
+  readonly reason: string;
+  readonly filter?: Watermark | undefined;
+  /** The two windows differ in length alone. */
+  readonly isOnlyWider?: boolean;
+}
+
+function gapOf(context: RuleContext, slice: Slice, window: TargetWindow, stored: Term): Gap | undefined {
+  const { facts } = context;
+  const watermarks = [...directWatermarks(slice), ...slice.commonBounds].filter(
+    (watermark) => !isUpperBound(watermark),
+  );
+  const [first] = watermarks;
+  const movesOnUpdate = columnsOfTerms([stored]).some(
+    ({ node, name }) => node && updateTimeOf(facts, node) && facts.role(node, name)?.kind === 'update-time',
+  );
+  const isMoving = window.bound.anchor.kind !== 'literal';
+  if (movesOnUpdate && isMoving)
+    return {
+      filter: first,
+      reason: `a row that is edited after that long is stored with its old \`${window.column}\``,
+    };
+  if (!first)
+    return isMoving && readsEverything(context, slice) ? { reason: 'each run returns the older rows too' } : undefined;
+  const bases = armsOf(stored).map((term) => timeOf(term).base);
+  const alike = watermarks.filter(({ term }) => armsOf(term).some((arm) => bases.includes(timeOf(arm).base)));
+  if (alike.some((watermark) => fitsIn(watermark, window) !== false)) return undefined;
+  const [filter] = alike;
+  if (filter)
+    return { filter, reason: `the filter lets in rows from ${describeBound(filter.bound)}`, isOnlyWider: true };
+  const edits = watermarks.find((watermark) => rolesOf(facts, watermark).includes('update-time'));
+  if (edits && isMoving)
+    return { filter: edits, reason: `the filter on \`${edits.text}\` lets in an edit to a row of any age` };
+  const isWider = watermarks.every((watermark) => rereadsRows(watermark) && fitsIn(watermark, window) === false);
+  return isWider
+    ? { filter: first, reason: `the filter on \`${first.text}\` reads rows again from ${describeBound(first.bound)}` }
+    : undefined;
+}
+
+/** Whether every row that the filter reads again is in the window. Undefined if that cannot be told. */
+function fitsIn(filter: Watermark, window: TargetWindow): boolean | undefined {
+  const [inner, outer] = [filter.bound, window.bound];
+  if (rereadsRows(filter) === false) return true;
+  if (inner.anchor.kind === 'literal' && outer.anchor.kind === 'literal') {
+    return (
+      (inner.anchor.instant ?? Infinity) - (inner.lookback ?? 0) >=
+      (outer.anchor.instant ?? -Infinity) - (outer.lookback ?? 0)
+    );
+  }
+  if (!isMoving(inner) || !isMoving(outer) || inner.lookback === undefined || outer.lookback === undefined)
+    return undefined;
+  // The newest stored row is never after the clock, and after a pause it is any amount before it.
+  if (inner.anchor.kind !== outer.anchor.kind && outer.anchor.kind === 'clock') return false;
+  const bucket = coarser(inner.bucket, filter.operator === '>' ? undefined : filter.bucket);
+  const rounding = bucket && !nestsIn(bucket, outer.bucket) ? unitLength[bucket] : 0;
+  const spare = outer.lookback - inner.lookback - rounding;
+  return (
+    spare > 0 || (spare === 0 && (window.operator === '>=' || filter.operator === '>' || rounding > 0 || !outer.bucket))
+  );
+}
+
+function isMoving({ anchor }: Bound): boolean {
+  return anchor.kind === 'clock' || anchor.kind === 'target';
+}

@@ -1,0 +1,118 @@
+import { isUpperBound } from '../../facts/slice/comparisons';
+import { describeBound } from '../../facts/slice/describe';
+import type { Condition, Slice, Watermark } from '../../facts/slice/slice';
+import { followsArrival, hasAntiJoin, isWatermark, rereadsRows } from '../../facts/slice/watermarks';
+import { configPlace } from '../config-place';
+import { fixOf } from '../fixes/fix';
+import { inSource } from '../fixes/sql-edits';
+import { keyFor, upsertEdits } from '../fixes/upsert';
+import type { Finding, Fix, Rule, RuleContext } from '../rule';
+import { readsEverything, stampsEachRun } from '../unfiltered';
+
+export const overlapWithoutKey: Rule = {
+  name: 'overlap-without-key',
+  level: 'warning',
+  hazard: 'rerun',
+  docs: {
+    what: 'Runs read some rows again, and the model only ever inserts.',
+    why: `
+      \`>=\`, a lookback, a window from the clock, a fixed date or no filter at all make one run read rows that an
+      earlier run loaded. With nothing to match them on, each is inserted once more.
+
+      A strict \`>\` is left alone. So are an anti-join against the target, a hook that deletes from it, a strategy
+      that overwrites, and a history that stamps all rows with the date of each run.`,
+    bad: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental') }}
+
+        select event_id, user_id, event_at
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= (select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='event_id') }}
+
+        select event_id, user_id, event_at
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= (select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        {% endif %}`,
+    },
+    fixes: `
+      Add a key, where some columns are known to be unique. On a load time or a rising id, \`>=\` can become \`>\`
+      instead.`,
+  },
+  *check(context): Iterable<Finding> {
+    const { slice, model, config } = context;
+    const { write, refusals, unknownKeys } = model.strategy;
+    if (write !== 'append' || refusals.length > 0 || unknownKeys.length > 0 || !slice) return;
+    // These ClickHouse engines drop the copies themselves.
+    if (
+      /Replacing|Collapsing/.test(String(config.values.get('engine'))) ||
+      hasAntiJoin(slice) ||
+      mayClearRows(context, slice)
+    )
+      return;
+    const remedy = model.strategy.key ? 'Use a strategy that matches on the key' : 'Add a `unique_key`';
+    const addKey = (): Fix | undefined =>
+      fixOf(`Replace rows by ${keyFor(context)?.join(', ')}`, 'safe', upsertEdits(context));
+    const overlap = overlapOf(slice);
+    if (overlap) {
+      yield {
+        at: overlap,
+        message: `Each run reads \`${overlap.text}\` from ${describeBound(overlap.bound)}, and inserts the rows that it loaded before a second time. ${remedy}, or leave out the rows that the table has.`,
+        fixes: () => [addKey(), makeStrict(context, slice, overlap)],
+      };
+    } else if (readsEverything(context, slice) && !stampsEachRun(slice)) {
+      yield {
+        at: configPlace(context, 'materialized', 'value'),
+        message: `Each run inserts the whole result again, since nothing filters it and nothing is replaced. ${remedy} and filter the input under \`is_incremental()\`.`,
+        fixes: () => [addKey()],
+      };
+    }
+  },
+};
+
+/** A filter that lets loaded rows through, if every other one on their way does too. */
+function overlapOf(slice: Slice): Watermark | undefined {
+  const conditions = slice.cuts.filter((cut) => !cut.isOptional).map((cut) => cut.condition);
+  const tested =
+    conditions.length > 0
+      ? conditions.map(overlapIn)
+      : slice.commonBounds.filter(
+          (bound) => !isUpperBound(bound) && bound.bound.anchor.kind === 'clock' && !stampsEachRun(slice),
+        );
+  return tested.includes(undefined) ? undefined : tested[0];
+}
+
+function overlapIn({ filters }: Condition): Watermark | undefined {
+  return filters.filter(isWatermark).find((watermark) => !isUpperBound(watermark) && rereadsRows(watermark));
+}
+
+/** A hook that we cannot render may delete as well as one that we can. */
+function mayClearRows({ compiler, node }: RuleContext, slice: Slice): boolean {
+  return (['pre', 'post'] as const).some(
+    (when) =>
+      slice.hookDeletes(when, 'incremental').length > 0 ||
+      compiler.renderHooks(node, when, { branch: 'incremental' }).some((hook) => hook.error || hook.readsWarehouse),
+  );
+}
+
+/** Safe only where no two rows can tie. */
+function makeStrict({ facts }: RuleContext, { terms: { parsed } }: Slice, watermark: Watermark): Fix | undefined {
+  const { operatorSpan } = watermark;
+  if (
+    !operatorSpan ||
+    !followsArrival(facts, watermark) ||
+    rereadsRows({ ...watermark, operator: '>' }) !== false ||
+    watermark.bucket
+  )
+    return undefined;
+  const text = parsed.textAt(operatorSpan).replace('=', '');
+  return fixOf(`Change to ${text}`, 'safe', inSource(parsed, [{ span: operatorSpan, text }]));
+}

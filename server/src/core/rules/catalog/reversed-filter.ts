@@ -1,0 +1,138 @@
+import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
+import { describeBound } from '../../facts/slice/describe';
+import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
+import { isWatermark, skipsAhead } from '../../facts/slice/watermarks';
+import { ingredientsOf } from '../../sql/lineage';
+import type { TextEdit } from '../../text/edits';
+import { DAY } from '../../time/duration';
+import { fixOf } from '../fixes/fix';
+import { inSource } from '../fixes/sql-edits';
+import type { Finding, Fix, Rule, RuleContext } from '../rule';
+
+export const reversedFilter: Rule = {
+  name: 'reversed-filter',
+  level: 'warning',
+  docs: {
+    what: 'A slip in the filter: `<` or `=` for `>=`, a lookback that is added, or an OR that escapes.',
+    why: `
+      With the comparison turned round, the filter keeps the rows that are already loaded and drops the new ones.
+      A lookback with the wrong sign skips the rows that it was meant to catch. And in \`a or b and <filter>\`, the
+      filter applies to \`b\` alone.
+
+      An upper bound beside a lower one is left alone, as are a backfill below the minimum and equality with a run
+      date.`,
+    bad: {
+      adapter: 'snowflake',
+      code: `
+        {{ config(materialized='incremental', unique_key='order_id') }}
+
+        select order_id, status, amount, updated_at
+        from {{ source('shop', 'orders') }}
+        {% if is_incremental() %}
+        where updated_at >= (select dateadd(day, 3, coalesce(max(updated_at), timestamp '1900-01-01')) from {{ this }})
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'snowflake',
+      code: `
+        {{ config(materialized='incremental', unique_key='order_id') }}
+
+        select order_id, status, amount, updated_at
+        from {{ source('shop', 'orders') }}
+        {% if is_incremental() %}
+        where updated_at >= (select dateadd(day, -3, coalesce(max(updated_at), timestamp '1900-01-01')) from {{ this }})
+        {% endif %}`,
+    },
+    fixes: `
+      Correct the operator, or the sign of the lookback.`,
+  },
+  *check(context): Iterable<Finding> {
+    const { slice } = context;
+    if (!slice) return;
+    for (const watermark of slice.filters.filter(isWatermark)) {
+      const column = `\`${watermark.text}\``;
+      const bound = describeBound(watermark.bound);
+      if (isTurnedRound(slice, watermark)) {
+        yield {
+          at: watermark,
+          message: `This keeps only rows whose ${column} is ${watermark.operator === '=' ? 'equal to' : 'before'} ${bound}, so new rows are never loaded. Use \`>=\`.`,
+          fixes: () => [turnRound(context, slice, watermark)],
+        };
+      } else if (isLowerBound(watermark) && movesWithRuns(watermark) && skipsAhead(watermark)) {
+        yield {
+          at: watermark,
+          message: `This starts ${bound}, so the rows in between are never loaded. Subtract the lookback.`,
+          fixes: () => [
+            fixOf('Subtract the lookback', 'safe', inSource(slice.terms.parsed, flipSign(slice, watermark))),
+          ],
+        };
+      } else if (isEscaped(context, slice, watermark)) {
+        yield {
+          at: watermark,
+          message:
+            'An OR lets rows past this filter, so every run reads them again, whatever their age. Put the conditions before it in parentheses, and join it with AND.',
+        };
+      }
+    }
+  },
+};
+
+function movesWithRuns({ bound: { anchor } }: Watermark): boolean {
+  return anchor.kind === 'clock' || (anchor.kind === 'target' && anchor.aggregate === 'max');
+}
+
+/** A limit on recent rows makes sense only when some other filter lets new rows in. */
+function isTurnedRound(slice: Slice, watermark: Watermark): boolean {
+  const { operator, bound } = watermark;
+  if (isLowerBound(watermark) || !movesWithRuns(watermark) || bound.lookback === undefined || bound.lookback < 0)
+    return false;
+  if (slice.filters.some((other) => !isWatermark(other) || isLowerBound(other))) return false;
+  return (
+    bound.anchor.kind === 'target' || (operator !== '=' && bound.lookback > DAY && slice.commonBounds.length === 0)
+  );
+}
+
+/** The other side of the OR is a test that the full branch makes too, so it was not written as part of the filter. */
+function isEscaped({ model }: RuleContext, slice: Slice, watermark: Watermark): boolean {
+  const { parsed } = slice.terms;
+  const { filters = [], select } = slice.conditions.find((condition) => condition.filters.includes(watermark)) ?? {};
+  const isBare =
+    select?.where?.kind === 'binary' &&
+    select.where.operator === 'or' &&
+    parsed.textAt(select.where.span).at(0) !== '(';
+  const isInFull = (other: SliceFilter): boolean =>
+    model.full.rendered.map.toGenerated(other.location.span).length > 0 && !other.macro;
+  return (
+    isBare &&
+    isLowerBound(watermark) &&
+    movesWithRuns(watermark) &&
+    filters.some((other) => other.kind === 'other' && isInFull(other))
+  );
+}
+
+function turnRound({ model }: RuleContext, { terms }: Slice, { operatorSpan, row }: Watermark): Fix | undefined {
+  if (!operatorSpan) return undefined;
+  const operator = (row.span.start < operatorSpan.start ? '>' : '<') + (model.strategy.write === 'append' ? '' : '=');
+  return fixOf(`Change to ${operator}`, 'safe', inSource(terms.parsed, [{ span: operatorSpan, text: operator }]));
+}
+
+/** Changes the sign where it is written: on the number, as the operator, or in the function's name. */
+function flipSign({ terms: { parsed } }: Slice, { boundExpression }: Watermark): TextEdit[] | undefined {
+  const parts = boundExpression ? [...ingredientsOf(parsed.scopes, boundExpression)] : [];
+  const [move, another] = parts.filter(
+    (part) => part.kind === 'dateAdd' || (part.kind === 'binary' && part.operator === '+'),
+  );
+  if (another || move?.kind === 'binary')
+    return move?.kind === 'binary' && !another ? [{ span: move.operatorSpan, text: '-' }] : undefined;
+  if (move?.kind !== 'dateAdd' || move.amount.kind !== 'literal') return undefined;
+  const { operand, amount } = move;
+  const replace = (start: number, length: number, text: string): TextEdit[] => [
+    { span: { start, end: start + length }, text },
+  ];
+  const minus = parsed.textAt(amount.span).indexOf('-');
+  if (minus >= 0) return replace(amount.span.start + minus, 1, '');
+  const plus = /^\s*\+/.exec(parsed.textAt({ start: operand.span.end, end: move.span.end }));
+  if (plus) return replace(operand.span.end + plus[0].length - 1, 1, '-');
+  const digit = parsed.textAt(amount.span).search(/\d/);
+  return replace(amount.span.start + digit, 0, '-');
+}

@@ -1,0 +1,95 @@
+import type { Slice } from '../../facts/slice/slice';
+import { columnsOfTerms, type Term } from '../../facts/slice/terms';
+import { timeOf } from '../../facts/slice/time-of';
+import { directWatermarks, isHighWatermark, rolesOf } from '../../facts/slice/watermarks';
+import { listed } from '../../text/wording';
+import type { Finding, Rule } from '../rule';
+
+export const sharedWatermark: Rule = {
+  name: 'shared-watermark',
+  level: 'warning',
+  docs: {
+    what: 'The arms of a union are filtered by one maximum, taken over the rows of them all.',
+    why: `
+      The feed that is furthest ahead sets the watermark. When another falls behind by more than the lookback, as
+      after an outage, its rows arrive below the watermark and are never read.
+
+      A maximum taken for each feed is left alone, as is a load time, which one loader stamps in order.`,
+    bad: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key=['feed', 'event_id']) }}
+
+        select 'app' as feed, event_id, event_at from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= (
+            select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }}
+        )
+        {% endif %}
+        union all
+        select 'web' as feed, event_id, event_at from {{ source('shop', 'web_events') }}
+        {% if is_incremental() %}
+        where event_at >= (
+            select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }}
+        )
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key=['feed', 'event_id']) }}
+
+        select 'app' as feed, event_id, event_at from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= (
+            select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }} where feed = 'app'
+        )
+        {% endif %}
+        union all
+        select 'web' as feed, event_id, event_at from {{ source('shop', 'web_events') }}
+        {% if is_incremental() %}
+        where event_at >= (
+            select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }} where feed = 'web'
+        )
+        {% endif %}`,
+    },
+  },
+  *check({ slice, facts }): Iterable<Finding> {
+    if (!slice) return;
+    const shared = directWatermarks(slice)
+      .filter(isHighWatermark)
+      .filter((watermark) => !watermark.bound.anchor.isPerGroup && !rolesOf(facts, watermark).includes('load-time'));
+    const reported = new Set<string>();
+    for (const watermark of shared) {
+      const { column } = watermark.bound.anchor;
+      const feeds = column === undefined ? [] : feedsOf(slice, column);
+      if (column === undefined || feeds.length < 2 || reported.has(column)) continue;
+      reported.add(column);
+      yield {
+        at: watermark,
+        message: `${feeds.length > 3 ? `${feeds.length} feeds` : listed(feeds)} share one maximum of \`${column}\`, so a feed that falls behind the others loses rows for good. Take the maximum over each feed's own rows.`,
+        related: shared
+          .filter((other) => other !== watermark && other.bound.anchor.column === column)
+          .map(({ location }) => ({ location, message: 'The same maximum.' })),
+      };
+    }
+  },
+};
+
+/** The inputs from which a stored column is filled, through unions here and in upstream models. */
+function feedsOf({ terms }: Slice, column: string): string[] {
+  const stored = terms.output(column);
+  const arms = stored ? leavesOf(stored) : [];
+  const feeds = arms.map((arm) =>
+    [...new Set(columnsOfTerms([arm]).flatMap(({ node, isStored }) => (node && !isStored ? node.label : [])))].join(
+      ' with ',
+    ),
+  );
+  return [...new Set(feeds)].filter((feed) => feed !== '');
+}
+
+function leavesOf(term: Term): Term[] {
+  const { base } = timeOf(term);
+  const [argument] = base.kind === 'operator' ? base.inputs : [];
+  return base.kind === 'union' ? base.inputs.flatMap(leavesOf) : argument ? leavesOf(argument) : [base];
+}

@@ -1,0 +1,61 @@
+import { firstOfEachFilter } from '../../facts/slice/partial-operators';
+import { wholeGroupFixes } from '../fixes/whole-groups';
+import type { Finding, Rule } from '../rule';
+
+export const windowOverSlice: Rule = {
+  name: 'window-over-slice',
+  level: 'warning',
+  docs: {
+    what: 'A window function sees only the rows that pass the incremental filter.',
+    why: `
+      On an incremental run, a partition that began before the cut arrives without its earlier rows. Row numbers
+      restart, \`lag\` is NULL at the edge, running totals reset, and keeping the earliest row keeps the earliest of
+      this run.
+
+      Left alone are keeping the latest row of each key, a window inside a day that is read whole, one computed
+      before the filter, one whose input reaches further back than the rows returned, and rereading the whole
+      history of each touched entity.`,
+    bad: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='event_id') }}
+
+        select event_id, user_id, event_at,
+            row_number() over (partition by user_id order by event_at, event_id) as nth
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where event_at >= (select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        {% endif %}`,
+    },
+    good: {
+      adapter: 'postgres',
+      code: `
+        {{ config(materialized='incremental', unique_key='event_id') }}
+
+        select event_id, user_id, event_at,
+            row_number() over (partition by user_id order by event_at, event_id) as nth
+        from {{ source('shop', 'events') }}
+        {% if is_incremental() %}
+        where user_id in (
+            select user_id from {{ source('shop', 'events') }}
+            where event_at >= (select coalesce(max(event_at), timestamp '1900-01-01') - interval '3 days' from {{ this }})
+        )
+        {% endif %}`,
+    },
+    fixes: `
+      Read every row of each touched partition, or whole periods where the partition is one.`,
+  },
+  *check(context): Iterable<Finding> {
+    for (const window of firstOfEachFilter(context.slice?.partialOperators ?? [], 'window')) {
+      const effect = window.isDeduplication
+        ? 'so the row that it keeps need not be the one that a full refresh keeps'
+        : 'so where a partition began in an earlier run, its values differ from those of a full refresh';
+      yield {
+        at: window,
+        message: `\`${window.name}\` sees only the rows that pass the incremental filter, ${effect}. Read every row of each touched partition, or filter after the window.`,
+        related: [{ location: window.filter.location, message: 'This filter cuts through the partitions.' }],
+        fixes: () => wholeGroupFixes(context, window.filter, window.keys),
+      };
+    }
+  },
+};

@@ -1,0 +1,83 @@
+import type { ParsedBranch } from '../../facts/model-facts';
+import type { Comparison, Watermark } from '../../facts/slice/slice';
+import type { Terms } from '../../facts/slice/terms';
+import { isDate } from '../../facts/slice/time-of';
+import { ingredientsOf } from '../../sql/lineage';
+import type { Expression } from '../../sql/tree';
+import type { TextEdit } from '../../text/edits';
+import { type Duration, type TimeUnit, unitLength } from '../../time/duration';
+import { casting, compose, subtracting, type TimeType, unitDividing, type Wrapper } from './dialect-sql';
+import { around } from './sql-edits';
+
+/** The type of a watermark's bound: that of the stored column, or else of the row's side. */
+export function boundType(terms: Terms, { bound: { anchor }, term }: Watermark): TimeType {
+  const stored = anchor.kind === 'target' && anchor.column ? terms.output(anchor.column) : undefined;
+  return isDate(stored ?? term) ? 'date' : 'timestamp';
+}
+
+/** Wraps the bound in the rendered SQL. A bare string needs a type first. */
+export function wrapBound(
+  parsed: ParsedBranch,
+  { boundExpression }: Comparison,
+  type: TimeType,
+  wrapper: Wrapper,
+): TextEdit[] | undefined {
+  const typed = boundExpression?.kind === 'literal' ? compose(casting(parsed.scopes.dialect, type), wrapper) : wrapper;
+  return boundExpression && around(boundExpression.span, typed);
+}
+
+/** Turns `>` into `>=`, whichever way round it is written. */
+export function includeTies(parsed: ParsedBranch, { operator, operatorSpan }: Comparison): TextEdit[] | undefined {
+  if (operator !== '>') return [];
+  return operatorSpan && [{ span: operatorSpan, text: `${parsed.textAt(operatorSpan)}=` }];
+}
+
+/** Ways to make a bound lie `wanted` before its anchor, the neatest first: a new number, or a further subtraction. */
+export function lookbackEdits(
+  parsed: ParsedBranch,
+  comparison: Comparison,
+  type: TimeType,
+  wanted: Duration,
+): TextEdit[][] {
+  const { lookback, bucket } = comparison.bound;
+  if (lookback === undefined) return [];
+  const missing = wanted - lookback;
+  // Whole buckets keep the cut on a boundary.
+  const unit = bucket ?? unitDividing(missing);
+  const subtraction = subtracting(parsed.scopes.dialect, type, Math.ceil(missing / unitLength[unit]), unit);
+  const ways = [
+    renumber(parsed, comparison, wanted),
+    missing > 0 ? wrapBound(parsed, comparison, type, subtraction) : undefined,
+  ];
+  return ways.filter((edits) => edits !== undefined);
+}
+
+function renumber(
+  parsed: ParsedBranch,
+  { bound, boundExpression }: Comparison,
+  wanted: Duration,
+): TextEdit[] | undefined {
+  const parts = boundExpression && bound.lookback ? [...ingredientsOf(parsed.scopes, boundExpression)] : [];
+  const [step, another] = parts.flatMap((part) => (part.kind === 'sourceColumn' ? [] : (stepOf(part) ?? [])));
+  if (!step || another || step.amount.kind !== 'literal') return undefined;
+  const [number, second] = parsed.textAt(step.amount.span).matchAll(/\d+/g);
+  if (!number || second || Number(number[0]) * unitLength[step.unit] !== bound.lookback) return undefined;
+  const start = step.amount.span.start + number.index;
+  const count = Math.ceil(wanted / unitLength[step.unit]);
+  // `interval '1 day'` reads better as `interval '3 days'`.
+  const singular =
+    count > 1
+      ? /^ (day|hour|minute|week|month)(?=')/.exec(
+          parsed.rendered.sql.slice(start + number[0].length, step.amount.span.end),
+        )
+      : null;
+  const end = start + number[0].length + (singular?.[0].length ?? 0);
+  return [{ span: { start, end }, text: `${count}${singular ? `${singular[0]}s` : ''}` }];
+}
+
+function stepOf(expression: Expression): { amount: Expression; unit: TimeUnit } | undefined {
+  if (expression.kind === 'dateAdd') return expression.unit && { amount: expression.amount, unit: expression.unit };
+  return expression.kind === 'binary' && expression.operator === '-'
+    ? { amount: expression.right, unit: 'day' }
+    : undefined;
+}

@@ -1,0 +1,92 @@
+import { coarser } from '../../facts/slice/buckets';
+import { isLowerBound } from '../../facts/slice/comparisons';
+import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
+import { columnsOfTerms, type Term } from '../../facts/slice/terms';
+import { isDate, timeOf } from '../../facts/slice/time-of';
+import { hasAntiJoin } from '../../facts/slice/watermarks';
+import type { Source } from '../../sql/tree';
+import { textAt } from '../../text/span';
+import type { TimeUnit } from '../../time/duration';
+import type { Fix, RuleContext } from '../rule';
+import { boundType, includeTies, wrapBound } from './bound-edits';
+import { truncating, wrap } from './dialect-sql';
+import { fixOf } from './fix';
+import { around, inSource, leavesAlone } from './sql-edits';
+
+/** Ways to make a filter let whole groups through. Each needs a write that replaces what is read again. */
+export function wholeGroupFixes(context: RuleContext, filter: SliceFilter, keys: readonly Term[]): (Fix | undefined)[] {
+  const { slice, model } = context;
+  if (!slice || filter.kind !== 'watermark' || !isLowerBound(filter)) return [];
+  if (model.strategy.write === 'append' || hasAntiJoin(slice)) return [];
+  return [alignCut(context, slice, filter, keys) ?? rereadTouched(context, slice, filter, keys)];
+}
+
+/** The period of the watermark's own column by which the rows are grouped. */
+export function periodOf(watermark: Watermark, keys: readonly Term[]): TimeUnit | undefined {
+  const { base } = timeOf(watermark.term);
+  return keys
+    .map(timeOf)
+    .reduce<TimeUnit | undefined>((unit, time) => (time.base === base ? coarser(unit, time.unit) : unit), undefined);
+}
+
+function alignCut(
+  { facts, model }: RuleContext,
+  { terms }: Slice,
+  watermark: Watermark,
+  keys: readonly Term[],
+): Fix | undefined {
+  const unit = periodOf(watermark, keys);
+  if (!unit) return undefined;
+  const { parsed } = terms;
+  const type = boundType(terms, watermark);
+  const truncation =
+    watermark.bound.bucket === unit ? [] : wrapBound(parsed, watermark, type, truncating(facts.dialect, type, unit));
+  const edits = [inSource(parsed, includeTies(parsed, watermark)), inSource(parsed, truncation)];
+  const isSafe = edits.every((part) => leavesAlone(model.full.parsed, part));
+  return fixOf(`Read whole ${unit}s`, isSafe ? 'safe' : 'unsafe', ...edits);
+}
+
+/** `user_id in (select user_id from events where <the filter>)`. */
+function rereadTouched(
+  { compiler, model }: RuleContext,
+  slice: Slice,
+  watermark: Watermark,
+  keys: readonly Term[],
+): Fix | undefined {
+  const { terms } = slice;
+  const { parsed } = terms;
+  const condition = slice.conditions.find(({ filters }) => filters.length === 1 && filters[0] === watermark);
+  const holds = (source: Source, term: Term): boolean =>
+    columnsOfTerms([term]).every((column) => terms.of(parsed.scopes.sourceColumn(source, column.name)) === column);
+  const source = condition?.select.sources.find(
+    (candidate) => candidate.kind === 'table' && holds(candidate, watermark.term),
+  );
+  const isSelfContained =
+    watermark.boundExpression?.kind !== 'column' ||
+    watermark.bound.anchor.kind !== 'target' ||
+    watermark.bound.anchor.via !== 'subquery';
+  if (!source || !isSelfContained || keys.length === 0) return undefined;
+  // One key is enough: rereading all rows that share it rereads every group within.
+  const key = keys.flatMap((term) => (holds(source, term) && sqlOf(slice, source, term)) || [])[0];
+  if (!key) return undefined;
+  const { location } = parsed.locate(source.span);
+  const table = textAt(compiler.files.get(location.path) ?? '', location.span);
+  const edits = inSource(parsed, around(watermark.span, [`${key} in (select ${key} from ${table} where `, ')']));
+  return fixOf(
+    `Read every row of each touched ${key}`,
+    leavesAlone(model.full.parsed, edits) ? 'safe' : 'unsafe',
+    edits,
+  );
+}
+
+function sqlOf(slice: Slice, source: Source, term: Term): string | undefined {
+  const { parsed, facts } = slice.terms;
+  if (term.kind === 'bucket') {
+    const inner = sqlOf(slice, source, term.of);
+    return inner && wrap(inner, truncating(facts.dialect, isDate(term.of) ? 'date' : 'timestamp', term.unit));
+  }
+  const qualifier =
+    source.alias ?? (source.kind === 'table' && parsed.scopes.cteOf(source) ? source.parts[0] : undefined);
+  if (term.kind !== 'column' || !/^[a-z_]\w*$/.test(term.name)) return undefined;
+  return qualifier ? `${parsed.textAt(qualifier.span)}.${term.name}` : term.name;
+}

@@ -1,0 +1,42 @@
+import type { Severity } from '../../protocol/diagnostics';
+import type { ProblemKind } from '../project/problem';
+
+/** Something reported that is no rule: a fault of the project's files, or of ours. */
+export interface Notice {
+  readonly name: string;
+  readonly level: Severity;
+  readonly what: string;
+}
+
+export const notices: Readonly<Record<ProblemKind | 'rule-failed', Notice>> = {
+  'invalid-file': {
+    name: 'invalid-file',
+    level: 'error',
+    what: 'A YAML or macro file that dbt cannot read. What it defines is missing from the analysis.',
+  },
+  'invalid-setting': {
+    name: 'invalid-setting',
+    level: 'warning',
+    what: 'A mistake in `highwater.yml` or `meta.highwater`. The setting has no effect.',
+  },
+  'missing-package': {
+    name: 'missing-package',
+    level: 'warning',
+    what: 'A package that is not installed, so the models that call it cannot be checked. Run `dbt deps`.',
+  },
+  'unknown-adapter': {
+    name: 'unknown-adapter',
+    level: 'warning',
+    what: "No adapter is named, or one that Highwater does not know, so dbt's defaults apply. Set `adapter` in `highwater.yml`.",
+  },
+  'unset-variable': {
+    name: 'unset-variable',
+    level: 'hint',
+    what: 'A `var` or `env_var` with no value. Rules keep quiet about whatever depends on it. Give it a value under `vars` or `env` in `highwater.yml`.',
+  },
+  'rule-failed': {
+    name: 'rule-failed',
+    level: 'hint',
+    what: 'A fault in Highwater stopped one rule on one model, which then counts as partly analysed. The other rules still ran.',
+  },
+};

@@ -1,0 +1,59 @@
+import type { Slice } from '../facts/slice/slice';
+import { ingredientsOfTerms, type Terms } from '../facts/slice/terms';
+import type { Expression, Query } from '../sql/tree';
+import { conjunctsOf, descendantsOf } from '../sql/walk';
+import type { RuleContext } from './rule';
+
+/** Whether every run certainly reads all rows of its inputs. */
+export function readsEverything({ model, compiler }: RuleContext, slice: Slice): boolean {
+  const { parsed } = slice.terms;
+  const { rendered, scopes } = parsed;
+  if (slice.filters.length > 0 || slice.commonBounds.some(({ bound }) => bound.anchor.kind !== 'literal')) return false;
+  if (rendered.unknowns.length > 0 || model.full.rendered.sql !== model.incremental.rendered.sql) return false;
+  if (scopes.tables.length === 0 || scopes.tables.some((table) => parsed.isThis(table)) || returnsNothing(parsed.query))
+    return false;
+  // A date that Jinja prints, as from a var, is there to be changed from run to run.
+  if (
+    slice.commonBounds.some(({ boundExpression }) => !boundExpression || !parsed.locate(boundExpression.span).literal)
+  )
+    return false;
+  return !hasSlicedParent(compiler, slice.terms, new Set());
+}
+
+/** Whether the result has the date of the run in it, as a table does that keeps one copy for each run. */
+export function stampsEachRun({ terms, flow }: Slice): boolean {
+  const readsClock = ingredientsOfTerms(flow.returned).some(
+    (term) => term.kind === 'computed' && term.expression?.kind === 'clock',
+  );
+  return readsClock || terms.parsed.rendered.readsClock;
+}
+
+/** Packages make empty tables this way, for hooks to fill. */
+function returnsNothing(query: Query): boolean {
+  const isConstant = query.kind === 'select' && conjunctsOf(query.where).some((test) => isFalse(test));
+  return isConstant || (query.limit?.kind === 'literal' && query.limit.value === '0');
+}
+
+function isFalse(test: Expression): boolean {
+  if (test.kind === 'literal') return test.value.toLowerCase() === 'false';
+  if (test.kind !== 'binary' || test.left.kind !== 'literal' || test.right.kind !== 'literal') return false;
+  return (test.left.value === test.right.value) !== (test.operator === '=');
+}
+
+/** A parent that is built afresh from a filter on the clock or on a stored maximum holds only the new rows. */
+function hasSlicedParent(compiler: RuleContext['compiler'], terms: Terms, seen: Set<string>): boolean {
+  return terms.parsed.scopes.tables.some((table) => {
+    const node = terms.parsed.nodeOf(table);
+    if (node?.kind !== 'model' || seen.has(node.id) || compiler.config(node).materialized === 'incremental')
+      return false;
+    seen.add(node.id);
+    const parent = terms.upstream(table);
+    if (!parent) return true;
+    const { scopes, rendered } = parent.parsed;
+    const moves = (test: Expression): boolean =>
+      descendantsOf(test).some((part) => part.kind === 'clock' || (part.kind === 'aggregate' && part.name === 'max'));
+    const isSliced =
+      rendered.readsClock || rendered.unknowns.length > 0 || scopes.selects.some(({ where }) => where && moves(where));
+    return isSliced || hasSlicedParent(compiler, parent, seen);
+  });
+}
