@@ -1,10 +1,11 @@
-import type { ParsedTemplate, Rendering } from '../jinja';
+import type { ParsedTemplate, Rendering, Statement } from '../jinja';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
 import type { Project } from '../project/project';
 import type { Location } from '../text/span';
 import { fieldOf, textOf } from '../text/yaml-values';
 import type { Run } from './context/run';
 import { parseDetached } from './embedded-template';
+import { evaluatePython } from './python-node';
 
 /** The place that stands for a node as a whole. */
 export function homeOf(node: ProjectNode): Location {
@@ -19,11 +20,19 @@ function templateOf(project: Project, node: BuildableNode, text: string): Parsed
   }
   const { template, definitions } = project.parsed.definitions.get(node.path, text);
   const block = definitions.find(({ tag, name }) => tag === 'snapshot' && name.name === node.name);
-  return { template: { ...template, body: block?.body ?? [] } };
+  return { template: { ...template, body: withoutLastNewline(block?.body ?? []) } };
+}
+
+/** dbt renders the inside of a block as a template of its own, and Jinja drops a template's last newline. */
+function withoutLastNewline(body: readonly Statement[]): readonly Statement[] {
+const last = body.at(-1);
+if (last?.kind !== 'text' || !last.text.endsWith('\n')) return body;
+return body.with(-1, { ...last, text: last.text.slice(0, -1), end: last.end - 1 });
 }
 
 /** Runs a node's own code, whose file holds `text`. */
 export function evaluateNode(run: Run, node: BuildableNode, text: string): Rendering {
+  if (node.kind === 'model' && node.language === 'python') return evaluatePython(run, node.path, text);
   return evaluate(run, templateOf(run.project, node, text));
 }
 

@@ -1,3 +1,4 @@
+export type { Method } from './call';
 export {
   type Bound,
   bindArguments,
@@ -13,14 +14,17 @@ export {
 } from './call';
 export { TemplateError, type TemplateErrorKind } from './errors';
 export { Evaluation, type EvaluationOptions } from './evaluation';
-export { getAttribute, getItem } from './library/access';
-export { pythonBuiltins } from './library/globals';
+export { attributeOf, getAttribute, getItem } from './library/access';
+export { runFilter } from './library/filters';
+export { jinjaGlobals, pythonBuiltins } from './library/globals';
+export { checkItemCount, checkTextLength } from './limits';
 export { DateTime, PyDate } from './modules/datetime';
 export { pythonModules } from './modules/python-modules';
 export { TimeDelta } from './modules/timedelta';
 export type { Guess, PrintedUnknown, Rendering } from './rendering';
 export { Macro } from './run/macro';
 export type * from './syntax/ast';
+export { decodeEscapes } from './syntax/escapes';
 export {
   type ParsedDefinitions,
   type ParsedTemplate,
@@ -30,11 +34,14 @@ export {
 } from './syntax/parse';
 export { walk } from './syntax/walk';
 export { Dict, PySet, Tuple } from './values/collections';
-export { compare, equals } from './values/compare';
+export { compare, equals, holds } from './values/compare';
 export { findUnknown, type Plain, toPlain, toValue } from './values/convert';
 export { elementsOf, expectDict, expectInteger, expectText } from './values/expect';
+export { formatValue } from './values/format';
 export { fromJson, toJson } from './values/json';
+export { applySign, operate } from './values/operators';
 export { toRepr, toText } from './values/print';
+export { itemOf, sliceOf } from './values/subscript';
 export {
   isTruthy,
   Module,

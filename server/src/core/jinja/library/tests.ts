@@ -1,7 +1,7 @@
 import { type Call, type Method, methodDefiner, unknownArgument } from '../call';
 import { TemplateError } from '../errors';
 import type { ComparisonOperator } from '../syntax/ast';
-import { Dict, PySet, View } from '../values/collections';
+import { PySet, View } from '../values/collections';
 import { equals, holds } from '../values/compare';
 import { isNumeric, lengthOf } from '../values/expect';
 import { operate } from '../values/operators';
@@ -38,7 +38,7 @@ const tests: Map<string, Method<Value>> = new Map([
   test('float', [], (value) => typeof value === 'number'),
   test('number', [], isNumeric),
   test('string', [], (value) => typeof value === 'string'),
-  test('mapping', [], (value) => value instanceof Dict),
+  test('mapping', [], (value) => value instanceof PyObject && value.isMapping),
   test('sequence', [], isSequence),
   test('iterable', [], (value) => (value instanceof PyObject ? value.elements() : lengthOf(value)) !== undefined),
   test(

@@ -58,8 +58,10 @@ function wrap(paragraph: string, width: number, breaksWords: boolean): string[] 
     while (line.length + (chunks.at(-1)?.length ?? Infinity) <= width) line += chunks.pop();
     const next = chunks.at(-1) ?? '';
     if (next.length > width && breaksWords) {
-      chunks[chunks.length - 1] = next.slice(width - line.length);
-      line += next.slice(0, width - line.length);
+      const room = width - line.length;
+      const end = /^.*[^-].*-/.exec(next.slice(0, room))?.[0].length ?? room;
+      chunks[chunks.length - 1] = next.slice(end);
+      line += next.slice(0, end);
     } else if (next.length > width && line === '') line = chunks.pop() ?? '';
     if (line.trim() !== '') lines.push(line.trimEnd());
   }

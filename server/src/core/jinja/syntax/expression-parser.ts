@@ -240,6 +240,10 @@ export class ExpressionParser extends nunjucksParser.Parser<Token> {
   }
 
   private parseSubscript(start: number, target: Expression): Expression {
+    if (this.isAt('right-bracket')) {
+      const { end } = this.nextToken();
+      return { kind: 'item', start, end, target, key: { kind: 'tuple', start: end - 1, end: end - 1, items: [] } };
+    }
     const parseBound = (): Expression | undefined =>
       this.isAt('colon') || this.isAt('right-bracket') ? undefined : this.parseExpression();
     const from = this.isAt('colon') ? undefined : this.parseTuple();

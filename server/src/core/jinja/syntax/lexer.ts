@@ -118,7 +118,8 @@ export class Lexer extends NunjucksTokenizer {
 
   private skipComment(opener: string): void {
     const inside = this.index + opener.length;
-    const close = this.str.indexOf('#}', inside);
+    // Jinja forgives an opening that is the very last thing in the text.
+    const close = inside === this.len ? inside : this.str.indexOf('#}', inside);
     if (close < 0) throw this.errorAt({ start: this.index, end: inside }, "This comment is never closed with '#}'.");
     this.moveTo(close + 2, close > inside && this.str[close - 1] === '-');
   }
@@ -127,6 +128,7 @@ export class Lexer extends NunjucksTokenizer {
     const tag = { start: this.index, end: this.index + opening[0].length };
     this.moveTo(tag.end, opening[1] === '-');
     const start = this.index;
+    if (start === this.len) return undefined;
     const closing = this.matchHere(rawEnd);
     if (!closing) throw this.errorAt(tag, "This '{% raw %}' is never closed with '{% endraw %}'.");
     this.moveTo(closing.index + closing[0].length, closing[2] === '-');

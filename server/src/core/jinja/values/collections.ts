@@ -24,6 +24,7 @@ export class Tuple extends PyObject {
 
 export class Dict extends PyObject {
   readonly typeName: string = 'dict';
+  override readonly isMapping = true;
   private readonly byHash = new Map<Hash, readonly [Value, Value]>();
 
   constructor(entries: Iterable<readonly [Value, Value]> = []) {

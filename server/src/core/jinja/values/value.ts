@@ -12,6 +12,8 @@ export type Value = null | boolean | bigint | number | string | Value[] | PyObje
 export abstract class PyObject {
   /** Python's name for the type, for messages. */
   abstract readonly typeName: string;
+  /** For the test `is mapping`. */
+  readonly isMapping: boolean = false;
 
   /** `object.name`. Jinja falls back from this to `item`, and from `item` to this. */
   attribute(_name: string): Value | undefined {

@@ -1,0 +1,4 @@
+/** Characters in one Python model. */
+export const MAX_SOURCE_LENGTH = 500_000;
+/** DataFrames made while following one model. */
+export const MAX_FRAMES = 5_000;
