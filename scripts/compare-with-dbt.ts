@@ -1,5 +1,5 @@
 // Compares our SQL with that of `dbt compile` on PostgreSQL, byte for byte. The project's packages must be installed.
-// Usage: npx tsx scripts/compare-with-dbt.ts PROJECT_DIR [--before seed --before run] [--exclude MODEL]
+// Usage: npx tsx scripts/compare-with-dbt.ts PROJECT_DIR [--before seed --before run] [--exclude MODEL] [--database NAME]
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { compareWithDbt } from '../test/conformance/tools/compile-parity';
@@ -16,10 +16,17 @@ function firstDifference(dbt: string, ours: string): string {
 
 async function main(): Promise<void> {
   const list = { type: 'string', multiple: true } as const;
-  const { values, positionals } = parseArgs({ options: { before: list, exclude: list }, allowPositionals: true });
+  const { values, positionals } = parseArgs({
+    options: { before: list, exclude: list, database: { type: 'string' } },
+    allowPositionals: true,
+  });
   const postgres = await startPostgres();
   try {
-    const { pairs } = compareWithDbt(resolve(positionals[0] ?? '.'), postgres, values);
+    const { database = 'analytics' } = values;
+    postgres.psql(`create database "${database}"`);
+    const connection = { ...postgres.connection, dbname: database };
+    const psql = (script: string): string => postgres.psql(`\\connect "${database}"\n${script}`);
+    const { pairs } = compareWithDbt(resolve(positionals[0] ?? '.'), { ...postgres, connection, psql }, values);
     const different = pairs.filter(({ dbt, ours }) => dbt !== ours);
     for (const { id, dbt, ours } of different) console.log(`${id}\n${firstDifference(dbt, ours)}`);
     const incremental = pairs.filter(({ branch }) => branch === 'incremental').length;

@@ -62,11 +62,11 @@ export interface Compiler {
 
   /** The same project under further `--vars`, which may change config as well as SQL. */
   withVars(vars: PlainObject): Compiler;
-  /** Faults of the project's YAML, macro files, packages and settings. Renders no model. */
+  /** Faults of the project's YAML, macro files, packages and settings. Parses only models that share a name. */
   problems(): readonly Problem[];
   /**
    * One problem for each unset `var` or `env_var` that these nodes or their inputs' YAML read, at its first use among
-   * them, and one for each value in that YAML that cannot be rendered.
+   * them, and one for each value in that YAML that cannot be rendered or macro that an installed package lacks.
    */
   unsetVariables(nodes: readonly BuildableNode[]): readonly Problem[];
 }

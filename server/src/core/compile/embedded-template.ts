@@ -4,6 +4,11 @@ import type { Location } from '../text/span';
 /** The path of a template that stands in no file as it is, such as a var's value. No location in it may be shown. */
 export const DETACHED = '';
 
+/** `home` stands in for a place in a template that is in no file. */
+export function attached(location: Location | undefined, home: Location): Location {
+  return location && location.path !== DETACHED ? location : home;
+}
+
 const MAX_CACHED = 2000;
 const detached = new Map<string, ParsedTemplate>();
 

@@ -25,9 +25,9 @@ function templateOf(project: Project, node: BuildableNode, text: string): Parsed
 
 /** dbt renders the inside of a block as a template of its own, and Jinja drops a template's last newline. */
 function withoutLastNewline(body: readonly Statement[]): readonly Statement[] {
-const last = body.at(-1);
-if (last?.kind !== 'text' || !last.text.endsWith('\n')) return body;
-return body.with(-1, { ...last, text: last.text.slice(0, -1), end: last.end - 1 });
+  const last = body.at(-1);
+  if (last?.kind !== 'text' || !last.text.endsWith('\n')) return body;
+  return body.with(-1, { ...last, text: last.text.slice(0, -1), end: last.end - 1 });
 }
 
 /** Runs a node's own code, whose file holds `text`. */

@@ -1,9 +1,12 @@
 import type { ProjectNode } from '../project/nodes';
 import type { Project } from '../project/project';
-import { hasJinja, type YamlNotes } from '../project/yaml-renderer';
+import { traitProblems } from '../project/traits';
+import type { Notes } from '../project/variables';
+import { hasJinja } from '../project/yaml-renderer';
 import type { Location } from '../text/span';
+import { fieldOf } from '../text/yaml-values';
 import { type NodeView, Run, type WrittenReference } from './context/run';
-import { DETACHED } from './embedded-template';
+import { attached } from './embedded-template';
 import { evaluateHook } from './hooks';
 import { mergeConfig } from './merge-config';
 import { nameOf, provisionalName } from './naming';
@@ -15,8 +18,8 @@ import type { YamlConfig } from './yaml-config';
 /** What dbt's parse phase learns of one node. Of all the models' texts it depends on the node's own alone. */
 export class ParsedNode implements NodeView {
   readonly config: ResolvedConfig;
-  /** From the YAML that configures it. */
-  readonly notes: readonly YamlNotes[];
+  /** From the YAML and the calls that configure it. */
+  readonly notes: Notes[];
   private readonly ownReferences: readonly WrittenReference[];
   private allReferences: readonly WrittenReference[] | undefined;
   private generatedName: RelationName | undefined;
@@ -41,6 +44,12 @@ export class ParsedNode implements NodeView {
     const mayHaveSkippedCall = guesses.length > 0 && (text.match(/\bconfig\s*\(/g)?.length ?? 0) > calls.length;
     const inline = calls.flatMap((call) => call.settings);
     this.config = mergeConfig(node, [...lower, ...inline, ...higher], calls, !error && !mayHaveSkippedCall);
+    const problems = inline
+      .filter(({ key }) => key === 'meta')
+      .flatMap(({ tree, valueLocation }) =>
+        traitProblems({ path: valueLocation.path, node: fieldOf(tree, 'highwater') }),
+      );
+    if (problems.length > 0) this.notes.push({ problems, unset: [] });
     this.ownReferences = placed(run.trace.references, homeOf(node));
   }
 
@@ -70,5 +79,5 @@ export class ParsedNode implements NodeView {
 }
 
 function placed(references: readonly WrittenReference[], home: Location): WrittenReference[] {
-  return references.map((written) => (written.location.path === DETACHED ? { ...written, location: home } : written));
+  return references.map((written) => ({ ...written, location: attached(written.location, home) }));
 }

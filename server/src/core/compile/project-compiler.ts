@@ -21,7 +21,7 @@ import { isNamedBy, type Relation, relationNamed } from './relation';
 import { outlineOf, type RenderRecord, servesContext } from './render-cache';
 import type { Dependency, MacroArgument, RenderContext, Rendered, RenderedHook } from './rendering';
 import { isIncrementalMaterialization, type ResolvedConfig } from './resolved-config';
-import { toRendered } from './to-rendered';
+import { notesOf, toRendered } from './to-rendered';
 import { variableProblems } from './variable-problems';
 
 export class ProjectCompiler implements Compiler {
@@ -171,16 +171,21 @@ export class ProjectCompiler implements Compiler {
   }
 
   problems(): readonly Problem[] {
-    return this.memory.problems();
+    const clashes = this.project.namesakes.flatMap((nodes): Problem[] => {
+      const [first, ...others] = nodes.filter((node) => this.config(node).enabled);
+      return others.map((node) => ({
+        kind: 'invalid-file',
+        message: `${node.label} is defined in ${first?.path} too. dbt refuses two enabled ${node.kind}s of one name.`,
+        location: homeOf(node),
+      }));
+    });
+    return [...this.memory.problems(), ...clashes];
   }
 
   unsetVariables(nodes: readonly BuildableNode[]): readonly Problem[] {
     return variableProblems(
       nodes.flatMap((node) => [
-        ...(['full', 'incremental'] as const).map((branch) => ({
-          unset: this.record(node, { branch }).unset,
-          problems: [],
-        })),
+        ...(['full', 'incremental'] as const).map((branch) => this.record(node, { branch }).notes),
         ...[node, ...this.dependencies(node).map((parent) => parent.node)].flatMap(
           (each) => this.memoryOf(each).parsed.notes,
         ),
@@ -234,10 +239,13 @@ export class ProjectCompiler implements Compiler {
     };
     const run = new Run(this.project, memory.parsed, this.runtime(context, onView, onGraph));
     const rendered = toRendered(run, evaluateNode(run, node, memory.parsed.text), homeOf(node));
-    const unset = run.trace.unset.map((variable) =>
-      variable.location.path ? variable : { ...variable, location: homeOf(node) },
-    );
-    const record = { rendered, context: { ...context, warehouse: undefined }, unset, seen, files };
+    const record = {
+      rendered,
+      context: { ...context, warehouse: undefined },
+      notes: notesOf(run, homeOf(node)),
+      seen,
+      files,
+    };
     if (!rendered.readsWarehouse || !context.warehouse) {
       memory.renders = [record, ...memory.renders.slice(0, MAX_REMEMBERED_RENDERS - 1)];
     }

@@ -1,5 +1,5 @@
 import type { ProjectNode } from '../project/nodes';
-import type { UnsetVariable } from '../project/variables';
+import type { Notes } from '../project/variables';
 import { configText } from './config-values';
 import type { NodeView } from './context/run';
 import type { RenderContext, Rendered } from './rendering';
@@ -8,7 +8,7 @@ import type { RenderContext, Rendered } from './rendering';
 export interface RenderRecord {
   readonly rendered: Rendered;
   readonly context: RenderContext;
-  readonly unset: readonly UnsetVariable[];
+  readonly notes: Notes;
   /** The other nodes that it looked at, and their outlines then. */
   readonly seen: ReadonlyMap<ProjectNode, string>;
   /** If it read the whole graph, the files of the time. */

@@ -1,19 +1,19 @@
 import type { Guess, Rendering, TemplateError } from '../jinja';
 import { describeMissing } from '../project/packages';
+import type { Notes } from '../project/variables';
 import { SourceMap } from '../text/source-map';
 import { cover, encloses, type Location, type Span } from '../text/span';
 import type { Run } from './context/run';
-import { DETACHED } from './embedded-template';
+import { attached, DETACHED } from './embedded-template';
 import { relationNamed } from './relation';
 import type { RenderError, Rendered, RenderedUnknown } from './rendering';
 
 /** Puts a rendering and its trace in public terms. `home` stands in for any place in a template that is in no file. */
 export function toRendered(run: Run, rendering: Rendering, home: Location): Rendered {
   const { trace, subject } = run;
-  const placed = (location: Location | undefined): Location =>
-    location && location.path !== DETACHED ? location : home;
   const error =
-    rendering.error && renderError(run, rendering.error, rendering.guesses[0], placed(rendering.error.location));
+    rendering.error &&
+    renderError(run, rendering.error, rendering.guesses[0], attached(rendering.error.location, home));
   const map = error ? new SourceMap(home.path, []) : attachedMap(rendering.map, home);
   const opaqueNames = rendering.unknowns.length > 0 ? relationSpans(run, rendering.text) : [];
   const unknowns: RenderedUnknown[] = [
@@ -28,7 +28,7 @@ export function toRendered(run: Run, rendering: Rendering, home: Location): Rend
     ...rendering.guesses.map(({ unknown, location }) => ({
       kind: 'control' as const,
       reason: unknown.reason,
-      location: placed(location),
+      location: attached(location, home),
       span: coverAll(map.toGenerated(location.span)),
     })),
   ];
@@ -36,13 +36,20 @@ export function toRendered(run: Run, rendering: Rendering, home: Location): Rend
   return {
     sql: error ? '' : rendering.text,
     map,
-    refs: trace.refs.map((ref) => ({ ...ref, location: placed(ref.location) })),
+    refs: trace.refs.map((ref) => ({ ...ref, location: attached(ref.location, home) })),
     unknowns: error ? [] : unknowns,
-    guards: trace.guards.map(placed),
+    guards: trace.guards.map((location) => attached(location, home)),
     ignoredConfigCalls: trace.configCalls.filter(({ location }) => !parsedCalls.has(location.span.start)),
     readsClock: trace.readsClock,
     readsWarehouse: trace.readsWarehouse,
     error,
+  };
+}
+
+export function notesOf({ trace }: Run, home: Location): Notes {
+  return {
+    unset: trace.unset.map((variable) => ({ ...variable, location: attached(variable.location, home) })),
+    problems: trace.problems.map((problem) => ({ ...problem, location: attached(problem.location, home) })),
   };
 }
 

@@ -1,7 +1,8 @@
 import type { ProjectNode } from '../project/nodes';
 import type { Package } from '../project/packages';
 import type { Project } from '../project/project';
-import { emptyNotes, renderYaml, type YamlEnvironment, type YamlNotes } from '../project/yaml-renderer';
+import { emptyNotes, type Notes } from '../project/variables';
+import { renderYaml, type YamlEnvironment } from '../project/yaml-renderer';
 import type { YamlEntry, YamlNode } from '../text/yaml';
 import { entriesOf, fieldOf } from '../text/yaml-values';
 import { configValueOf } from './config-values';
@@ -9,7 +10,7 @@ import { canonicalKey } from './merge-config';
 import type { ConfigLevel, ConfigSetting } from './resolved-config';
 
 /** The settings of one level of dbt_project.yml, or of one entry in a properties file. */
-export interface ConfigLayer extends YamlNotes {
+export interface ConfigLayer extends Notes {
   readonly settings: readonly ConfigSetting[];
 }
 

@@ -8,8 +8,6 @@ import { readSettings, SETTINGS_FILE } from './settings';
 import { readYamlFile } from './yaml-file';
 import { commandLineEnvironment } from './yaml-renderer';
 
-export const SCENARIO_DIRECTORY = 'highwater';
-
 /** Deep enough for any project, and an end to a folder that links to itself. */
 const MAX_FOLDER_DEPTH = 24;
 
@@ -38,7 +36,7 @@ export function collectProjectFiles(reader: FileReader): Map<string, string> {
   for (const { kind, directory } of packages.all.flatMap(foldersOf)) {
     readFolder(directory, (relativePath) => roleOf(kind, relativePath) !== undefined);
   }
-  readFolder(SCENARIO_DIRECTORY, (relativePath) => /\.ya?ml$/.test(relativePath));
+  readFolder('highwater', (relativePath) => /\.ya?ml$/.test(relativePath));
   read(VARS_FILE);
   read(joinPath(packages.targetDirectory, 'catalog.json'));
 

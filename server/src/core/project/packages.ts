@@ -3,8 +3,9 @@ import { entriesOf, fieldOf, itemsOf, textOf } from '../text/yaml-values';
 import type { FileCache } from './file-cache';
 import type { FileReader } from './inputs';
 import { joinPath, stemOf } from './paths';
+import { emptyNotes } from './variables';
 import type { YamlFile, YamlIn } from './yaml-file';
-import { emptyNotes, renderYaml, type YamlEnvironment } from './yaml-renderer';
+import { renderYaml, type YamlEnvironment } from './yaml-renderer';
 
 export const PROJECT_FILE = 'dbt_project.yml';
 /** Where newer releases of dbt let a project keep its `vars`. */

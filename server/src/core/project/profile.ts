@@ -6,7 +6,8 @@ import type { PlainValue, Profile, ProjectOptions } from './inputs';
 import { PROJECT_FILE } from './packages';
 import { stemOf } from './paths';
 import { readSettings, SETTINGS_FILE } from './settings';
-import { commandLineEnvironment, emptyNotes, renderYaml } from './yaml-renderer';
+import { emptyNotes } from './variables';
+import { commandLineEnvironment, renderYaml } from './yaml-renderer';
 
 /** Anything not listed is left behind, since an adapter may keep a credential under any name. */
 const publicOptions = [

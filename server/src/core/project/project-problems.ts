@@ -1,6 +1,6 @@
 import { listed } from '../text/wording';
 import type { YamlNode } from '../text/yaml';
-import { entriesOf, fieldOf, itemsOf } from '../text/yaml-values';
+import { entriesOf, fieldOf, itemsOf, textOf } from '../text/yaml-values';
 import { adapterProfiles } from '../warehouse/adapters';
 import { PROJECT_FILE, VARS_FILE } from './packages';
 import type { Problem } from './problem';
@@ -29,11 +29,17 @@ export function projectProblems(project: Project): Problem[] {
   return [
     ...allYaml.flatMap((file) => file.problem ?? []),
     ...(settings.problem ? [] : settingsProblems(settings.node)),
+    ...unnamedProject(packages.root.file),
     ...adapterProblems(project),
     ...missingPackages(project),
     ...ownYaml.filter((file) => !file.problem).flatMap(metaProblems),
     ...brokenDefinitions(project),
   ];
+}
+
+function unnamedProject({ path, node, problem }: YamlFile): Problem[] {
+  if (problem || textOf(fieldOf(node, 'name')) !== undefined) return [];
+  return [{ kind: 'invalid-file', message: `${path} needs a \`name\`.`, location: { path, span: fileStart } }];
 }
 
 function adapterProblems(project: Project): Problem[] {
@@ -53,7 +59,7 @@ function missingPackages({ packages: { missing } }: Project): Problem[] {
       'and',
     );
     const message = isLocal
-      ? `Highwater finds nothing in ${titles}, and cannot check what depends on that. It reads only within the open folder or the git repository.`
+      ? `Highwater finds nothing in ${titles}, and cannot check what depends on that. It reads only within the git repository or the open folder (--workspace-dir on the command line).`
       : `${titles} ${group.length === 1 ? 'is' : 'are'} not installed, so what depends on that is not checked. Run \`dbt deps\`.`;
     return [{ kind: 'missing-package', message, location: first.location }];
   });

@@ -16,9 +16,10 @@ import type { ParsedFiles } from './parsed-files';
 import { joinPath, pathWithin } from './paths';
 import { readSettings, SETTINGS_FILE, type Settings } from './settings';
 import { type Target, targetOf } from './target';
+import { emptyNotes } from './variables';
 import { valueOfYaml } from './yaml-conversion';
 import type { YamlFile } from './yaml-file';
-import { commandLineEnvironment, emptyNotes, renderYaml, type YamlEnvironment } from './yaml-renderer';
+import { commandLineEnvironment, renderYaml, type YamlEnvironment } from './yaml-renderer';
 
 /** What a project consists of. Nothing here depends on the text of a model, so edits to models leave it valid. */
 export class Project {
@@ -37,6 +38,8 @@ export class Project {
   readonly nodesByPath: ReadonlyMap<string, readonly ProjectNode[]>;
   /** By id, label and, for a versioned model, bare name. */
   readonly nodesByName: ReadonlyMap<string, readonly ProjectNode[]>;
+  /** Groups of nodes that share an id, which is in order if only one of each is enabled. */
+  readonly namesakes: readonly (readonly ProjectNode[])[];
   readonly properties: ReadonlyMap<ProjectNode, Properties>;
   /** Files that are too broken for us to know which nodes they define. */
   readonly brokenFiles: readonly string[];
@@ -88,10 +91,10 @@ export class Project {
     this.nodes = found.nodes;
     this.properties = found.properties;
     this.nodesByPath = groupBy(this.nodes, (node) => node.path);
-    const names = this.nodes.flatMap((node) => namesOf(node).map((name) => ({ name, node })));
-    this.nodesByName = new Map(
-      [...groupBy(names, ({ name }) => name)].map(([name, named]) => [name, named.map(({ node }) => node)]),
-    );
+    this.nodesByName = groupBy(this.nodes, namesOf);
+    this.namesakes = [...this.nodesByName]
+      .filter(([name, nodes]) => nodes.length > 1 && nodes[0]?.id === name)
+      .map(([, nodes]) => nodes);
   }
 
   yamlFile(path: string): YamlFile {

@@ -25,20 +25,34 @@ export function isSecretVariable(name: string): boolean {
   return name.startsWith('DBT_ENV_SECRET');
 }
 
-export function settingsSchema(): z.ZodType {
+function settingsSchema(): z.ZodType {
   const mapping = { error: 'Expected a mapping of names to values.' };
   // YAML 1.1 reads a bare `off` as false.
   const level = z.literal([...ruleLevels, false], { error: 'Expected error, warning, hint or off.' });
   const variable = z.union([z.string(), z.number(), z.boolean()], { error: 'Expected a single value.' });
   return z.strictObject(
     {
-      adapter: z.string({ error: 'Expected the name of an adapter, such as snowflake.' }).nullish(),
-      rules: z.record(z.string(), level, mapping).nullish(),
-      vars: z.record(z.string(), z.unknown(), mapping).nullish(),
-      env: z.record(z.string(), variable, mapping).nullish(),
+      adapter: z
+        .string({ error: 'Expected the name of an adapter, such as snowflake.' })
+        .nullish()
+        .describe('The adapter, such as snowflake. It wins over profiles.yml.'),
+      rules: z.record(z.string(), level, mapping).nullish().describe('The level of each rule, by its name.'),
+      vars: z
+        .record(z.string(), z.unknown(), mapping)
+        .nullish()
+        .describe('Values for var(). They win over dbt_project.yml.'),
+      env: z
+        .record(z.string(), variable, mapping)
+        .nullish()
+        .describe('Values for env_var(). The real environment is never read.'),
     },
     { error: 'Expected a mapping with the keys adapter, rules, vars and env.' },
   );
+}
+
+/** For editors that complete and check YAML. */
+export function settingsJsonSchema(): object {
+  return { ...z.toJSONSchema(settingsSchema(), { target: 'draft-7' }), title: 'Highwater settings' };
 }
 
 /** Takes what is valid; `settingsProblems` names the rest. */

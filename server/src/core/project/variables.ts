@@ -1,5 +1,6 @@
 import { bindArguments, type Call, HostFunction, toText, Unknown, type Value } from '../jinja';
 import type { Location } from '../text/span';
+import type { Problem } from './problem';
 import { isSecretVariable } from './settings';
 
 /** A read of a `var` or `env_var` that has neither a value nor a default. */
@@ -9,7 +10,17 @@ export interface UnsetVariable {
   readonly location: Location;
 }
 
-export type UnsetListener = (variable: UnsetVariable) => void;
+/** What was missing or wrong in a rendering, without stopping it. */
+export interface Notes {
+  readonly problems: Problem[];
+  readonly unset: UnsetVariable[];
+}
+
+export function emptyNotes(): Notes {
+  return { problems: [], unset: [] };
+}
+
+type UnsetListener = (variable: UnsetVariable) => void;
 
 /** dbt's `var` or `env_var`, except that a variable with no value is unknown where dbt would stop. */
 export function variableFunction(

@@ -12,9 +12,8 @@ import type { Location } from '../text/span';
 import type { YamlEntry, YamlNode, YamlScalar } from '../text/yaml';
 import { baseMembers, DEFAULT_CLOCK } from './base-context';
 import type { ProjectOptions } from './inputs';
-import type { Problem } from './problem';
 import type { Settings } from './settings';
-import { type UnsetVariable, variableFunction } from './variables';
+import { type Notes, type UnsetVariable, variableFunction } from './variables';
 import { yamlOfValue } from './yaml-conversion';
 
 /** What Jinja in a YAML file can see. */
@@ -24,22 +23,12 @@ export interface YamlEnvironment {
   readonly members?: Scope;
 }
 
-/** What went wrong or was missing while some YAML was rendered. */
-export interface YamlNotes {
-  readonly problems: Problem[];
-  readonly unset: UnsetVariable[];
-}
-
-export function emptyNotes(): YamlNotes {
-  return { problems: [], unset: [] };
-}
-
 export function hasJinja(text: string): boolean {
   return /\{[{%#]/.test(text);
 }
 
 /** Renders every string in a piece of YAML. What is unknown, or fails, becomes an unknown's placeholder. */
-export function renderYaml(node: YamlNode, path: string, environment: YamlEnvironment, notes: YamlNotes): YamlNode {
+export function renderYaml(node: YamlNode, path: string, environment: YamlEnvironment, notes: Notes): YamlNode {
   if (node.kind === 'scalar') return renderScalar(node, path, environment, notes);
   if (node.kind === 'list') {
     return { ...node, items: node.items.map((item) => renderYaml(item, path, environment, notes)) };
@@ -51,7 +40,7 @@ export function renderYaml(node: YamlNode, path: string, environment: YamlEnviro
   return { ...node, entries };
 }
 
-function renderScalar(node: YamlScalar, path: string, environment: YamlEnvironment, notes: YamlNotes): YamlNode {
+function renderScalar(node: YamlScalar, path: string, environment: YamlEnvironment, notes: Notes): YamlNode {
   if (typeof node.value !== 'string' || !hasJinja(node.value)) return node;
   const location = { path, span: node.span };
   try {
@@ -71,7 +60,7 @@ function renderScalar(node: YamlScalar, path: string, environment: YamlEnvironme
   }
 }
 
-function scopeOf(environment: YamlEnvironment, location: Location, notes: YamlNotes): Scope {
+function scopeOf(environment: YamlEnvironment, location: Location, notes: Notes): Scope {
   const onUnset = (variable: UnsetVariable): void => void notes.unset.push({ ...variable, location });
   return {
     get(name) {

@@ -1,7 +1,7 @@
 import { bindArguments, HostFunction, toText, Undefined, type Value } from '../../jinja';
 import { dispatch } from '../context/macro-namespace';
-import { Opaque } from '../context/opaque';
 import type { Run } from '../context/run';
+import { AbsentMacro, unfollowed } from '../context/unfollowed';
 import { crossDatabaseMacro, crossDatabaseParameters, withDefaults } from './cross-database';
 import { namingMacros } from './naming-macros';
 import { runtimeMacros } from './runtime-macros';
@@ -25,14 +25,14 @@ export function builtinMacro(run: Run, name: string): Value | undefined {
   return run.once(`dbt.${name}`, () => {
     const [, prefix, baseName = name] = /^([a-z]+)__(.+)$/.exec(name) ?? [];
     const isKnown = builtins.has(baseName) || crossDatabaseParameters.has(baseName);
-    if (!isKnown) return unfollowed(prefix, name);
+    if (!isKnown) return otherMacro(prefix, name);
     return prefix === undefined ? dispatcher(run, name) : implementation(run, prefix, baseName);
   });
 }
 
-function unfollowed(prefix: string | undefined, name: string): Value | undefined {
+function otherMacro(prefix: string | undefined, name: string): Value | undefined {
   if (prefix !== undefined || !(materializationMacro.test(name) || partitionMacros.has(name))) return undefined;
-  return new Opaque(`Highwater does not follow dbt's macro ${name}(), if there is one`, name);
+  return new AbsentMacro(name, () => unfollowed(name));
 }
 
 /** A project overrides a macro of dbt's by defining `default__name` or `adapter__name`. */

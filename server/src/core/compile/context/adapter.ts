@@ -4,16 +4,16 @@ import { isNamedBy, relationNamed } from '../relation';
 import type { TableDescription } from '../rendering';
 import { ColumnObject, columnClass } from './column-object';
 import { dispatchFunction } from './macro-namespace';
-import { Opaque } from './opaque';
 import { runQuery } from './queries';
 import { referredName } from './references';
 import { createRelation, quoteIdentifier, RelationObject, relationClass } from './relation-object';
 import type { Run } from './run';
+import { unfollowed } from './unfollowed';
 
 /** dbt's `adapter`. Whatever else a real one offers is unknown. */
 export function adapterObject(run: Run): Value {
   return new Module('adapter', {
-    get: (name) => adapterMember(run, name) ?? new Opaque(`Highwater does not follow adapter.${name}()`, name),
+    get: (name) => adapterMember(run, name) ?? unfollowed(`adapter.${name}`),
   });
 }
 

@@ -1,8 +1,9 @@
 import type { Column } from '../../../protocol/table';
-import { defineFunction, Module, PyObject, toText, type Value } from '../../jinja';
+import { defineFunction, PyObject, toText, type Value } from '../../jinja';
 import type { AdapterProfile } from '../../warehouse/profile';
-import { Opaque } from './opaque';
+import { FunctionWithAttributes } from './function-with-attributes';
 import { quoteIdentifier } from './relation-object';
+import { unfollowed } from './unfollowed';
 
 const tsqlLabels = { TIMESTAMP: 'DATETIME2(6)', INTEGER: 'INT', BOOLEAN: 'BIT', FLOAT: 'FLOAT', BIGINT: 'BIGINT' };
 
@@ -111,7 +112,7 @@ export function reportedName(adapter: AdapterProfile, name: string): string {
 }
 
 /** `api.Column` */
-export function columnClass(adapter: AdapterProfile): Module {
+export function columnClass(adapter: AdapterProfile): PyObject {
   const members = [
     defineFunction('translate_type', ['dtype'], ([type]) => translateType(adapter, toText(type))),
     defineFunction('string_type', ['size'], ([size]) => `character varying(${toText(size)})`),
@@ -137,7 +138,6 @@ export function columnClass(adapter: AdapterProfile): Module {
     ([name, type]) => new ColumnObject(adapter, toText(name), toText(type)),
   );
   const get = (name: string): Value =>
-    members.find((member) => member.name === name) ??
-    new Opaque(`Highwater does not follow api.Column.${name}()`, name);
-  return Object.assign(new Module('Column', { get }), { invoke: construct.invoke.bind(construct) });
+    members.find((member) => member.name === name) ?? unfollowed(`api.Column.${name}`);
+  return new FunctionWithAttributes(construct, { get });
 }

@@ -98,11 +98,19 @@ function configCall(
   const location = written ? at(written) : evaluation.location;
   const mapping = written?.args.find((argument) => !argument.name)?.value;
   const settings = entries.map(([key, value]) => {
+    const reason = evaluation.unknowns.within(value)?.reason;
     const keyword = written?.args.find((argument) => argument.name?.name === key);
-    if (keyword?.name) return inlineSetting(key, value, at(keyword.name), at(keyword.value), 'jinja');
+    if (keyword?.name) return inlineSetting(key, value, at(keyword.name), at(keyword.value), 'jinja', reason);
     const pairs = mapping?.kind === 'dict' ? mapping.entries : [];
     const pair = pairs.find((entry) => entry.key.kind === 'literal' && entry.key.value === key);
-    return inlineSetting(key, value, pair ? at(pair.key) : location, pair ? at(pair.value) : location, 'indirect');
+    return inlineSetting(
+      key,
+      value,
+      pair ? at(pair.key) : location,
+      pair ? at(pair.value) : location,
+      'indirect',
+      reason,
+    );
   });
   return { location, isDirect: written !== undefined && mapping === undefined, settings };
 }
@@ -113,8 +121,9 @@ export function inlineSetting(
   keyLocation: Location,
   valueLocation: Location,
   syntax: ConfigSetting['syntax'],
+  unknownReason = findUnknown(value)?.reason,
 ): ConfigSetting {
   const tree = yamlOfValue(value, valueLocation.span);
-  const known = configValueOf(tree, findUnknown(value)?.reason);
+  const known = configValueOf(tree, unknownReason);
   return { key: canonicalKey(key), value: known, tree, level: 'inline', keyLocation, valueLocation, syntax };
 }

@@ -7,7 +7,7 @@ export class LazyDict extends Dict {
   constructor(
     private readonly names: () => readonly string[],
     private readonly lookup: (name: string) => Value | undefined,
-    override readonly typeName = 'dict',
+    override readonly typeName: string = 'dict',
   ) {
     super();
   }

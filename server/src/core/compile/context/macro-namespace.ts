@@ -1,11 +1,20 @@
-import { defineFunction, type HostFunction, Macro, TemplateError, toText, type Value } from '../../jinja';
+import {
+  defineFunction,
+  type HostFunction,
+  Macro,
+  Module,
+  TemplateError,
+  toText,
+  Unknown,
+  type Value,
+} from '../../jinja';
 import { describeMissing } from '../../project/packages';
 import type { Project } from '../../project/project';
 import { fieldOf, itemsOf, textOf } from '../../text/yaml-values';
 import { builtinMacro } from '../builtins/registry';
 import { LazyDict } from './lazy-dict';
-import { Opaque } from './opaque';
 import type { Run } from './run';
+import { AbsentMacro } from './unfollowed';
 
 /** The packages in which a bare macro name is looked for, before dbt's own. */
 export function searchOrder(project: Project, packageName: string): string[] {
@@ -20,24 +29,46 @@ export function macroOrPackage(run: Run, name: string): Value | undefined {
     if (macro) return macro;
   }
   if (name === 'dbt' || (project.packageNamed(name) && project.macros.namesIn(name).length > 0)) {
-    return new LazyDict(
-      () => project.macros.namesIn(name),
-      (macroName) => macroIn(run, name, macroName),
-      `package ${name}`,
-    );
+    return new PackageMacros(run, name);
   }
   return missingPackage(project, name) ?? macroIn(run, 'dbt', name);
 }
 
+/** A package's macros, as `dbt_utils.star` or `context['dbt_utils'].get('star')` reaches them. */
+class PackageMacros extends LazyDict {
+  constructor(
+    private readonly run: Run,
+    private readonly packageName: string,
+  ) {
+    super(
+      () => run.project.macros.namesIn(packageName),
+      (name) => macroIn(run, packageName, name),
+      `package ${packageName}`,
+    );
+  }
+
+  override attribute(name: string): Value | undefined {
+    const isInstalled = this.packageName !== 'dbt' && this.packageName !== this.run.project.packages.root.name;
+    if (!isInstalled || this.has(name) || ['get', 'keys', 'values', 'items'].includes(name)) return undefined;
+    // An outdated package fails every model that uses it in the same way, so this is said once and the rest is checked.
+    return new AbsentMacro(name, ({ evaluation }) => {
+      const reason = `${this.packageName} has no macro named ${name}`;
+      const message = `${reason}, so dbt will fail here. Correct the name, or update the package with \`dbt deps\`.`;
+      this.run.trace.problems.push({ kind: 'invalid-file', message, location: evaluation.location });
+      return new Unknown(reason, name);
+    });
+  }
+}
+
 function missingPackage(project: Project, name: string): Value | undefined {
   const missing = project.packages.missing.find(({ names }) => names.includes(name));
-  return missing && new Opaque(describeMissing(missing), name);
+  return missing && new Module(name, { get: (macroName) => new Unknown(describeMissing(missing), macroName) });
 }
 
 function macroIn(run: Run, packageName: string, name: string): Value | undefined {
   if (packageName === 'dbt') return builtinMacro(run, name);
   const source = run.project.macros.find(packageName, name);
-  if (source?.kind === 'broken') return new Opaque(`${source.path} is not valid Jinja`, name);
+  if (source?.kind === 'broken') return new Unknown(`${source.path} is not valid Jinja`, name);
   return source && run.once(`${packageName}.${name}`, () => new Macro(source.template, source.definition, run));
 }
 
@@ -52,8 +83,8 @@ export function dispatch(run: Run, name: string, namespace: string | undefined):
       if (macro) return macro;
     }
   }
-  const missing = namespace === undefined ? undefined : missingPackage(run.project, namespace);
-  if (missing) return missing;
+  const [missing] = run.project.packages.missing;
+  if (missing) return new Unknown(describeMissing(missing), name);
   const where = packageNames ? ` in ${packageNames.join(', ')}` : '';
   throw new TemplateError(`adapter.dispatch found none of ${names.join(', ')}${where}`);
 }
@@ -66,7 +97,7 @@ function dispatchOrder(project: Project, namespace: string | undefined): string[
   );
   const order = itemsOf(fieldOf(configured, 'search_order')).flatMap((item) => textOf(item) ?? []);
   if (order.length > 0) return order;
-  return namespace === 'dbt' || project.packageNamed(namespace) ? [root.name, namespace] : undefined;
+  return namespace === 'dbt' || project.packageNamed(namespace) ? [...new Set([root.name, namespace])] : undefined;
 }
 
 export function dispatchFunction(run: Run): HostFunction {

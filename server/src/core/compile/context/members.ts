@@ -18,16 +18,18 @@ import { detachedTemplate } from '../embedded-template';
 import { adapterObject } from './adapter';
 import { columnClass } from './column-object';
 import { ConfigObject } from './config-object';
+import { FunctionWithAttributes } from './function-with-attributes';
 import { LazyDict } from './lazy-dict';
 import { graphValue, hookValues, nodeValue } from './node-value';
-import { Opaque } from './opaque';
 import { loadResultFunction, storeResultFunction } from './queries';
 import { refFunction, sourceFunction } from './references';
 import { RelationObject, relationClass } from './relation-object';
 import type { Run } from './run';
+import { unfollowed } from './unfollowed';
 
 const makers = new Map<string, (run: Run) => Value>([
-  ['ref', refFunction],
+  // Some packages reach dbt's internals through `ref.config`.
+  ['ref', (run) => new FunctionWithAttributes(refFunction(run), { get: (name) => unfollowed(`ref.${name}`) })],
   ['source', sourceFunction],
   ['this', (run) => new RelationObject(run.project.adapter, run.subject.name)],
   ['config', (run) => new ConfigObject(run)],
@@ -81,7 +83,7 @@ const makers = new Map<string, (run: Run) => Value>([
   ['compiled_code', () => null],
   ['defer_relation', () => null],
   ...['validation', 'metric', 'function', 'load_agate_table', 'store_raw_result', 'diff_of_two_dicts'].map(
-    (name) => [name, (): Value => new Opaque(`Highwater does not follow dbt's ${name}()`, name)] as const,
+    (name) => [name, (): Value => unfollowed(name)] as const,
   ),
 ]);
 
@@ -128,12 +130,8 @@ function varFunction(run: Run): Value {
     return value === undefined ? undefined : renderString(run, value);
   };
   const hasVar = defineFunction('has_var', ['var_name'], ([name]) => stored(toText(name)) !== undefined);
-  return Object.assign(
-    variableFunction('var', lookup, (variable) => run.trace.unset.push(variable)),
-    {
-      attribute: (name: string) => (name === 'has_var' ? hasVar : undefined),
-    },
-  );
+  const read = variableFunction('var', lookup, (variable) => run.trace.unset.push(variable));
+  return new FunctionWithAttributes(read, new Map([['has_var', hasVar]]));
 }
 
 function envVarFunction({ project, trace }: Run): Value {

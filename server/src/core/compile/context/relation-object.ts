@@ -23,7 +23,7 @@ import {
   relationParts,
 } from '../relation';
 import { filteredSubquery } from './batch-filter';
-import { Opaque } from './opaque';
+import { unfollowed } from './unfollowed';
 
 /** What a relation that came from `ref` or `source` carries along. */
 export interface BatchFiltering {
@@ -196,6 +196,6 @@ export function relationClass(project: Project): Value {
     ['CTE', 'cte'],
   ]);
   return new Module('Relation', {
-    get: (name) => members.get(name) ?? new Opaque(`Highwater does not follow api.Relation.${name}()`, name),
+    get: (name) => members.get(name) ?? unfollowed(`api.Relation.${name}`),
   });
 }

@@ -4,7 +4,7 @@ import { silentFunction } from '../../project/base-context';
 import { parseInstant } from '../../time/instant';
 import type { AdapterProfile } from '../../warehouse/profile';
 import { reportedName } from './column-object';
-import { Opaque } from './opaque';
+import { unfollowed } from './unfollowed';
 
 /** agate's `MappedSequence`: a row, a column or a table's columns, read by position or by name. */
 class NamedSequence extends PyObject {
@@ -68,7 +68,7 @@ class ResultTable extends NamedSequence {
 
   override attribute(name: string): Value {
     if (name.startsWith('print_')) return silentFunction(name);
-    return this.members.get(name) ?? new Opaque(`Highwater does not follow agate's Table.${name}`, name);
+    return this.members.get(name) ?? unfollowed(`Table.${name}`);
   }
 }
 

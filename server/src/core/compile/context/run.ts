@@ -1,6 +1,7 @@
 import { Evaluation, type Scope, Undefined, type Value } from '../../jinja';
 import type { NodeReference } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
+import type { Problem } from '../../project/problem';
 import type { Project } from '../../project/project';
 import type { UnsetVariable } from '../../project/variables';
 import type { Location } from '../../text/span';
@@ -40,6 +41,7 @@ export class Trace {
   readonly configCalls: ConfigCall[] = [];
   readonly guards: Location[] = [];
   readonly unset: UnsetVariable[] = [];
+  readonly problems: Problem[] = [];
   readsClock = false;
   readsWarehouse = false;
 }
