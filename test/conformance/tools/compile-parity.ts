@@ -66,7 +66,9 @@ export function compareWithDbt(
     if (compiled.status !== 0) throw new Error(`dbt compile failed:\n${compiled.stdout}${compiled.stderr}`);
 
     const manifest = JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8'));
-    const { compiler } = new Workspace(loadProject(projectDir, { profilesDir: folder, workspaceDir: '/' }).inputs);
+    const { compiler } = new Workspace(
+      loadProject(projectDir, { profilesDir: folder, adapter: 'postgres', workspaceDir: '/' }).inputs,
+    );
     const nodes = Object.values<ManifestNode>({ ...manifest.nodes, ...manifest.sources }).filter((node) =>
       ['model', 'seed', 'snapshot', 'source'].includes(node.resource_type),
     );
