@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { clipboardText } from '../../client/src/panel/grid/clipboard-text';
-import { columnLayout } from '../../client/src/panel/grid/column-layout';
+import { columnLayouts } from '../../client/src/panel/grid/column-layout';
 import { changeMarks } from '../../client/src/panel/grid/marks';
 import type { PaneRow } from '../../client/src/panel/grid/pane';
 import { tablePane } from '../../client/src/panel/grid/table-pane';
@@ -14,9 +14,9 @@ const lines = (filter: Partial<LineFilter>) =>
   visibleLines([before, after], { search: '', onlyMarked: false, sorting: undefined, ...filter });
 
 test('lines sort by their final value, numbers as numbers and NULL last', () => {
-  expect(lines({ sorting: { column: 'id', descending: false } })).toEqual([2, 0, 1]);
-  expect(lines({ sorting: { column: 'id', descending: true } })).toEqual([1, 0, 2]);
-  expect(lines({ sorting: { column: 'note', descending: false } })).toEqual([0, 1, 2]);
+  expect(lines({ sorting: { column: 'id', order: 'ascending' } })).toEqual([2, 0, 1]);
+  expect(lines({ sorting: { column: 'id', order: 'descending' } })).toEqual([1, 0, 2]);
+  expect(lines({ sorting: { column: 'note', order: 'ascending' } })).toEqual([0, 1, 2]);
 });
 
 test('a filter keeps a line that matches in any pane', () => {
@@ -33,7 +33,7 @@ test('copied text puts the key first, keeps NULL apart from the empty string, an
     { cells: ['=1+1', '3'] },
     { cells: ['a\t"b"', '4'] },
   );
-  expect(clipboardText(copied, columnLayout(copied, ['ID']), [0, 1, 2, 3, 4])).toBe(
+  expect(clipboardText(copied, columnLayouts([copied], ['ID'])[0]!, [0, 1, 2, 3, 4])).toBe(
     'id\tnote\n1\t\n-2\t""\n3\t\'=1+1\n4\t"a\t""b"""',
   );
 });

@@ -196,7 +196,7 @@ describe('the verdict', () => {
       'undecided',
       'After 2 runs the table and a full refresh are both empty, which shows nothing.',
     ],
-  ])('%#: %2$s', async (runs, outcome, sentence) => {
+  ])('%#', async (runs, outcome, sentence) => {
     expect((await explained(strict, runs)).summary).toEqual({ outcome, sentence });
   });
 
@@ -205,4 +205,18 @@ describe('the verdict', () => {
     expect(summary).toEqual({ outcome: 'fails', sentence: expect.stringMatching(/^Run 2 fails: .*nonsense/) });
     expect(reasons.map(({ cause }) => cause)).toEqual(['failed-run']);
   });
+});
+
+test.each([
+  ['ignore', 'the query now gives channel, which no run has added to the table.'],
+  ['append_new_columns', 'run 2 added channel to the table, and dbt does not fill in the rows already there.'],
+])('a new column under on_schema_change %s', (policy, text) => {
+  const model = incremental(`${mergeOnId},\non_schema_change='${policy}'`, everything, `updated_at > ${newest}`);
+  return expectReason(
+    model,
+    runOn(7, 'change: [{where: {order_id: 1}, set: {channel: web}}]'),
+    'not-updated',
+    text,
+    'on_schema_change',
+  );
 });

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 interface Props<Id> {
   label: string;
@@ -11,6 +12,11 @@ interface Props<Id> {
 
 /** One tab stop, within which the arrow keys, Home and End choose. */
 export function Tabs<Id extends string | number>({ label, look, tabs, selected, onSelect }: Props<Id>): JSX.Element {
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    list.current?.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [selected]);
+
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLElement>): void => {
     const current = tabs.findIndex((tab) => tab.id === selected);
     const targets = new Map([
@@ -27,7 +33,7 @@ export function Tabs<Id extends string | number>({ label, look, tabs, selected, 
     event.currentTarget.querySelectorAll('button')[index]?.focus();
   };
   return (
-    <div class={look} role="tablist" aria-label={label} onKeyDown={onKeyDown}>
+    <div ref={list} class={look} role="tablist" aria-label={label} onKeyDown={onKeyDown}>
       {tabs.map(({ id, content }) => (
         <button
           key={id}

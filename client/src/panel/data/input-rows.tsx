@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { type MergeLine, mergeLines } from '../../../../server/src/core/explain/merge-lines';
+import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { RowRecipes } from '../../../../server/src/core/scenario/edit-recipes';
 import type { InputEdit } from '../../../../server/src/core/scenario/edit-scenario';
 import type { Scenario } from '../../../../server/src/core/scenario/scenario';
@@ -45,8 +46,10 @@ export function InputRows({ session, scenario, runIndex: run, input }: Props): J
     const isComparable = run > 0 && table.rows.length === table.rowCount;
     const before = isComparable ? inputContent(scenario, preview?.report, input, run - 1).table : table;
     const lines = mergeLines({ before, incoming: null, after: table }, recipes.key);
+    const readGone = cellReader(before.columns, table.columns);
     const rows = lines.map((line) => ({
-      cells: line.after,
+      cells: line.after ?? readGone(line.before ?? []),
+      isGone: !line.after,
       mark: marks.get(line.change),
       differing: line.changedColumns,
     }));

@@ -43,11 +43,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
           <ScenarioBar session={session} />
         </Heading>
         <div role="status">
-          {setback ? (
-            <SetbackNotice session={session} setback={setback} />
-          ) : (
-            preview && <Verdict summary={preview.explanation.summary} />
-          )}
+          <Status session={session} />
         </div>
         {runs.length > 0 && (
           <div class={classes('runs', setback && 'outdated')}>
@@ -91,11 +87,19 @@ export function Panel({ session }: { session: Session }): JSX.Element {
 const setbackTitles: Record<Setback['kind'], string> = {
   undecided: 'Could not tell.',
   'invalid-scenario': 'The scenario cannot be played.',
+  fails: '',
   stopped: 'The preview stopped.',
   cancelled: '',
 };
 
-function SetbackNotice({ session, setback }: { session: Session; setback: Setback }): JSX.Element {
+function Status({ session }: { session: Session }): JSX.Element {
+  const { setback, preview } = session;
+  if (!setback)
+    return preview ? (
+      <Verdict summary={preview.explanation.summary} />
+    ) : (
+      <Notice level="info">Building the table, run by run…</Notice>
+    );
   const { kind, message, link } = setback;
   return (
     <Notice level={kind === 'undecided' || kind === 'cancelled' ? 'unsure' : 'bad'}>
@@ -105,7 +109,7 @@ function SetbackNotice({ session, setback }: { session: Session; setback: Setbac
           Try again
         </button>
       )}
-      {session.preview && <div class="quiet">Below is the last result, from before this change.</div>}
+      {session.preview && <span class="quiet"> Below is the last result, from before this change.</span>}
     </Notice>
   );
 }

@@ -31,14 +31,16 @@ export function ReportView({ preview, runIndex, view }: Props): JSX.Element | nu
   if (!run || !explanation) return null;
   const unmet =
     run.expectation?.outcome === 'met' || run.expectation?.kind === 'rebuilt' ? undefined : run.expectation?.message;
+  const isNews = (message: string | null | undefined): boolean =>
+    Boolean(message && !preview.explanation.summary.sentence.includes(message));
   return (
     <>
-      {run.error && (
+      {isNews(run.error) && (
         <Notice level="bad">
           <b>Run {runIndex + 1} fails.</b> <span class="message">{run.error}</span>
         </Notice>
       )}
-      {unmet && !run.error && <Notice level="bad">{unmet}</Notice>}
+      {isNews(unmet) && !run.error && <Notice level="bad">{unmet}</Notice>}
       {view === 'merge' && <MergeView report={report} run={run} runIndex={runIndex} />}
       {view === 'versus' && <VersusView report={report} run={run} reasons={explanation.reasons} />}
       {view === 'timeline' && <TimelineView timelines={explanation.timelines} />}

@@ -6,9 +6,10 @@ import { CopyButton } from '../controls/copy-button';
 import { Toggle } from '../controls/toggle';
 import { useWidth } from '../controls/use-width';
 import { clipboardText } from './clipboard-text';
-import { columnLayout } from './column-layout';
-import { Grid } from './grid';
+import { type ColumnLayout, columnLayouts, tableWidth } from './column-layout';
+import { Grid, type GridProps } from './grid';
 import type { Pane, PaneEditor, Sorting } from './pane';
+import { scrollTogether } from './scroll-together';
 import { nextSorting, visibleLines } from './visible-lines';
 
 interface Props {
@@ -23,18 +24,22 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** In pixels. Below this a pane would show little more than its key, so the panes stack. */
-const MIN_PANE_WIDTH = 280;
+/** A table with more columns starts with only those that differ, which would otherwise be out of sight. */
+const MANY_COLUMNS = 12;
 
-/** Tables side by side that scroll, sort, filter and select as one. */
+/** Tables side by side, or stacked where there is no room, that scroll, sort, filter and select as one. */
 export function AlignedGrids(props: Props): JSX.Element {
   const { panes, keyColumns, markedAs } = props;
   const container = useRef<HTMLDivElement>(null);
-  const isStacked = useWidth(container) < panes.length * MIN_PANE_WIDTH;
+  const width = useWidth(container);
   const [search, setSearch] = useState('');
   const [sorting, setSorting] = useState<Sorting>();
   const [onlyMarked, setOnlyMarked] = useState(false);
-  const [onlyDiffering, setOnlyDiffering] = useState(false);
+  const [
+    onlyDiffering = Boolean(markedAs) && panes.some(({ columns }) => columns.length > MANY_COLUMNS),
+    setOnlyDiffering,
+  ] = useState<boolean>();
+  const [wantsLevel, setWantsLevel] = useState<boolean>();
   const [ownSelection, setOwnSelection] = useState<number>();
 
   const lines = useMemo(
@@ -46,74 +51,88 @@ export function AlignedGrids(props: Props): JSX.Element {
     [panes],
   );
   const narrowedTo = onlyDiffering && differing.length > 0 ? differing : undefined;
-  const layouts = useMemo(
-    () => panes.map((pane) => columnLayout(pane, keyColumns, narrowedTo)),
-    [panes, keyColumns, narrowedTo],
-  );
-
-  const followScroll = (leader: HTMLElement): void => {
-    if (isStacked) return;
-    for (const grid of container.current?.querySelectorAll('.grid') ?? []) grid.scrollTop = leader.scrollTop;
-  };
+  const layouts = useMemo(() => columnLayouts(panes, keyColumns, narrowedTo), [panes, keyColumns, narrowedTo]);
+  const areLevel = wantsLevel ?? width >= roomToStandLevel(layouts);
   return (
     <div class="aligned-grids" ref={container}>
       <div class="toolbar">
         {props.children}
-        <span class="stretch" />
-        {markedAs && <Toggle label={`${markedAs} rows`} isOn={onlyMarked} onChange={setOnlyMarked} />}
-        {markedAs && differing.length > 0 && (
-          <Toggle label={`${markedAs} columns`} isOn={onlyDiffering} onChange={setOnlyDiffering} />
-        )}
-        <input
-          type="search"
-          placeholder="Filter rows"
-          aria-label="Filter rows"
-          value={search}
-          onInput={(event) => setSearch(event.currentTarget.value)}
-        />
+        <div class="toolbar filters">
+          {markedAs && <Toggle label={`${markedAs} rows`} isOn={onlyMarked} onChange={setOnlyMarked} />}
+          {markedAs && differing.length > 0 && (
+            <Toggle label={`${markedAs} columns`} isOn={onlyDiffering} onChange={setOnlyDiffering} />
+          )}
+          {panes.length > 1 && <Toggle label="Side by side" isOn={areLevel} onChange={setWantsLevel} />}
+          <input
+            type="search"
+            placeholder="Filter rows"
+            aria-label="Filter rows"
+            value={search}
+            onInput={(event) => setSearch(event.currentTarget.value)}
+          />
+        </div>
       </div>
-      <div class={classes('panes', isStacked && 'stacked')}>
-        {panes.map((pane, index) => {
-          const columns = layouts[index] ?? [];
-          // Gaps keep rows level with their neighbours, which a stack has no need of.
-          const shown = isStacked ? lines.filter((line) => pane.rows[line]?.cells || pane.rows[line]?.mark) : lines;
-          return (
-            <section key={pane.title} class={classes('pane', columns.length === 0 && 'absent')}>
-              <header>
-                <h3>{pane.title}</h3>
-                {columns.length > 0 && <span class="quiet">{sizeOf(pane, lines)}</span>}
-                {columns.length > 0 && (
-                  <CopyButton subject={pane.title} text={() => clipboardText(pane, columns, lines)} />
-                )}
-              </header>
-              {columns.length === 0 ? (
-                <p class="placeholder">{pane.absent}</p>
-              ) : (
-                <Grid
-                  pane={pane}
-                  columns={columns}
-                  lines={shown}
-                  sorting={sorting}
-                  selectedLine={props.onSelect ? props.selectedLine : ownSelection}
-                  editor={props.editor}
-                  onSort={(column) => setSorting(nextSorting(sorting, column))}
-                  onSelect={props.onSelect ?? setOwnSelection}
-                  onScroll={followScroll}
-                />
-              )}
-              {columns.length > 0 && shown.length === 0 && (
-                <p class="placeholder">{pane.rowCount === 0 ? 'No rows' : 'No rows pass the filter'}</p>
-              )}
-            </section>
-          );
-        })}
+      <div class={classes('panes', !areLevel && 'stacked')}>
+        {panes.map((pane, index) => (
+          <TitledGrid
+            key={index}
+            pane={pane}
+            neighbours={areLevel ? panes : undefined}
+            columns={layouts[index] ?? []}
+            lines={lines}
+            sorting={sorting}
+            selectedLine={props.onSelect ? props.selectedLine : ownSelection}
+            editor={props.editor}
+            onSort={(column) => setSorting(nextSorting(sorting, column))}
+            onSelect={props.onSelect ?? setOwnSelection}
+            onScroll={(leader) => scrollTogether(leader, container.current?.querySelectorAll('.grid') ?? [], areLevel)}
+          />
+        ))}
       </div>
     </div>
   );
 }
 
-function sizeOf(pane: Pane, lines: readonly number[]): string {
-  const shown = lines.filter((line) => pane.rows[line]?.cells).length;
-  const whole = counted(pane.rowCount, 'row');
-  return shown < pane.rowCount ? `${shown.toLocaleString('en-US')} of ${whole}` : whole;
+/** In pixels. A table too wide to fit anywhere needs room for its key and a few columns. */
+function roomToStandLevel(layouts: readonly (readonly ColumnLayout[])[]): number {
+  const [characterWidth, enough, gap] = [7.2, 360, 12];
+  return layouts.reduce(
+    (sum, columns) => sum + Math.min(Math.max(tableWidth(columns), 20) * characterWidth, enough) + gap,
+    0,
+  );
+}
+
+function TitledGrid(props: GridProps): JSX.Element {
+  const { pane, columns, neighbours } = props;
+  // Gaps keep rows level with their neighbours, which a stack has no need of.
+  const lines = useMemo(
+    () => props.lines.filter((line) => neighbours || pane.rows[line]?.cells || pane.rows[line]?.mark),
+    [props.lines, pane, neighbours],
+  );
+  if (columns.length === 0) {
+    return (
+      <section class="pane absent">
+        <header>
+          <h2>{pane.title}</h2>
+        </header>
+        <p class="placeholder">{pane.absent}</p>
+      </section>
+    );
+  }
+  const present = lines.filter((line) => pane.rows[line]?.cells && !pane.rows[line].isGone);
+  return (
+    <section class="pane">
+      <header>
+        <h2>{pane.title}</h2>
+        <span class="quiet">
+          {present.length < pane.rowCount && `${present.length.toLocaleString('en-US')} of `}
+          {counted(pane.rowCount, 'row')}
+          {columns.length < pane.columns.length && `, ${columns.length} of ${pane.columns.length} columns`}
+        </span>
+        <CopyButton subject={pane.title} text={() => clipboardText(pane, columns, present)} />
+      </header>
+      <Grid {...props} lines={lines} />
+      {lines.length === 0 && <p class="placeholder">{pane.rowCount === 0 ? 'No rows' : 'No rows pass the filter'}</p>}
+    </section>
+  );
 }

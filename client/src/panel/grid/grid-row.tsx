@@ -1,61 +1,48 @@
 import type { ComponentChildren, JSX } from 'preact';
+import type { Cell } from '../../../../server/src/protocol/table';
 import { classes } from '../controls/classes';
-import { CellValue, ChangedValue } from './cell-value';
 import type { ColumnLayout } from './column-layout';
 import type { PaneRow } from './pane';
 
 interface Props {
   row: PaneRow;
   position: number;
+  /** In pixels. */
+  height: number | undefined;
   columns: readonly ColumnLayout[];
-  hasMarks: boolean;
   isSelected: boolean;
   /** The cursor, when it is in this row. `input` takes the place of the cell's value while it is edited. */
   cursor: { id: string; column: number; input: ComponentChildren } | undefined;
   onPoint(column: number): void;
-  onOpen(column: number): void;
+  onOpen(): void;
 }
 
-export function GridRow({ row, position, columns, hasMarks, isSelected, cursor, onPoint, onOpen }: Props): JSX.Element {
+export function GridRow({ row, position, height, columns, isSelected, cursor, onPoint, onOpen }: Props): JSX.Element {
   const { cells, mark } = row;
   return (
-    <tr class={classes(mark?.tone, !cells && 'gap')} aria-rowindex={position + 2} aria-selected={isSelected}>
-      {hasMarks && (
-        <td class="mark pinned" title={mark?.label}>
-          <span aria-hidden="true">{mark?.sign}</span>
-          <span class="unseen">{mark?.label}</span>
-        </td>
-      )}
+    <tr
+      class={classes(mark?.tone, !cells && 'gap', row.isGone && 'gone')}
+      style={{ height: `${height}px` }}
+      aria-rowindex={position + 2}
+      aria-selected={isSelected}
+    >
+      <td class="mark pinned" title={mark?.label}>
+        <span aria-hidden="true">{mark?.sign}</span>
+        <span class="unseen">{mark?.label}</span>
+      </td>
       {columns.map((column, index) => {
-        const value = cells?.[column.index] ?? null;
-        const differs = row.differing?.includes(column.name);
         const hasCursor = cursor?.column === index;
-        const content = !cells ? (
-          index === 0 && <span class="gap-label">{mark?.label}</span>
-        ) : differs && row.was ? (
-          <ChangedValue from={row.was[column.index] ?? null} to={value} />
-        ) : differs ? (
-          <mark>
-            <CellValue value={value} />
-          </mark>
-        ) : (
-          <CellValue value={value} />
-        );
         return (
           <td
             key={column.index}
             id={hasCursor ? cursor.id : undefined}
-            class={classes(
-              column.isNumeric && 'numeric',
-              index === 0 && 'pinned',
-              differs && 'differs',
-              hasCursor && 'cursor',
-            )}
-            title={value ?? undefined}
+            class={classes(column.isNumeric && 'numeric', index === 0 && 'pinned', hasCursor && 'cursor')}
+            title={cells?.[column.index] ?? undefined}
             onMouseDown={() => onPoint(index)}
-            onDblClick={() => onOpen(index)}
+            onDblClick={onOpen}
           >
-            {(hasCursor && cursor.input) || content}
+            {cells && ((hasCursor && cursor.input) || <CellContent row={row} column={column} />)}
+            {!cells && index === 0 && <span class="gap-label">{mark?.label}</span>}
           </td>
         );
       })}
@@ -63,3 +50,27 @@ export function GridRow({ row, position, columns, hasMarks, isSelected, cursor, 
     </tr>
   );
 }
+
+/** An old value stands over its new one, and not beside it, so that a change does not widen its column. */
+function CellContent({ row, column }: { row: PaneRow; column: ColumnLayout }): JSX.Element {
+  const value = <CellValue value={row.cells?.[column.index] ?? null} />;
+  if (!row.differing?.includes(column.name)) return value;
+  if (!row.was) return <mark>{value}</mark>;
+  return (
+    <>
+      <del>
+        <CellValue value={row.was[column.index] ?? null} />
+      </del>
+      <span class="unseen">→</span>
+      <ins>{value}</ins>
+    </>
+  );
+}
+
+function CellValue({ value }: { value: Cell }): JSX.Element {
+  if (value === null) return <span class="null">NULL</span>;
+  if (value === '') return <span class="empty-text">''</span>;
+  return <>{value.slice(0, MAX_DRAWN_CHARACTERS).replace(/[\r\n]+/g, '↵')}</>;
+}
+
+const MAX_DRAWN_CHARACTERS = 200;

@@ -1,16 +1,19 @@
 import type { JSX } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Cell } from '../../../../server/src/protocol/table';
 import { classes } from '../controls/classes';
 import { CellInput } from './cell-input';
-import type { ColumnLayout } from './column-layout';
+import { type ColumnLayout, MARK_WIDTH, tableWidth } from './column-layout';
 import { type Cursor, movedCursor } from './cursor';
+import { GridHeader } from './grid-header';
 import { GridRow } from './grid-row';
 import type { Pane, PaneEditor, Sorting } from './pane';
-import { ROW_HEIGHT, useVirtualRows } from './use-virtual-rows';
+import { ROW_HEIGHT, TALL_ROW_HEIGHT, useVirtualRows } from './use-virtual-rows';
 
-interface Props {
+export interface GridProps {
   pane: Pane;
+  /** The panes with which its rows must stay level, itself included. */
+  neighbours: readonly Pane[] | undefined;
   columns: readonly ColumnLayout[];
   lines: readonly number[];
   sorting: Sorting | undefined;
@@ -21,17 +24,20 @@ interface Props {
   onScroll(scroller: HTMLElement): void;
 }
 
-const MARK_WIDTH = 3;
-
 /** A virtualised table that is one tab stop: the arrow keys move a cursor within it. */
-export function Grid(props: Props): JSX.Element {
-  const { pane, columns, lines, sorting, selectedLine, editor } = props;
+export function Grid(props: GridProps): JSX.Element {
+  const { pane, neighbours, columns, lines, sorting, selectedLine, editor } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const table = useRef<HTMLTableElement>(null);
   const cursorId = useId();
   const [place, setPlace] = useState({ isInHeader: false, column: 0 });
   const [draft, setDraft] = useState<{ text: string; isStarted: boolean }>();
-  const visible = useVirtualRows(scroller, lines.length);
+  const heights = useMemo(
+    () =>
+      lines.map((line) => ((neighbours ?? [pane]).some(({ rows }) => rows[line]?.was) ? TALL_ROW_HEIGHT : ROW_HEIGHT)),
+    [lines, pane, neighbours],
+  );
+  const visible = useVirtualRows(scroller, heights);
 
   const selectedRow = selectedLine === undefined ? -1 : lines.indexOf(selectedLine);
   const cursor: Cursor = {
@@ -41,7 +47,7 @@ export function Grid(props: Props): JSX.Element {
   const column = columns[cursor.column];
   const line = lines[cursor.row];
   const value = line === undefined || !column ? undefined : pane.rows[line]?.cells?.[column.index];
-  const hasMarks = pane.rows.some((row) => row.mark);
+  const isEditable = editor && value !== undefined && !pane.rows[line ?? -1]?.isGone;
 
   useLayoutEffect(() => {
     if (selectedRow >= 0) visible.scrollTo(selectedRow);
@@ -60,7 +66,7 @@ export function Grid(props: Props): JSX.Element {
     if (text !== undefined && text !== value && line !== undefined && column) editor?.setCell(line, column.name, text);
   };
   const open = (): void => {
-    if (editor && value !== undefined) setDraft({ text: value ?? '', isStarted: false });
+    if (isEditable) setDraft({ text: value ?? '', isStarted: false });
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -69,7 +75,7 @@ export function Grid(props: Props): JSX.Element {
     if (target) moveTo(target);
     else if (cursor.row < 0 && column && (event.key === 'Enter' || event.key === ' ')) props.onSort(column.name);
     else if (hasModifier && event.key === 'c' && value !== undefined) void navigator.clipboard.writeText(value ?? '');
-    else if (!editor || value === undefined || hasModifier) return;
+    else if (!isEditable || hasModifier) return;
     else if (event.key === 'Enter' || event.key === 'F2') open();
     else if (event.key === 'Delete' || event.key === 'Backspace') write(null);
     else if (event.key.length === 1) setDraft({ text: event.key, isStarted: true });
@@ -88,13 +94,12 @@ export function Grid(props: Props): JSX.Element {
       }}
     />
   );
-  const markWidth = hasMarks ? MARK_WIDTH : 0;
   const isCursorDrawn = cursor.row < 0 || (cursor.row >= visible.first && cursor.row < visible.end);
   return (
     <div
       ref={scroller}
       class={classes('grid', editor && 'editable')}
-      style={{ '--mark-width': `${markWidth}ch`, scrollPaddingLeft: `${markWidth + (columns[0]?.width ?? 0)}ch` }}
+      style={{ '--mark-width': `${MARK_WIDTH}ch`, scrollPaddingLeft: `${MARK_WIDTH + (columns[0]?.width ?? 0)}ch` }}
       onScroll={(event) => props.onScroll(event.currentTarget)}
     >
       <table
@@ -107,42 +112,16 @@ export function Grid(props: Props): JSX.Element {
         aria-rowcount={lines.length + 1}
         aria-activedescendant={isCursorDrawn ? cursorId : undefined}
         onKeyDown={onKeyDown}
-        style={{ minWidth: `${columns.reduce((sum, { width }) => sum + width, markWidth)}ch` }}
+        style={{ minWidth: `${tableWidth(columns)}ch` }}
       >
-        <thead>
-          <tr aria-rowindex={1}>
-            {hasMarks && (
-              <th class="mark pinned">
-                <span class="unseen">Change</span>
-              </th>
-            )}
-            {columns.map(({ name, type, width, isKey, isNumeric }, index) => {
-              const order = sorting?.column === name ? (sorting.descending ? 'descending' : 'ascending') : undefined;
-              const hasCursor = cursor.row < 0 && cursor.column === index;
-              return (
-                <th
-                  key={index}
-                  id={hasCursor ? cursorId : undefined}
-                  class={classes(
-                    isNumeric && 'numeric',
-                    index === 0 && 'pinned',
-                    isKey && 'key',
-                    hasCursor && 'cursor',
-                  )}
-                  style={{ width: `${width}ch` }}
-                  title={[name, type, isKey && 'key'].filter(Boolean).join(' · ')}
-                  aria-sort={order}
-                  onClick={() => props.onSort(name)}
-                >
-                  {name}
-                </th>
-              );
-            })}
-            <td class="filler" aria-hidden="true" />
-          </tr>
-        </thead>
+        <GridHeader
+          columns={columns}
+          sorting={sorting}
+          cursor={cursor.row < 0 ? { id: cursorId, column: cursor.column } : undefined}
+          onSort={props.onSort}
+        />
         <tbody>
-          <Spacer rows={visible.first} />
+          <Spacer height={visible.above} />
           {lines.slice(visible.first, visible.end).map((shown, offset) => {
             const position = visible.first + offset;
             return (
@@ -151,7 +130,7 @@ export function Grid(props: Props): JSX.Element {
                 row={pane.rows[shown] ?? { cells: null }}
                 position={position}
                 columns={columns}
-                hasMarks={hasMarks}
+                height={heights[position]}
                 isSelected={position === selectedRow}
                 cursor={position === cursor.row ? { id: cursorId, column: cursor.column, input } : undefined}
                 onPoint={(index) => moveTo({ row: position, column: index })}
@@ -159,17 +138,18 @@ export function Grid(props: Props): JSX.Element {
               />
             );
           })}
-          <Spacer rows={lines.length - visible.end} />
+          <Spacer height={visible.below} />
         </tbody>
       </table>
     </div>
   );
 }
 
-function Spacer({ rows }: { rows: number }): JSX.Element | null {
-  return rows > 0 ? (
-    <tr>
-      <td class="filler" aria-hidden="true" style={{ height: `${rows * ROW_HEIGHT}px` }} />
+function Spacer({ height }: { height: number }): JSX.Element | null {
+  if (height <= 0) return null;
+  return (
+    <tr style={{ height: `${height}px` }}>
+      <td class="filler" aria-hidden="true" />
     </tr>
-  ) : null;
+  );
 }

@@ -13,9 +13,11 @@ export interface PaneRow {
   /** Null where another pane has a row and this one has none. */
   readonly cells: Row | null;
   readonly mark?: Mark | undefined;
+  /** A row that the table no longer has, shown struck through. */
+  readonly isGone?: boolean | undefined;
   /** The columns to highlight. */
   readonly differing?: readonly string[] | undefined;
-  /** The earlier values of the highlighted columns, in this pane's column order, shown as old → new. */
+  /** The earlier values of the highlighted columns, in this pane's column order, shown over the new ones. */
   readonly was?: Row | undefined;
 }
 
@@ -33,7 +35,7 @@ export interface Pane {
 
 export interface Sorting {
   readonly column: string;
-  readonly descending: boolean;
+  readonly order: 'ascending' | 'descending';
 }
 
 export interface PaneEditor {

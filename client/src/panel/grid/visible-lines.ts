@@ -12,7 +12,8 @@ export interface LineFilter {
 /** The lines to show, as indexes into every pane's rows. A line is kept or moved in all panes at once. */
 export function visibleLines(panes: readonly Pane[], filter: LineFilter): number[] {
   const search = filter.search.toLowerCase();
-  const isMarked = (line: number): boolean => panes.some((pane) => pane.rows[line]?.mark);
+  const isMarked = (line: number): boolean =>
+    panes.some((pane) => (pane.rows[line]?.mark?.tone ?? 'muted') !== 'muted');
   const matches = (line: number): boolean =>
     panes.some((pane) => pane.rows[line]?.cells?.some((cell) => (cell ?? 'NULL').toLowerCase().includes(search)));
   const lines = Array.from({ length: panes[0]?.rows.length ?? 0 }, (_, line) => line).filter(
@@ -30,11 +31,11 @@ function sorted(lines: readonly number[], panes: readonly Pane[], sorting: Sorti
     const source = sources.findLast(({ pane }) => pane.rows[line]?.cells);
     return source?.pane.rows[line]?.cells?.[source.index] ?? null;
   };
-  return sortedBy(lines, (line) => [valueAt(line)], sorting.descending ? -1 : 1);
+  return sortedBy(lines, (line) => [valueAt(line)], sorting.order === 'descending' ? -1 : 1);
 }
 
 /** Ascending, then descending, then back to the table's own order. */
 export function nextSorting(sorting: Sorting | undefined, column: string): Sorting | undefined {
-  if (sorting?.column !== column) return { column, descending: false };
-  return sorting.descending ? undefined : { column, descending: true };
+  if (sorting?.column !== column) return { column, order: 'ascending' };
+  return sorting.order === 'ascending' ? { column, order: 'descending' } : undefined;
 }

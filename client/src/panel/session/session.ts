@@ -14,7 +14,7 @@ import { type Simulation, Workbench } from './workbench';
 
 /** Why there is no result for the project and scenario as they are now. */
 export interface Setback {
-  kind: 'undecided' | 'invalid-scenario' | 'stopped' | 'cancelled';
+  kind: 'undecided' | 'invalid-scenario' | 'fails' | 'stopped' | 'cancelled';
   message: string;
   link?: SourceLink | undefined;
 }
@@ -181,8 +181,18 @@ export class Session {
       return;
     }
     if (!this.scenarios.draft()) this.scenarios.generated.text = outcome.scenario ?? this.scenarios.generated.text;
-    this.setback =
-      outcome.kind === 'undecided' ? { kind: outcome.kind, message: outcome.reason, link: outcome.source } : undefined;
-    if (outcome.kind === 'preview') this.preview = outcome;
+    if (outcome.kind === 'undecided') {
+      this.setback = { kind: outcome.kind, message: outcome.reason, link: outcome.source };
+    } else if (this.preview && buildsTable(this.preview) && !buildsTable(outcome)) {
+      // Half-typed SQL fails every run, which is true but leaves nothing to look at.
+      this.setback = { kind: 'fails', message: outcome.explanation.summary.sentence };
+    } else {
+      this.setback = undefined;
+      this.preview = outcome;
+    }
   }
+}
+
+function buildsTable({ report }: Preview): boolean {
+  return report.runs.some((run) => run.table);
 }

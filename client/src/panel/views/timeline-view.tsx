@@ -43,6 +43,12 @@ function InputTimeline({ timeline }: { timeline: Timeline }): JSX.Element {
       </p>
       <TimelineChart timeline={timeline} />
       <ul class="legend">
+        <li>
+          <svg viewBox="0 0 16 16" aria-hidden="true">
+            <rect class="read-range" y="2" width="16" height="12" />
+          </svg>
+          what this run reads
+        </li>
         {(['read', 'earlier', 'missed'] as const).map((status) => (
           <li key={status}>
             <svg viewBox="-8 -8 16 16" aria-hidden="true">

@@ -131,8 +131,14 @@ function Reasons({ lines, reasons, selectedLine, onSelect }: ReasonsProps): JSX.
       <ul aria-label="Why rows differ">
         {shown.map(({ kind, reason, line }) => (
           <li key={line} class={classes(line === selectedLine && 'selected')}>
-            <button type="button" class="bare" title="Show the row" onClick={() => onSelect(line)}>
-              <MarkBadge mark={driftMarks[kind]} />
+            <button
+              type="button"
+              class={`sign ${driftMarks[kind].tone}`}
+              title="Show the row"
+              aria-label={`Show the ${kind} row`}
+              onClick={() => onSelect(line)}
+            >
+              {driftMarks[kind].sign}
             </button>
             <span>
               {reason.text} <SourceButton link={reason.link} />

@@ -7,7 +7,14 @@ import { History } from './history';
 import { RowTrail, RowTrails } from './row-trail';
 import { SourceChanges } from './source-changes';
 import { whyLeftBehind, whyUnnoticed, whyUnread } from './source-reasons';
-import { whyInsertedAgain, whyNotFilledIn, whyRemoved, whyWrittenWrong } from './write-reasons';
+import {
+  whyInsertedAgain,
+  whyNotFilledIn,
+  whyOverwrittenAlike,
+  whyRemoved,
+  whyUnshared,
+  whyWrittenWrong,
+} from './write-reasons';
 
 /** Why each of a report's `driftRows` differs from a full refresh, in their order. */
 export function explainDrift(compiler: Compiler, report: Report, scenario?: Scenario): DriftReason[] {
@@ -19,7 +26,7 @@ export function reasonsAfter(history: History, sources: SourceChanges, run: numb
   const trails = new RowTrails(history, run);
   return (history.report.runs[run]?.refresh?.driftRows ?? []).map((row) => {
     const trail = new RowTrail(trails, row);
-    const reason = firstReason(trail, sources) ?? lastResort(trail);
+    const reason = whyUnshared(trail) ?? firstReason(trail, sources) ?? lastResort(trail);
     const state =
       row.kind === 'stale' && reason.cause !== 'not-updated' && reason.cause !== 'partial-input'
         ? `has a stale ${listed(row.columns.slice(0, 3))}`
@@ -45,7 +52,7 @@ function whyInRun(
   behind: () => ReturnType<SourceChanges['behind']>,
 ): DriftReason | undefined {
   const { kind } = trail.row;
-  if (kind === 'duplicated') return whyInsertedAgain(trail, run);
+  if (kind === 'duplicated') return whyInsertedAgain(trail, run) ?? whyOverwrittenAlike(trail, run);
   if (kind === 'extra') return whyLeftBehind(trail, behind()) ?? whyOnlyIncremental(trail, run);
   const removed = kind === 'missing' ? whyRemoved(trail, run) : undefined;
   if (removed) return removed;
@@ -56,6 +63,7 @@ function whyInRun(
       : undefined;
   }
   return (
+    (kind === 'missing' ? whyOverwrittenAlike(trail, run) : undefined) ??
     whyWrittenWrong(trail, run) ??
     whyNotFilledIn(trail, run) ??
     whyUnread(trail, behind()) ??

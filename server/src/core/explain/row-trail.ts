@@ -53,6 +53,8 @@ export class RowTrails {
 /** One drifting row. */
 export class RowTrail {
   readonly history: History;
+  /** The run after which it differs. */
+  readonly run: number;
   /** `order_id 6`. */
   readonly name: string;
   /** The runs since it was last known to be right, latest first. */
@@ -64,6 +66,7 @@ export class RowTrail {
     readonly row: DriftRow,
   ) {
     this.history = trails.history;
+    this.run = trails.run;
     const cells = trails.cellsOf(row, trails.identity);
     this.id = JSON.stringify(cells);
     this.name = describeCells(trails.identity.slice(0, this.history.report.key.length || 2), cells);
@@ -74,7 +77,7 @@ export class RowTrail {
 
   /** The row's columns and cells, as they should be or, for an extra row, as they are. */
   values(): Map<string, Cell> {
-    const { table, refresh } = this.history.report.runs[this.trails.run] ?? {};
+    const { table, refresh } = this.history.report.runs[this.run] ?? {};
     const columns = (this.row.expected ? refresh?.rebuilt : table)?.columns ?? [];
     const cells = this.row.expected ?? this.row.actual ?? [];
     return new Map(columns.map((name, index) => [name.toLowerCase(), cells[index] ?? null]));

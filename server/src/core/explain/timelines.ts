@@ -35,8 +35,9 @@ function captionOf(history: History, run: number, { from, until, isStrict, bound
   if (until !== undefined || !bound) {
     return `${subject} reads ${counted(report?.batches.length ?? 0, 'batch', 'batches')}, from ${start} up to ${describeCell(formatTimestamp(until ?? from))}.`;
   }
-  const origin = bound.anchor.kind === 'literal' ? '' : `, going by ${describeBound(bound).replaceAll('`', '')}`;
-  return `${subject} reads rows ${isStrict ? 'after' : 'from'} ${start}${origin}.`;
+  const origin =
+    bound.anchor.kind === 'literal' ? '' : ` The filter's bound is ${describeBound(bound).replaceAll('`', '')}.`;
+  return `${subject} reads rows ${isStrict ? 'after' : 'from'} ${start}.${origin}`;
 }
 
 function pointsOf(history: History, run: number, range: ReadRange): TimelinePoint[] {

@@ -89,6 +89,30 @@ export function whyNotFilledIn(trail: RowTrail, run: number): DriftReason | unde
   return { cause: 'not-updated', run, text, link: trail.history.configLink('on_schema_change') };
 }
 
+/** For a row that is stale in a column which only the table, or only the query, has. */
+export function whyUnshared(trail: RowTrail): DriftReason | undefined {
+  const { history, row, run } = trail;
+  const { table, refresh } = history.report.runs[run] ?? {};
+  const unshared = row.columns.filter((name) => includesName(refresh?.unsharedColumns ?? [], name));
+  if (unshared.length === 0 || unshared.length < row.columns.length) return undefined;
+  const lacking = unshared.filter((name) => !includesName(table?.columns ?? [], name));
+  const text =
+    lacking.length > 0
+      ? `the query now gives ${listed(lacking)}, which no run has added to the table.`
+      : `the query no longer gives ${listed(unshared)}, and the stored row keeps its value.`;
+  return { cause: 'not-updated', text, link: history.configLink('on_schema_change') };
+}
+
+/** For a key that the table already held more than once when a batch matched it. */
+export function whyOverwrittenAlike(trail: RowTrail, run: number): DriftReason | undefined {
+  const { history } = trail;
+  const stored = trail.before(run).length;
+  const isMatched = history.strategy.usesKey && trail.incoming(run).length === 1 && !trail.hasNullKey();
+  if (stored < 2 || !isMatched || history.report.runs[run]?.mode === 'full') return undefined;
+  const text = `the table held ${stored} rows with this key, and run ${run + 1} wrote one incoming row over them all.`;
+  return { cause: 'not-updated', run, text, link: history.configLink('unique_key') };
+}
+
 /** For a run after which the table held the row more often than before, and more than once. */
 export function whyInsertedAgain(trail: RowTrail, run: number): DriftReason | undefined {
   const { history } = trail;
