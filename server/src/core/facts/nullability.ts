@@ -108,13 +108,21 @@ function ofSourceColumn(
     );
   }
   const input = branch.nodeOf(source);
-  const inner = input ? facts.nullability(input, name) : anyOf(facts, branch, scopes.definitions(column));
+  const inner = input ? ofInput(facts, input, name) : anyOf(facts, branch, scopes.definitions(column));
   if (inner.kind === 'nullable')
     return isRequired && !input && rejectsOuterRows(facts, branch, testedColumns, inner) ? unknown : inner;
   const isSubtotalKey =
     select.groupBy?.hasSubtotals &&
     select.groupBy.keys.some((key) => key.kind === 'column' && scopes.resolve(key) === column);
   return isSubtotalKey ? nullable(branch, select.groupBy.span, 'a subtotal row leaves it empty') : inner;
+}
+
+/** An incremental model's NULLs are its own affair: reporting them again in all that follows it would be noise. */
+function ofInput(facts: ProjectFacts, input: ProjectNode, column: string): Nullability {
+  const nullability = facts.nullability(input, column);
+  return nullability.kind === 'nullable' && facts.compiler.config(input).materialized === 'incremental'
+    ? unknown
+    : nullability;
 }
 
 /** Whether a filter on another column that is NULL for the same reason has already removed these rows. */
@@ -180,7 +188,14 @@ function ofCase(facts: ProjectFacts, branch: ParsedBranch, value: Case, select: 
     const accepted = input && facts.compiler.declared(input).columns.get(name)?.acceptedValues;
     return accepted?.every((one) => branch.textAt(value.span).includes(String(one)));
   });
-  if (hasListedValues || isFilteredOn(scopes, select, conditions) || (!value.otherwise && coversEveryRow(conditions)))
+  // Arms over several columns, or over the query's own constants, list the combinations that occur.
+  const listsCombinations = value.arms.length > 1 && new Set(inputs.map(({ name }) => name)).size !== 1;
+  if (
+    listsCombinations ||
+    hasListedValues ||
+    isFilteredOn(scopes, select, conditions) ||
+    (!value.otherwise && coversEveryRow(conditions))
+  )
     return unknown;
   return nullable(branch, value.span, value.otherwise ? 'an arm of its CASE is NULL' : 'its CASE has no ELSE');
 }

@@ -113,8 +113,9 @@ function mendsAt(rest: TokenRange, previous: string, dialect: Dialect): (readonl
         : [];
     case 'new':
     case 'old':
-      // polyglot reserves these two everywhere, though warehouses do so only in triggers.
-      return [[0, CALL_MASK + token.source]];
+    case 'start':
+      // polyglot reserves these everywhere, though warehouses do so only in triggers and START WITH.
+      return next?.keyword === 'with' ? [] : [[0, CALL_MASK + token.source]];
     case ':':
       return previous === ']' && (dialect === 'snowflake' || dialect === 'databricks') ? [[0, '.']] : [];
     default:

@@ -1,5 +1,6 @@
 import type { Dialect } from './dialect';
-import { CALL_MASK, mend } from './mend';
+import { MAX_GAPS } from './limits';
+import { CALL_MASK, keywordsBeforeParenthesis, mend } from './mend';
 import { type RawExpression, type RawFailure, rawParse } from './polyglot';
 import type { OrError, SqlError } from './sql-error';
 import { statementsOf } from './statements';
@@ -29,6 +30,44 @@ export function parseRange(range: TokenRange, dialect: Dialect, frame: string = 
   const pieces = mend(range, dialect);
   const whole = parsePieces(range, pieces, dialect, frame);
   return whole.error?.kind === 'limit' ? (parseInParts(range, pieces, dialect, frame) ?? whole) : whole;
+}
+
+/**
+ * Leaves out the arguments of any function whose syntax polyglot does not know. That is enough to lint the rest of the
+ * query, but the tree must not be translated.
+ */
+export function parseAroundGaps(range: TokenRange, dialect: Dialect): OrError<{ raw: RawExpression }> {
+  const whole = parseRange(range, dialect);
+  if (!whole.error) return whole;
+  const pieces = mend(range, dialect);
+  let parsed: OrError<{ raw: RawExpression }> = whole;
+  for (let gaps = 0; parsed.error?.kind === 'syntax' && gaps < MAX_GAPS; gaps++) {
+    const opening = callAround(range, parsed.error.span.start);
+    if (opening === undefined || pieces[opening] === '') break;
+    pieces.fill('', opening - 1, range.after(opening));
+    if (range.keyword(opening - 1) !== 'match_recognize') pieces[opening - 1] = `${CALL_MASK}gap()`;
+    parsed = parsePieces(range, pieces, dialect, '…');
+  }
+  return parsed.error ? whole : parsed;
+}
+
+/** The opening parenthesis of the innermost call around an offset, unless a subquery lies in between. */
+function callAround(range: TokenRange, offset: number): number | undefined {
+  const openings = range.tokens.flatMap(({ keyword, span }, position) => {
+    const encloses =
+      keyword === '(' && span.start < offset && offset < (range.at(range.after(position) - 1)?.span.end ?? 0);
+    return encloses ? [position] : [];
+  });
+  const isCall = (position: number): boolean => {
+    const name = range.keyword(position - 1);
+    return (
+      name === 'match_recognize' || (range.at(position - 1)?.kind === 'word' && !keywordsBeforeParenthesis.has(name))
+    );
+  };
+  const isQuery = (position: number): boolean =>
+    range.inside(position).startsQuery && range.keyword(position - 1) !== 'table';
+  const innermost = openings.findLast((position) => isCall(position) || isQuery(position));
+  return innermost !== undefined && isCall(innermost) ? innermost : undefined;
 }
 
 function parsePieces(

@@ -3,7 +3,7 @@ import type { Dialect } from './dialect';
 import { PARSE_CACHE_LENGTH } from './limits';
 import { loweringFor } from './lower/lowering';
 import { fieldsOf, kindOf, NotAQuery } from './lower/raw';
-import { parseRange } from './parse-raw';
+import { parseAroundGaps, parseRange } from './parse-raw';
 import { findSlip } from './slips';
 import type { OrError, SqlError } from './sql-error';
 import { statementsOf } from './statements';
@@ -51,7 +51,7 @@ function parseQuery(text: string, dialect: Dialect): ParsedSql {
     return { error: { kind: 'unsupported', message: 'The SQL has several statements.', span: another.span } };
   const slip = findSlip(range, dialect);
   if (slip) return { error: slip };
-  const parsed = parseRange(range, dialect);
+  const parsed = parseAroundGaps(range, dialect);
   return parsed.error
     ? { error: parsed.error }
     : lowered(range, () => ({ query: loweringFor(dialect).query(parsed.raw, range) }));

@@ -9,8 +9,7 @@ import type { Grains } from './grains';
 import type { Agreement } from './uniqueness';
 
 /** Functions that give one result for many inputs. Any other, a hash above all, is taken to keep its inputs apart. */
-const coarseningFunctions =
-  /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|to_char|format_date|date_format|strftime|last_day)$/;
+const coarseningFunctions = /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|last_day)$/;
 const randomFunctions = /uuid|^(rand|random|newid|monotonically_increasing_id|seq[1248])$/;
 
 export function isRandom(value: Value): boolean {
@@ -165,6 +164,8 @@ export class FixedValues {
 }
 
 function isCoarsening(value: Expression): boolean {
+  const formatsTime = value.kind === 'call' && /^(to_char|format_date|date_format|strftime)$/.test(value.name);
+  if (formatsTime) return !value.args.some((format) => format.kind === 'literal' && /d/i.test(format.value));
   if (value.kind === 'call') return coarseningFunctions.test(value.name);
   return value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
 }

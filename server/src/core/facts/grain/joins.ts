@@ -34,6 +34,7 @@ function ofSource(branch: ParsedBranch, select: Select, fixed: FixedValues, sour
   if (narrowed === 'maybe-one') return undecided;
   const isEvident = rows.isEvident && (narrowed === 'none' || rows.cause === 'group' || rows.cause === 'partition');
   if (source.join === 'from') return { ...rows, isEvident };
+  if (!rows.isEvident) return undecided;
   const name =
     branch.nodeOf(source)?.name ?? (source.kind === 'table' ? source.parts.at(-1)?.name : nameOfSource(source));
   const reason = `the join to ${name ? `\`${name}\`` : 'a subquery'} can match several rows, since ${rows.reason}`;

@@ -2,7 +2,7 @@ import { ingredientsOf, trace } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Scopes, Value } from '../../sql/scopes';
 import type { Expression, Select } from '../../sql/tree';
-import { isAggregating } from '../../sql/walk';
+import { conjunctsOf, isAggregating } from '../../sql/walk';
 import type { Span } from '../../text/span';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
@@ -18,6 +18,10 @@ import {
   unique,
   unknownRows,
 } from './uniqueness';
+
+/** Things that outlive a day, as an order or a transaction need not. */
+const lastingEntity =
+  /^(user|customer|account|client|tenant|product|store|shop|device|sensor|campaign)(_?(id|key))?$|^(sku|country|region)$/;
 
 /** A GROUP BY, a DISTINCT ON or a filtered rank: at most one row is left for each value of its keys. */
 interface Reduction {
@@ -65,7 +69,8 @@ function uniquenessOf(
     const extra = reduction.keys.filter((key) => !proven.determines(key));
     const varying = extra.filter((key) => !assumed.determines(key));
     const isEvident =
-      (rows.kind === 'repeats' && rows.isEvident && varying.length > 0) || differsInTime(branch.scopes, seeds, extra);
+      (rows.kind === 'repeats' && rows.isEvident && varying.length > 0) ||
+      (isUnfiltered(select) && differsInTime(branch.scopes, seeds, extra));
     const names = quoteNames(extra.map((key) => branch.textAt(key.span)));
     const reason =
       reduction.cause === 'group'
@@ -106,7 +111,15 @@ function selectsOnly(scopes: Scopes, select: Select, fixed: FixedValues): boolea
   });
 }
 
-/** A key that is only a period cannot determine anything else, and one without any time cannot determine a period. */
+/** A join or a test for one value may leave the other columns a single value too. */
+function isUnfiltered({ sources, where }: Select): boolean {
+  return (
+    sources.length === 1 &&
+    !conjunctsOf(where).some((test) => test.kind === 'binary' && test.operator === '=' && test.left.kind === 'column')
+  );
+}
+
+/** A key that is only a period cannot determine anything else, and one that is only a lasting entity cannot determine a period. */
 function differsInTime(scopes: Scopes, key: readonly Value[], extra: readonly Value[]): boolean {
   const isBucket = (value: Value): boolean =>
     value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
@@ -115,7 +128,9 @@ function differsInTime(scopes: Scopes, key: readonly Value[], extra: readonly Va
     (value.kind === 'sourceColumn' && /(^|_)(date|day|hour|week|month|time|timestamp|at|ts)$/.test(value.name));
   const hasTime = (value: Value): boolean => [...ingredientsOf(scopes, value)].some(isTime);
   if (key.length > 0 && key.every((value) => trace(scopes, value).every(isTime))) return !extra.every(hasTime);
-  return !key.some(hasTime) && extra.some((value) => trace(scopes, value).every(isBucket));
+  const isEntity = (value: Value): boolean =>
+    trace(scopes, value).every((end) => end.kind === 'sourceColumn' && lastingEntity.test(end.name));
+  return key.length > 0 && key.every(isEntity) && extra.some((value) => trace(scopes, value).every(isBucket));
 }
 
 /** Numbering the rows of each key shows that the author expects several. */

@@ -26,7 +26,7 @@ export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: 
   const isSettled =
     computed.uniqueness.kind === 'unique' || (computed.uniqueness.kind === 'repeats' && computed.uniqueness.isEvident);
   return {
-    uniqueness: tested && !isSettled ? againstTestedKey(node, columns, tested) : computed.uniqueness,
+    uniqueness: tested && !isSettled ? againstTestedKey(facts, node, columns, tested) : computed.uniqueness,
     determines,
   };
 }
@@ -37,9 +37,17 @@ function mergeKeyOf(facts: ProjectFacts, node: Extract<ProjectNode, { kind: 'mod
 }
 
 /** A table may have a natural key besides the one that is tested, so only a part of that key or a foreign key is evident. */
-function againstTestedKey(node: ProjectNode, columns: readonly string[], key: Stated<readonly string[]>): Uniqueness {
+function againstTestedKey(
+  facts: ProjectFacts,
+  node: ProjectNode,
+  columns: readonly string[],
+  key: Stated<readonly string[]>,
+): Uniqueness {
   const [only = '', another] = columns;
   const isPartOfKey = columns.every((name) => key.value.includes(name));
+  // A partition column is often put in a key only so that a merge can skip partitions.
+  const partitions = node.kind === 'model' ? settingOf(facts.compiler, node).config.list('partition_by') : [];
+  if (key.value.every((name) => columns.includes(name) || partitions.includes(name))) return undecided;
   const entity = only.replace(/_?(id|key|number|no|code)$/, '');
   const namesOwnRow =
     /(^|_)(uuid|guid|sk|pk|hash|unique|surrogate)(_|$)/.test(only) ||
@@ -51,7 +59,8 @@ function againstTestedKey(node: ProjectNode, columns: readonly string[], key: St
     cause: 'tested-key',
     reason: `\`${node.label}\` has one row for each ${quoteNames(key.value)}`,
     location: key.location,
-    isEvident: isPartOfKey || another === undefined,
+    isEvident:
+      node.kind === 'model' && key.value.length > 2 ? false : isPartOfKey || (!another && key.value.length === 1),
   };
 }
 

@@ -33,6 +33,8 @@ export function weakest(verdicts: readonly Uniqueness[]): Uniqueness {
   return repeats.find(({ isEvident }) => isEvident) ?? repeats[0] ?? fallback;
 }
 
+/** Long lists and long expressions are cut short, to keep a message readable. */
 export function quoteNames(names: readonly string[]): string {
-  return names.map((name) => `\`${name.replace(/\s+/g, ' ')}\``).join(', ');
+  const quoted = names.slice(0, 4).map((name) => `\`${name.replace(/\s+/g, ' ').replace(/^(.{50}).+/, '$1…')}\``);
+  return quoted.join(', ') + (names.length > 4 ? ` and ${names.length - 4} more` : '');
 }

@@ -53,6 +53,7 @@ without tests is taken to be unique on what it is joined by. A coarse key under 
     if (verdict.kind !== 'repeats' || isCoarseOnPurpose(context, key, verdict)) return;
 
     const isTested = compiler.declared(node).uniqueKeys.some(({ value }) => value.every((name) => key.includes(name)));
+    if (isTested && !verdict.isEvident) return;
     const fixes = [deduplicate, widenKey];
     const hasVersions = verdict.cause === 'tested-key' || verdict.cause === 'unfiltered-rank';
     yield {

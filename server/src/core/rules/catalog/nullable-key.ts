@@ -40,6 +40,7 @@ A column that is coalesced, filtered or tested \`not_null\` is left alone, and s
     const branch = model.incremental.parsed;
     const { key, nullKeysMatch } = model.strategy;
     if (!branch || !key || nullKeysMatch || !keyColumnsOf(facts, model)) return;
+    const reported = new Set<string>();
     const bare = key.parts.filter((part) => !/coalesce|nvl|ifnull|concat/i.test(part));
     for (const { name } of bare.flatMap((part) => columnsNamedBy(facts, part))) {
       if (compiler.declared(node).columns.get(name)?.notNull) continue;
@@ -47,7 +48,8 @@ A column that is coalesced, filtered or tested \`not_null\` is left alone, and s
         .outputs(branch.query, name)
         .map((value) => facts.nullabilityOf(branch, value))
         .find((nullability) => nullability.kind === 'nullable');
-      if (!cause) continue;
+      if (!cause || reported.has(cause.reason)) continue;
+      reported.add(cause.reason);
       yield {
         at: configPlace(context, 'unique_key', 'value'),
         message: `The key column \`${name}\` can be NULL, because ${cause.reason}. Such a row never matches its stored copy, so every run that reads it inserts it again. Coalesce the column, or hash the key's parts into one.`,

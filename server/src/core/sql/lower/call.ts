@@ -1,6 +1,7 @@
 import { isMaskable } from '../mend';
 import { isAggregateName } from '../normalise/aggregates';
 import { castTo, normaliseCall } from '../normalise/functions';
+import { intervalOf } from '../normalise/time';
 import type { TokenRange } from '../token-range';
 import type { Expression, Ordering, Window } from '../tree';
 import { fieldsOf, kindOf, type Lowering, lowerList, type Raw, type RawWindow } from './raw';
@@ -29,6 +30,10 @@ export function lowerCall(lowering: Lowering, raw: Raw, range: TokenRange): Expr
   if (/^(try_)?convert$/.test(name) && lowering.dialect !== 'postgresql') {
     const [type, operand] = inner.list();
     if (type && operand) return castTo(type.text, lowering.expression(undefined, operand), span, name !== 'convert');
+  }
+
+  if (name === 'make_interval' && inner.keyword(1) === '=>' && inner.list().length === 1) {
+    return intervalOf(lowering.expression(undefined, inner.slice(2)), inner.keyword(0), span);
   }
 
   let call = raw;

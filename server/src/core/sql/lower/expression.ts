@@ -64,6 +64,7 @@ export function lowerLeaf(lowering: Lowering, range: TokenRange): Expression | u
 export function lowerCompound(lowering: Lowering, raw: Raw, range: TokenRange): Expression {
   return (
     (range.isGroup ? lowerGroup(lowering, raw, range) : undefined) ??
+    (isCompoundInterval(range) ? intervalOf(textLiteral(range.slice(1)), '', range.span) : undefined) ??
     lowerOperator(lowering, raw, range) ??
     (callLength(range) === range.length ? lowerCall(lowering, raw, range) : undefined) ??
     lowerOpaque(lowering, raw, range)
@@ -90,6 +91,7 @@ function lowerOperator(lowering: Lowering, raw: Raw, range: TokenRange): Express
       return lowerNot(lowering, fields, range);
     case 'neg': {
       const operand = lowering.expression(fields.this, range.slice(1));
+      if (operand.kind === 'interval') return { ...operand, duration: operand.duration && -operand.duration, span };
       const isNumber = operand.kind === 'literal' && operand.type === 'number' && !operand.value.startsWith('-');
       return isNumber
         ? { ...operand, value: `-${operand.value}`, span }
@@ -240,16 +242,21 @@ function lowerCast(lowering: Lowering, fields: RawFields, range: TokenRange): Ex
   return castTo(body.slice(separator + 1).text, operand, range.span, isCall && range.keyword(0) !== 'cast');
 }
 
-/** `interval '3 days'`, `interval 3 day`, `interval (n) day` or Spark's `interval 1 day 2 hours`. */
+/** `interval '3 days'`, `interval 3 day` or `interval (n) day`. */
 function lowerInterval(lowering: Lowering, range: TokenRange): Expression | undefined {
   const body = range.slice(1);
   if (range.keyword(0) !== 'interval' || body.length === 0) return undefined;
   if (body.length === 1) return intervalOf(lowering.expression(undefined, body), '', range.span);
   const unit = body.at(body.length - 1);
   if (unit?.kind !== 'word' || body.indexOf('to') < body.length) return undefined;
-  const amount = body.slice(0, body.length - 1);
-  const isCompound = amount.length > 2 && /^\d+ [a-z]+ \d/.test(amount.text);
-  return isCompound
-    ? intervalOf({ kind: 'literal', type: 'string', value: body.text, span: body.span }, '', range.span)
-    : intervalOf(lowering.expression(undefined, amount), unit.text, range.span);
+  return intervalOf(lowering.expression(undefined, body.slice(0, body.length - 1)), unit.text, range.span);
+}
+
+/** Spark's `interval 1 day 2 hours`, which polyglot reads as a sum. */
+function isCompoundInterval(range: TokenRange): boolean {
+  return range.keyword(0) === 'interval' && range.length <= 15 && /^interval( \d+ [a-z]+){2,}$/.test(range.text);
+}
+
+function textLiteral({ text, span }: TokenRange): Expression {
+  return { kind: 'literal', type: 'string', value: text, span };
 }

@@ -24,13 +24,31 @@ export function lowerOpaque(lowering: Lowering, raw: Raw, range: TokenRange): Op
     } else if (call > 0 && call < range.length) {
       length = call;
       children.push(lowering.expression(undefined, rest.slice(0, length)));
-    } else if (columns.has(head) && !parameters.has(head) && !isInnerName && !/^(\(|=>)$/.test(rest.keyword(1))) {
+    } else if (
+      (raw ? columns.has(head) : standsAlone(range, position)) &&
+      !parameters.has(head) &&
+      !isInnerName &&
+      !/^(\(|=>)$/.test(rest.keyword(1))
+    ) {
       length = 2 * rest.path().length - 1;
       children.push(lowering.expression(undefined, rest.slice(0, length)));
     }
     position += length;
   }
   return { kind: 'opaque', children, span: range.span };
+}
+
+/** Where polyglot gave no tree, a name with no word beside it is taken for a column. */
+function standsAlone(range: TokenRange, position: number): boolean {
+  const isWord = (at: number): boolean =>
+    range.at(at)?.kind === 'word' && !/^(value|returning)$/.test(range.keyword(at));
+  const length = 2 * range.slice(position).path().length - 1;
+  return (
+    length > 0 &&
+    !isWord(position - 1) &&
+    !isWord(position + length) &&
+    !/^(value|returning)$/.test(range.keyword(position))
+  );
 }
 
 /** The first names of the columns in a tree, and the parameters of its lambdas. */

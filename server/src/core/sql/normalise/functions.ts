@@ -52,6 +52,8 @@ export function normaliseCall(call: Call, dialect: Dialect): Expression {
     return { kind: 'coalesce', args: [first, { kind: 'literal', type: 'number', value: '0', span }], span };
   if (/^(if|iff|iif)$/.test(name) && second)
     return { kind: 'case', arms: [{ when: first, result: second }], otherwise: third, span };
+  if (name === 'extract' && first.kind === 'column' && first.name === 'date' && second)
+    return castTo('date', second, span);
   const conversion = conversions.exec(name);
   // A second argument is a format or a time zone when it is a string; otherwise the call builds a date from parts.
   const isPlain =

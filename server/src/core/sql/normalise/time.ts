@@ -32,6 +32,9 @@ export function constantNumber(expression: Expression): number | undefined {
 /** With no `unitName`, the amount is a string such as `'3 days'`, or an expression that builds one. */
 export function intervalOf(amount: Expression, unitName: string, span: Span): Interval {
   if (unitName) return { kind: 'interval', ...amountOf(amount, unitName), span };
+  if (amount.kind === 'binary' && amount.operator === '||' && amount.right.kind === 'literal') {
+    return intervalOf(amount.left, amount.right.value.trim() || '?', span);
+  }
   const text = amount.kind === 'literal' ? amount.value : '';
   const unit = timeUnitNamed(/[a-z]+/i.exec(text)?.[0] ?? '');
   const [, hours, minutes, seconds = 0] = /^(\d+):(\d\d)(?::(\d\d))?$/.exec(text) ?? [];

@@ -1,0 +1,21 @@
+import type { Dialect } from '../../../server/src/core/sql/dialect';
+import { parseExpression, parseSql } from '../../../server/src/core/sql/parse';
+import type { Expression, Query, Select } from '../../../server/src/core/sql/tree';
+
+export function queryOf(sql: string, dialect: Dialect = 'duckdb'): Query {
+  const { query, error } = parseSql(sql, dialect);
+  if (error) throw new Error(`${error.message} in ${sql}`);
+  return query;
+}
+
+export function selectOf(sql: string, dialect: Dialect = 'duckdb'): Select {
+  const query = queryOf(sql, dialect);
+  if (query.kind !== 'select') throw new Error(`Not a select: ${sql}`);
+  return query;
+}
+
+export function expressionOf(sql: string, dialect: Dialect = 'duckdb'): Expression {
+  const { expression, error } = parseExpression(sql, dialect);
+  if (error) throw new Error(`${error.message} in ${sql}`);
+  return expression;
+}
