@@ -1,4 +1,3 @@
-import { readKey } from '../../plan/resolve-strategy';
 import { settingOf } from '../../plan/setting';
 import type { Stated } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
@@ -65,9 +64,11 @@ function againstTestedKey(
 }
 
 function snapshotAgreement(facts: ProjectFacts, node: ProjectNode, columns: readonly string[]): Agreement {
-  const key = readKey(settingOf(facts.compiler, node).config)?.parts.map((part) => part.toLowerCase());
+  const key = settingOf(facts.compiler, node)
+    .config.list('unique_key')
+    .map((part) => part.toLowerCase());
   const setting = facts.compiler.config(node).winners.get('unique_key');
-  if (!key || !setting) return unknownRows;
+  if (key.length === 0 || !setting) return unknownRows;
   const hasKey = key.every((name) => columns.includes(name));
   if (columns.includes('dbt_scd_id') || (hasKey && snapshotColumns.some((name) => columns.includes(name))))
     return oneRow;
