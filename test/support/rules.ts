@@ -16,6 +16,9 @@ export interface CaseOptions {
   path?: string;
 }
 
+/** A row of a table of tests: what it shows, the model, and its surroundings. */
+export type Case = [string, string, CaseOptions?];
+
 type RuleName = Rule | string;
 
 export const modelPath = 'models/example.sql';

@@ -1,4 +1,4 @@
-import type { Slice } from '../facts/slice/slice';
+import type { Slice, Watermark } from '../facts/slice/slice';
 import { ingredientsOfTerms, type Terms } from '../facts/slice/terms';
 import type { Expression, Query } from '../sql/tree';
 import { conjunctsOf, descendantsOf } from '../sql/walk';
@@ -8,16 +8,24 @@ import type { RuleContext } from './rule';
 export function readsEverything({ model, compiler }: RuleContext, slice: Slice): boolean {
   const { parsed } = slice.terms;
   const { rendered, scopes } = parsed;
-  if (slice.filters.length > 0 || slice.commonBounds.some(({ bound }) => bound.anchor.kind !== 'literal')) return false;
-  if (rendered.unknowns.length > 0 || model.full.rendered.sql !== model.incremental.rendered.sql) return false;
-  if (scopes.tables.length === 0 || scopes.tables.some((table) => parsed.isThis(table)) || returnsNothing(parsed.query))
-    return false;
-  // A date that Jinja prints, as from a var, is there to be changed from run to run.
+  if (slice.filters.length > 0 || movingBounds(slice).length > 0) return false;
   if (
-    slice.commonBounds.some(({ boundExpression }) => !boundExpression || !parsed.locate(boundExpression.span).literal)
+    rendered.unknowns.length > 0 ||
+    model.full.parsed?.scopes.tables.length !== scopes.tables.length ||
+    parsed.query.limit !== undefined
   )
     return false;
+  if (scopes.tables.length === 0 || scopes.tables.some((table) => parsed.isThis(table)) || returnsNothing(parsed.query))
+    return false;
   return !hasSlicedParent(compiler, slice.terms, new Set());
+}
+
+/** The bounds in both branches that change from run to run. A date that Jinja prints, as from a var, is there to. */
+export function movingBounds({ commonBounds, terms }: Slice): Watermark[] {
+  return commonBounds.filter(
+    ({ bound, boundExpression }) =>
+      bound.anchor.kind !== 'literal' || !boundExpression || !terms.parsed.locate(boundExpression.span).literal,
+  );
 }
 
 /** Whether the result has the date of the run in it, as a table does that keeps one copy for each run. */
@@ -30,8 +38,7 @@ export function stampsEachRun({ terms, flow }: Slice): boolean {
 
 /** Packages make empty tables this way, for hooks to fill. */
 function returnsNothing(query: Query): boolean {
-  const isConstant = query.kind === 'select' && conjunctsOf(query.where).some((test) => isFalse(test));
-  return isConstant || (query.limit?.kind === 'literal' && query.limit.value === '0');
+  return query.kind === 'select' && conjunctsOf(query.where).some(isFalse);
 }
 
 function isFalse(test: Expression): boolean {

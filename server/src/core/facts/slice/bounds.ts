@@ -3,7 +3,7 @@ import type { Value } from '../../sql/scopes';
 import type { Aggregate, Call, Expression, Literal, Query, Select } from '../../sql/tree';
 import { columnsIn, conjunctsOf, isAggregating, operandsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
-import { DAY, type Duration, type TimeUnit } from '../../time/duration';
+import { DAY, type Duration, type TimeUnit, unitLength } from '../../time/duration';
 import { parseInstant } from '../../time/instant';
 import { bucketAfterMove, bucketStartingAt, coarser, truncationOf } from './buckets';
 import type { Anchor, Bound, TargetAnchor } from './slice';
@@ -32,8 +32,10 @@ export function anchoredAt(anchor: Anchor, bucket?: TimeUnit): Bound {
 
 export function movedBack(bound: Bound, amount: Duration | undefined, step: TimeUnit | undefined): Bound {
   const lookback = amount === undefined || bound.lookback === undefined ? undefined : bound.lookback + amount;
-  const isWholeDays = amount !== undefined && amount % DAY === 0 && bound.bucket === 'day';
-  return { ...bound, lookback, bucket: isWholeDays ? 'day' : bucketAfterMove(bound.bucket, step) };
+  const { bucket } = bound;
+  const hasOneLength = bucket !== undefined && unitLength[bucket] <= unitLength.week;
+  const staysAligned = hasOneLength && amount !== undefined && amount % unitLength[bucket] === 0;
+  return { ...bound, lookback, bucket: staysAligned ? bucket : bucketAfterMove(bucket, step) };
 }
 
 /** Evaluates the expressions that have one value for all rows, as an anchor and a distance from it. */

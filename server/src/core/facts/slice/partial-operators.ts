@@ -1,5 +1,5 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
-import type { Aggregate, Expression, Ordering, Window } from '../../sql/tree';
+import type { Aggregate, Expression, Ordering, Select, Window } from '../../sql/tree';
 import type { Flow, SelectFlow } from './flow';
 import { Groups, type Links } from './groups';
 import { keyTermsOf, updatedColumns } from './key-terms';
@@ -8,7 +8,7 @@ import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Ter
 import { isTemporal, timeOf } from './time-of';
 import { hasAntiJoin, roleOf } from './watermarks';
 
-const rankings = new Set(['row_number', 'rank', 'dense_rank']);
+const rankings = new Set(['row_number', 'rank', 'dense_rank', 'distinct on']);
 const arbitraryPicks = new Set(['any_value', 'arbitrary', 'any', 'first', 'anylast']);
 const latestPicks = new Set(['max_by', 'arg_max', 'argmax']);
 
@@ -36,7 +36,11 @@ class OperatorSearch {
       const steps = select && this.flow.selects.get(select);
       return (steps && this.partial(operator, steps)) ?? [];
     });
-    return operators.toSorted((a, b) => a.span.start - b.span.start);
+    const distinctOns = [...this.flow.selects].flatMap(([select, steps]) => {
+      const ranking = this.rankingOf(select);
+      return (ranking && this.partial(ranking, steps)) ?? [];
+    });
+    return [...operators, ...distinctOns].toSorted((a, b) => a.span.start - b.span.start);
   }
 
   /** Those that reach a column which the write updates, or that decide which rows are returned. */
@@ -53,6 +57,24 @@ class OperatorSearch {
         return this.terms.of(test);
       });
     return ingredientsOfTerms([...fresh, ...tested]).filter((term) => term.kind === 'operator');
+  }
+
+  /** DISTINCT ON keeps the first row of each partition, as a ranking does. */
+  private rankingOf({ distinctOn, orderBy, keyword }: Select): OperatorTerm | undefined {
+    if (distinctOn.length === 0) return undefined;
+    const keys = distinctOn.map((key) => this.terms.of(key));
+    const order = orderBy.filter(({ expression }) => !keys.includes(this.terms.of(expression)));
+    const expression: Window = {
+      kind: 'window',
+      name: 'distinct on',
+      span: keyword,
+      args: [],
+      partitionBy: distinctOn,
+      orderBy: order,
+    };
+    const ranking: OperatorTerm = { kind: 'operator', id: -1, inputs: [], expression, keys };
+    this.deduplications.add(ranking);
+    return ranking;
   }
 
   private partial(operator: OperatorTerm, steps: SelectFlow): PartialOperator | undefined {
@@ -119,8 +141,16 @@ class OperatorSearch {
     return key.every((term) => groups.fixes(term)) || !isCoarserThanKey;
   }
 
+  /** By a time, or by the id of a log. Any other order is taken to break ties between copies of one row. */
   private isByTime({ expression }: Ordering): boolean {
-    return isTemporal(this.terms.of(expression));
+    const term = this.terms.of(expression);
+    if (term.kind !== 'column' || !term.node || isTemporal(term)) return isTemporal(term);
+    const { facts } = this.terms;
+    const isLog = facts.traits(term.node).appendOnly?.value === true;
+    return (
+      roleOf(facts, term) === 'rising-id' ||
+      (isLog && facts.grain(term.node).keys.some((key) => key.join() === term.name))
+    );
   }
 
   /** A window that looks a bounded way back is right if its input reaches further back than the rows returned. */

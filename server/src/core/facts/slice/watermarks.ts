@@ -55,6 +55,13 @@ export function roleOf(facts: ProjectFacts, { node, name }: InputColumn): Column
   return (node ? facts.role(node, name) : roleByName(name))?.kind;
 }
 
+/** The same columns as they stand in the sources, past any upstream models. */
+export function originsOf(facts: ProjectFacts, columns: readonly InputColumn[]): InputColumn[] {
+  return columns.flatMap((column): readonly InputColumn[] =>
+    column.node ? facts.origins(column.node, column.name) : [column],
+  );
+}
+
 /** The role of each column that the watermark tests. */
 export function rolesOf(facts: ProjectFacts, { columns }: Watermark): (ColumnRole['kind'] | undefined)[] {
   return columns.map((column) => roleOf(facts, column));

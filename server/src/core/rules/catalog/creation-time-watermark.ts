@@ -2,7 +2,7 @@ import { isLowerBound } from '../../facts/slice/comparisons';
 import type { InputColumn, Slice, Watermark } from '../../facts/slice/slice';
 import { columnsOfTerms } from '../../facts/slice/terms';
 import { isTemporal } from '../../facts/slice/time-of';
-import { inputsOf, isWatermark, updateTimeOf } from '../../facts/slice/watermarks';
+import { inputsOf, isWatermark, originsOf, roleOf, updateTimeOf } from '../../facts/slice/watermarks';
 import type { ProjectNode } from '../../project/nodes';
 import { descendantsOf } from '../../sql/walk';
 import { fixOf } from '../fixes/fix';
@@ -48,24 +48,50 @@ export const creationTimeWatermark: Rule = {
   *check(context): Iterable<Finding> {
     const { slice, facts, model } = context;
     if (!slice || model.strategy.write === 'append' || model.strategy.name === 'microbatch') return;
-    const watermarks = slice.filters.filter(isWatermark).filter(isLowerBound);
     for (const { filters } of slice.conditions) {
       const [watermark] = filters;
-      if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark)) continue;
-      const [input, another] = inputsOf(watermark);
+      if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark) || !filters.every(isWatermark)) continue;
       const { kind } = watermark.bound.anchor;
-      if (!input || another || (kind !== 'target' && kind !== 'clock') || !filters.every(isWatermark)) continue;
-      const tested = watermarks.flatMap(({ columns }) => columns).filter(({ node }) => node?.id === input.id);
-      const updateTime = tested.every((column) => isFixedAtCreation(context, column)) && updateTimeOf(facts, input);
-      if (!updateTime || !readsEditableColumn(context, slice, input)) continue;
+      if (kind !== 'target' && kind !== 'clock') continue;
+      // A staging model may rename the creation time or drop the update time, so the sources are asked as well.
+      const missed =
+        missedEdits(context, slice, watermark, (columns) => columns) ??
+        missedEdits(context, slice, watermark, (columns) => originsOf(facts, columns));
+      if (!missed) continue;
       yield {
         at: watermark,
-        message: `\`${watermark.text}\` stays the same when a row of ${input.label} is edited, so changes to older rows are never loaded. Filter on \`${updateTime}\`, then rebuild once.`,
-        fixes: () => [switchColumn(slice, watermark, updateTime)],
+        message: `\`${watermark.text}\` stays the same when a row of ${missed.input.label} is edited, so changes to older rows are never loaded. Filter on \`${missed.updateTime}\`, then rebuild once.`,
+        fixes: () => [switchColumn(slice, watermark, missed.updateTime)],
       };
     }
   },
 };
+
+/** The input whose edits matter to the result and pass no filter. `trace` says how far back to follow columns. */
+function missedEdits(
+  context: RuleContext,
+  { terms, flow, filters }: Slice,
+  watermark: Watermark,
+  trace: (columns: readonly InputColumn[]) => readonly InputColumn[],
+): { input: ProjectNode; updateTime: string } | undefined {
+  const [input, another] = inputsOf({ columns: trace(watermark.columns) });
+  const updateTime = input && !another && updateTimeOf(context.facts, input);
+  if (!input || !updateTime) return undefined;
+  const editable = (columns: readonly InputColumn[]): InputColumn[] =>
+    trace(columns).filter((column) => column.node?.id === input.id && !isFixedAtCreation(context, column));
+  const watched = filters
+    .filter(isWatermark)
+    .filter(isLowerBound)
+    .flatMap(({ columns }) => columns);
+  if (
+    editable(watched).length > 0 ||
+    watched.some((column) => /^(load|update)-time$/.test(roleOf(context.facts, column) ?? ''))
+  )
+    return undefined;
+  const tested = [...flow.selects.values()].flatMap((select) => select.commonTests.map((test) => terms.of(test)));
+  const read = editable(columnsOfTerms([...flow.returned, ...tested]));
+  return read.some(({ name }) => !/(^|_)id$/.test(name)) ? { input, updateTime } : undefined;
+}
 
 function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: InputColumn): boolean {
   const role = node && facts.role(node, name)?.kind;
@@ -74,12 +100,6 @@ function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: Inp
     name === compiler.declared(node).eventTime?.value.toLowerCase() ||
     facts.grains.ofNode(node, [name]).uniqueness.kind === 'unique'
   );
-}
-
-function readsEditableColumn(context: RuleContext, { terms, flow }: Slice, input: ProjectNode): boolean {
-  const tested = [...flow.selects.values()].flatMap((select) => select.commonTests.map((test) => terms.of(test)));
-  const columns = columnsOfTerms([...flow.returned, ...tested]).filter(({ node }) => node?.id === input.id);
-  return columns.some((column) => !isFixedAtCreation(context, column) && !/(^|_)id$/.test(column.name));
 }
 
 /** Renames the column on both sides, which takes a plain comparison and a model that returns the update time. */

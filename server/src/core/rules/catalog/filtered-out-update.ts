@@ -1,14 +1,14 @@
 import { keyTermsOf } from '../../facts/slice/key-terms';
-import type { Slice } from '../../facts/slice/slice';
-import { type ColumnTerm, columnsOfTerms, ingredientsOfTerms, type Terms } from '../../facts/slice/terms';
-import { isWatermark, updateTimeOf } from '../../facts/slice/watermarks';
+import type { InputColumn, Slice } from '../../facts/slice/slice';
+import { columnsOfTerms, ingredientsOfTerms, type Terms } from '../../facts/slice/terms';
+import { isWatermark, originsOf, updateTimeOf } from '../../facts/slice/watermarks';
 import type { Expression, Query } from '../../sql/tree';
 import { conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
 import type { Finding, Rule, RuleContext } from '../rule';
 
 const deletionFlag = /(^|_|^is)(deleted|archived|removed|voided|cancell?ed)(_at|_on|_date|_flag)?$/;
-const stateName = /^(\w+_)?(status|state|stage)$|(^|_)(active|enabled|current|open|closed|valid)$/;
+const stateName = /^(\w+_)?(status|state|stage|tier|amount|balance)$|(^|_)(active|enabled|current|open|closed|valid)$/;
 
 export const filteredOutUpdate: Rule = {
   name: 'filtered-out-update',
@@ -95,14 +95,17 @@ function changingFlag(
   context: RuleContext,
   slice: Slice,
   { terms, test }: RowTest,
-): (RowTest & { flag: ColumnTerm }) | undefined {
+): (RowTest & { flag: InputColumn }) | undefined {
   const { facts } = context;
   const isIncrementalOnly = slice.filters.some(
     (filter) => filter.kind !== 'other' && terms === slice.terms && encloses(test.span, filter.span),
   );
+  // A value that has been set is seldom unset.
+  if (test.kind === 'isNull' && test.negated) return undefined;
   if (isIncrementalOnly || partsOf(test).some((part) => 'query' in part)) return undefined;
   const key = columnsOfTerms(keyTermsOf(slice.terms, context.model.strategy) ?? []).map(({ name }) => name);
-  const flag = columnsOfTerms([terms.of(test)]).find(({ node, name }) => {
+  const columns = columnsOfTerms([terms.of(test)]);
+  const flag = [...columns, ...originsOf(facts, columns)].find(({ node, name }) => {
     if (!node || key.includes(name) || !(deletionFlag.test(name) || stateName.test(name))) return false;
     if (facts.traits(node).appendOnly?.value) return followsDeduplication(terms, test);
     return deletionFlag.test(name) || updateTimeOf(facts, node) !== undefined;
@@ -117,6 +120,6 @@ function followsDeduplication(terms: Terms, test: Expression): boolean {
   const later = isInWhere ? conjunctsOf(select?.qualify) : [];
   const earlier = select ? testsOn(terms, select).filter((other) => !later.includes(other.test)) : [];
   return ingredientsOfTerms(earlier.map((other) => other.terms.of(other.test))).some(
-    (term) => term.kind === 'operator',
+    (term) => term.kind === 'operator' && term.expression.kind === 'window',
   );
 }

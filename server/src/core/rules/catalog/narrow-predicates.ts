@@ -122,8 +122,7 @@ function gapOf(context: RuleContext, slice: Slice, window: TargetWindow, stored:
   if (filter)
     return { filter, reason: `the filter lets in rows from ${describeBound(filter.bound)}`, isOnlyWider: true };
   const edits = watermarks.find((watermark) => rolesOf(facts, watermark).includes('update-time'));
-  if (edits && isMoving)
-    return { filter: edits, reason: `the filter on \`${edits.text}\` lets in an edit to a row of any age` };
+  if (edits) return { filter: edits, reason: `the filter on \`${edits.text}\` lets in an edit to a row of any age` };
   const isWider = watermarks.every((watermark) => rereadsRows(watermark) && fitsIn(watermark, window) === false);
   return isWider
     ? { filter: first, reason: `the filter on \`${first.text}\` reads rows again from ${describeBound(first.bound)}` }

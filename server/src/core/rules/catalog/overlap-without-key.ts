@@ -7,7 +7,7 @@ import { fixOf } from '../fixes/fix';
 import { inSource } from '../fixes/sql-edits';
 import { keyFor, upsertEdits } from '../fixes/upsert';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
-import { readsEverything, stampsEachRun } from '../unfiltered';
+import { movingBounds, readsEverything, stampsEachRun } from '../unfiltered';
 
 export const overlapWithoutKey: Rule = {
   name: 'overlap-without-key',
@@ -84,9 +84,7 @@ function overlapOf(slice: Slice): Watermark | undefined {
   const tested =
     conditions.length > 0
       ? conditions.map(overlapIn)
-      : slice.commonBounds.filter(
-          (bound) => !isUpperBound(bound) && bound.bound.anchor.kind === 'clock' && !stampsEachRun(slice),
-        );
+      : movingBounds(slice).filter((bound) => !isUpperBound(bound) && rereadsRows(bound) && !stampsEachRun(slice));
   return tested.includes(undefined) ? undefined : tested[0];
 }
 

@@ -1,4 +1,4 @@
-import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
+import { isLowerBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
 import { isWatermark, skipsAhead } from '../../facts/slice/watermarks';
