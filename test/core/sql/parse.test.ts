@@ -176,7 +176,7 @@ describe('bad input', () => {
   it.each([
     ['', 'syntax'],
     ["select 'open", 'syntax'],
-    ['select (a', 'syntax'],
+    ['select (a', 'invalid'],
     ['delete from t', 'unsupported'],
     ['select 1; select 2', 'unsupported'],
     [`select ${'('.repeat(MAX_NESTING + 1)}1${')'.repeat(MAX_NESTING + 1)}`, 'limit'],

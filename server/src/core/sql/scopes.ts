@@ -78,7 +78,10 @@ export class Scopes extends QueryStructure {
     if (renamed.length === 0) return own;
     return own.complete
       ? { names: [...renamed, ...own.names.slice(renamed.length)], complete: true }
-      : { names: renamed, complete: source.kind === 'function' || query?.kind === 'values' };
+      : {
+          names: renamed,
+          complete: (source.kind === 'function' && this.dialect !== 'bigquery') || query?.kind === 'values',
+        };
   }
 
   sourceColumn(source: Source, name: string): SourceColumn {

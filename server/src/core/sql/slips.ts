@@ -19,9 +19,13 @@ export function findSlip(range: TokenRange, dialect: Dialect): SqlError | undefi
   const clauses = [''];
   for (let position = 0; position < range.length; position++) {
     const keyword = range.keyword(position);
-    if (!keyword || range.keyword(position - 1) === 'as') continue;
-    const message = describeSlip(range, position, clauses.at(-1) ?? '', dialect);
+    if (!keyword || (range.keyword(position - 1) === 'as' && keyword !== '(')) continue;
+    const isUnopened = keyword === ')' && clauses.length === 1;
+    const message = isUnopened
+      ? 'This parenthesis closes nothing.'
+      : describeSlip(range, position, clauses.at(-1) ?? '', dialect);
     if (message) return { kind: 'invalid', message, span: range.slice(position, position + 1).span };
+
     if (keyword === '(') clauses.push('');
     else if (keyword === ')') clauses.pop();
     else if (opensClause(range, position, clauses.at(-1) ?? '')) clauses.splice(-1, 1, keyword);
@@ -39,6 +43,15 @@ function opensClause(range: TokenRange, position: number, clause: string): boole
 function describeSlip(range: TokenRange, position: number, clause: string, dialect: Dialect): string | undefined {
   const [keyword, next] = [range.keyword(position), range.keyword(position + 1)];
   const word = keyword.toUpperCase();
+  if (keyword === '(' && range.at(position)?.reach === 0) return 'This parenthesis is never closed.';
+  if (
+    keyword === ')' &&
+    range.keyword(position + 2) === 'as' &&
+    range.keyword(position + 3) === '(' &&
+    range.inside(position + 3).startsQuery
+  ) {
+    return 'A comma is missing between two CTEs.';
+  }
   if (keyword === ',') {
     if (next === ',') return 'Two commas stand in a row.';
     if (next === 'from' && refusesTrailingComma.has(dialect)) return 'A comma stands before FROM.';

@@ -4,6 +4,7 @@ import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
 import type { Expression, Select, Source, Window } from '../../sql/tree';
 import { columnsIn, conjunctsOf, operandsOf } from '../../sql/walk';
+import { DAY, type Duration, timeUnitNamed, unitLength } from '../../time/duration';
 import type { ParsedBranch } from '../model-facts';
 import type { Grains } from './grains';
 import type { Agreement } from './uniqueness';
@@ -33,6 +34,8 @@ export class FixedValues {
   readonly computed = new Set<Expression>();
   private readonly columns = new Map<Source, Set<string>>();
   private readonly expressions = new Set<string>();
+  /** For each time that is fixed only to its hour or day, by fingerprint, the length of that period. */
+  private readonly periods = new Map<string, Duration>();
   private readonly given = new Set<Value>();
   private readonly pinned = new Set<Source>();
   private determined = new DeepCache<Value, boolean>(false);
@@ -87,6 +90,7 @@ export class FixedValues {
       if (value.kind === 'column') return scopes.candidates(value).some((candidate) => this.determines(candidate));
       if (this.computed.has(value) || (this.expressions.size > 0 && this.expressions.has(fingerprint(scopes, value))))
         return true;
+      if (isCoarsening(value) && operandsOf(value).some((time) => this.fixesPeriod(time, periodOf(value)))) return true;
       if (value.kind === 'window') {
         const isOnePerPartition = value.orderBy.length === 0 || /^(first_value|last_value|max|min)$/.test(value.name);
         return isOnePerPartition && !isRank(value) && value.partitionBy.every((key) => this.determines(key));
@@ -94,6 +98,10 @@ export class FixedValues {
       if (value.kind === 'aggregate' || value.kind === 'star' || isRandom(value)) return false;
       return operandsOf(value).every((operand) => this.determines(operand));
     });
+  }
+
+  private fixesPeriod(time: Value, period: Duration): boolean {
+    return this.periods.size > 0 && (this.periods.get(fingerprint(this.branch.scopes, time)) ?? Infinity) <= period;
   }
 
   private carry(from: Value, to: Value): boolean {
@@ -114,6 +122,8 @@ export class FixedValues {
         this.computed.add(value);
       } else if (isCoarsening(value)) {
         this.expressions.add(fingerprint(this.branch.scopes, value));
+        if (value.kind === 'truncate' || value.kind === 'cast')
+          this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
       } else for (const operand of operandsOf(value)) reached.add(operand);
     }
     this.determined = new DeepCache(false);
@@ -168,6 +178,14 @@ function isCoarsening(value: Expression): boolean {
   if (formatsTime) return !value.args.some((format) => format.kind === 'literal' && /d/i.test(format.value));
   if (value.kind === 'call') return coarseningFunctions.test(value.name);
   return value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
+}
+
+/** The span of time within which a truncation, or a part such as `year(ts)`, keeps one value. */
+function periodOf(value: Expression): Duration {
+  if (value.kind === 'truncate') return unitLength[value.unit];
+  if (value.kind !== 'call') return DAY;
+  const [first] = value.args;
+  return unitLength[timeUnitNamed(first?.kind === 'literal' ? first.value : value.name) ?? 'day'];
 }
 
 /** `rn <= 3` keeps three rows where `rn <= 1` and `rn < 2` keep one. */

@@ -5,7 +5,7 @@ import type { Expression, Select, Source } from '../../sql/tree';
 import { conjunctsOf, descendantsOf, operandsOf, selectsOf } from '../../sql/walk';
 import type { Location } from '../../text/span';
 import type { ParsedBranch } from '../model-facts';
-import type { FixedValues } from './fixed-values';
+import { type FixedValues, isRank } from './fixed-values';
 import { type Uniqueness, undecided, unique, weakest } from './uniqueness';
 
 const rowMultiplier =
@@ -73,7 +73,8 @@ function narrowing(scopes: Scopes, select: Select, source: Source): 'none' | 'so
   const conditions = [select.where, select.qualify, ...select.sources.map(({ on }) => on)].flatMap(conjunctsOf);
   const degrees = conditions.map((condition) => {
     const sources = sourcesIn(scopes, select, condition);
-    if (!sources.has(source)) return 'none';
+    // A filter on a rank has been weighed already, by fixing the rank.
+    if (!sources.has(source) || operandsOf(condition).some((side) => trace(scopes, side).every(isRank))) return 'none';
     const isEquality = condition.kind === 'binary' && /^(=|is not distinct from)$/.test(condition.operator);
     if (sources.size > 1) return isEquality && !comparesWithExtreme(scopes, condition) ? 'none' : 'maybe-one';
     if (isEquality) return picksByValue(condition) ? 'some' : 'maybe-one';

@@ -137,6 +137,22 @@ function faultOf(
   const isCertain = candidates.every(
     (value) => value.kind === 'sourceColumn' && scopes.columnsOfSource(value.source).complete,
   );
+  // `o.updated_at` could be a field of a column `o`, but not plausibly when the table itself has `updated_at`.
+  const isStrayQualifier =
+    column.parts.length === 2 &&
+    candidates.some(
+      (value) =>
+        value.kind === 'sourceColumn' &&
+        value.name !== column.name &&
+        scopes.isListed(scopes.sourceColumn(value.source, column.name)),
+    );
+  if (isStrayQualifier) {
+    return {
+      problem: `No table here is called \`${column.parts[0]?.written}\`.`,
+      remedy: 'Correct the alias.',
+      level: 'warning',
+    };
+  }
   const item = column.parts.length === 1 ? scopes.itemNamed(select, column.name) : undefined;
   if (!item?.alias) {
     return isCertain

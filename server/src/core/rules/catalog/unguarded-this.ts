@@ -1,4 +1,4 @@
-import type { Rendered, Warehouse } from '../../compile/rendering';
+import { templateQueries } from '../../facts/template-queries';
 import { encloses, type Location } from '../../text/span';
 import { configPlace } from '../config-place';
 import { fixOf, insertion } from '../fixes/fix';
@@ -43,7 +43,7 @@ Hooks, uses of the name alone such as \`this.name\`, and explicit checks that th
   },
 
   *check(context) {
-    const { compiler, config, model, node } = context;
+    const { compiler, config, facts, model, node } = context;
     const { parsed, rendered } = model.full;
     const own = compiler.relationOf(node).sql;
     const isAlsoAnInput = rendered.refs.some((ref) => compiler.relationOf(ref.node).sql === own);
@@ -53,7 +53,9 @@ Hooks, uses of the name alone such as \`this.name\`, and explicit checks that th
     const table = parsed?.scopes.tables.find(
       (source) => parsed.isThis(source) && !guesses.some(({ span }) => encloses(span, source.nameSpan)),
     );
-    if (!table && (guesses.length > 0 || !queriesThis(context, rendered))) return;
+    const isQueried = (): boolean =>
+      templateQueries(facts, model, 'full').some((query) => query.scopes.tables.some(query.isThis));
+    if (!table && (guesses.length > 0 || !isQueried())) return;
 
     const uncalled = uncalledGuard(context);
     if (uncalled) {
@@ -70,23 +72,6 @@ Hooks, uses of the name alone such as \`this.name\`, and explicit checks that th
     };
   },
 };
-
-/** Renders a first build against a warehouse that only listens, to hear what `run_query` and its kin would send. */
-function queriesThis({ compiler, node }: RuleContext, rendered: Rendered): boolean {
-  if (!rendered.readsWarehouse) return false;
-  const own = compiler.relationOf(node).sql.toLowerCase();
-  let isQueried = false;
-  const warehouse: Warehouse = {
-    query(sql) {
-      const words = sql.toLowerCase().split(/[\s();,]+/);
-      isQueried ||= words.some((word, index) => word === own && /^(from|join)$/.test(words[index - 1] ?? ''));
-      return { kind: 'unknown', reason: 'There is no warehouse.' };
-    },
-    describe: (_relation, described) => (described?.id === node.id ? undefined : 'unknown'),
-  };
-  compiler.render(node, { branch: 'full', warehouse });
-  return isQueried;
-}
 
 function uncalledGuard({ compiler, node }: RuleContext): Location | undefined {
   const text = compiler.files.get(node.path) ?? '';

@@ -1,11 +1,13 @@
 import type { ParsedBranch } from '../../facts/model-facts';
+import { templateQueries } from '../../facts/template-queries';
 import { isBuiltInName } from '../../sql/normalise/functions';
-import type { Column, Select } from '../../sql/tree';
+import type { Column, Select, Source } from '../../sql/tree';
 import { columnsIn, descendantsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
 import { fixOf } from '../fixes/fix';
+import { inSource } from '../fixes/sql-edits';
 import { likelyColumn } from '../likely-column';
-import type { Rule } from '../rule';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 export const watermarkNotInTarget: Rule = {
   name: 'watermark-not-in-target',
@@ -46,32 +48,50 @@ are not known.`,
   *check(context) {
     const { config, facts, model, node } = context;
     const branch = model.incremental.parsed;
-    if (!branch?.scopes.tables.some(branch.isThis)) return;
+    const queries = [...(branch ? [branch] : []), ...templateQueries(facts, model, 'incremental')];
+    const readers = queries.filter((query) => query.scopes.tables.some(query.isThis));
+    if (readers.length === 0) return;
     const { names, complete } = facts.columns(node);
-    const altersTable = [...config.preHooks, ...config.postHooks].some(({ sql }) =>
-      /alter\s+table.*\sadd\s+column/is.test(String(sql)),
-    );
-    if (!complete || names.includes('') || altersTable) return;
+    const hooks = [...config.preHooks, ...config.postHooks];
+    if (!complete || names.includes('') || hooks.some(({ sql }) => /\badd\s+column\b/i.test(String(sql)))) return;
     const stored = new Set(names);
-    for (const column of descendantsOf(branch.query).filter((part) => part.kind === 'column')) {
-      const name = nameAskedOfThis(branch, column);
-      if (!name || stored.has(name) || isBuiltInName(name)) continue;
-      const last = column.parts.find((part) => part.name === name) ?? column;
-      const at = branch.locate(last.span);
-      const meant = likelyColumn(context, name);
-      const effect =
-        isAggregated(branch, column) || !isCaptured(branch, column)
-          ? 'The first build will pass, and every later run will fail.'
-          : "SQL will take the outer query's column instead, so the subquery compares each row with itself.";
-      yield {
-        at,
-        message: `The table has no column \`${name}\`, since the model does not select it. ${effect} ${meant ? `Did you mean \`${meant}\`?` : 'Add it to the select list.'}`,
-        fixes: () =>
-          meant && at.literal ? [fixOf(`Change to \`${meant}\``, 'safe', [{ ...at.location, text: meant }])] : [],
-      };
+    for (const query of readers) {
+      for (const column of descendantsOf(query.query).filter((part) => part.kind === 'column')) {
+        const name = nameAskedOfThis(query, column);
+        if (name && !stored.has(name) && !isBuiltInName(name)) yield report(context, query, column, name);
+      }
     }
   },
 };
+
+function report(context: RuleContext, query: ParsedBranch, column: Column, name: string): Finding {
+  const { span } = column.parts.find((part) => part.name === name) ?? column;
+  const isInModel = query === context.model.incremental.parsed;
+  const [guard] = query.rendered.guards;
+  const meant = likelyColumn(context, name);
+  const effect =
+    isAggregated(query, column) || !isCaptured(query, column)
+      ? 'The first build will pass, and every later run will fail.'
+      : "SQL will take the outer query's column instead, so the subquery compares each row with itself.";
+  const subject = isInModel ? 'The table has no column' : 'The template queries the table, which has no column';
+  const remedy = meant ? `Did you mean \`${meant}\`?` : 'Add it to the select list.';
+  return {
+    at: !isInModel && guard ? { location: guard } : query.locate(span),
+    message: `${subject} \`${name}\`, since the model does not select it. ${effect} ${remedy}`,
+    fixes: () => (meant ? [fixOf(`Change to \`${meant}\``, 'safe', inSource(query, [{ span, text: meant }]))] : []),
+  };
+}
+
+/** The model's own table, or a `select *` from it. */
+function standsForThis(branch: ParsedBranch, source: Source): boolean {
+  const query = branch.scopes.queryOf(source);
+  if (query?.kind !== 'select') return branch.isThis(source);
+  return (
+    query.items.every(({ kind }) => kind === 'star') &&
+    query.sources.every(branch.isThis) &&
+    source.columns.length === 0
+  );
+}
 
 /** The column that a name is meant to read from the model's own table, if it is meant to. */
 function nameAskedOfThis(branch: ParsedBranch, column: Column): string | undefined {
@@ -81,7 +101,12 @@ function nameAskedOfThis(branch: ParsedBranch, column: Column): string | undefin
   const target = scopes.resolve(column);
   if (target?.kind === 'sourceColumn' && branch.isThis(target.source)) return target.name.split('.')[0];
   const select = scopes.selectOf(column);
-  if (!select || column.parts.length > 1 || select.sources.length === 0 || !select.sources.every(branch.isThis))
+  if (
+    !select ||
+    column.parts.length > 1 ||
+    select.sources.length === 0 ||
+    !select.sources.every((source) => standsForThis(branch, source))
+  )
     return undefined;
   if (target && target.kind !== 'sourceColumn' && scopes.selectOf(target) === select) return undefined;
   const isSelected = select.items.some((item) => encloses(item.span, column.span));

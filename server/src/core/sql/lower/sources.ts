@@ -159,7 +159,9 @@ function aliasOf(suffix: TokenRange): Pick<Source, 'alias' | 'columns'> {
   const position = as < range.length ? as + 1 : 0;
   const alias = position === 0 && tableModifier.test(range.keyword(0)) ? undefined : range.identifier(position);
   const columns = alias && range.keyword(position + 1) === '(' ? range.inside(position + 1).identifiers() : [];
-  return { alias, columns };
+  // BigQuery's `unnest(items) as item with offset as n` has the two columns that others write `t(item, n)`.
+  const counter = offset < suffix.length ? suffix.identifier(suffix.length - 1) : undefined;
+  return { alias, columns: alias && counter ? [alias, counter] : columns };
 }
 
 /** Spark's `explode(items) t as item`. */

@@ -1,0 +1,21 @@
+import type { Branch, Warehouse } from '../compile/rendering';
+import { SourceMap } from '../text/source-map';
+import type { ModelFacts, ParsedBranch } from './model-facts';
+import type { ProjectFacts } from './project-facts';
+
+/** What a template would send through `run_query` and its kin. These queries have no place in the model's file. */
+export function templateQueries(facts: ProjectFacts, model: ModelFacts, branch: Branch): ParsedBranch[] {
+  const { node } = model;
+  if (!model.branch(branch).rendered.readsWarehouse) return [];
+  const sent = new Set<string>();
+  const listener: Warehouse = {
+    query(sql) {
+      sent.add(sql);
+      return { kind: 'unknown', reason: 'the result of a query' };
+    },
+    describe: (_relation, described) => (branch === 'full' && described?.id === node.id ? undefined : 'unknown'),
+  };
+  const rendered = facts.compiler.render(node, { branch, warehouse: listener });
+  const detached = { map: new SourceMap(node.path, []), unknowns: [], error: undefined };
+  return [...sent].flatMap((sql) => facts.parse(node, { ...rendered, ...detached, sql }).parsed ?? []);
+}
