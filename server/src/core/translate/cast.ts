@@ -1,6 +1,8 @@
 import { asBinary, asGeometry, asJson, asTimestamp } from './coercion';
-import { type Fragment, fragment } from './fragment';
+import { fromLocal } from './dates/arithmetic';
+import { type Fragment, fragment, textConstant } from './fragment';
 import { jsonText } from './functions/json';
+import { quoteText } from './quoting';
 import { isNested, isNumeric, isSpatial, isTemporal, isTextual, type Shape, shapeOfType } from './shape';
 import type { Traits } from './traits';
 
@@ -34,7 +36,20 @@ function prepare(value: Fragment, target: Shape, traits: Traits, convert: (sql: 
     return traits.family === 'postgres' ? `hw_postgres_array(${value.sql})` : `hw_json_values(${value.sql}, 'text')`;
   }
   if (isNested(target) && value.kind === 'json') return `hw_from_json(${value.sql}, '${target.kind}')`;
-  return value.sql;
+  return byPosition(value.sql, value, target);
+}
+
+/** Warehouses match the fields of structs by position, and DuckDB by name unless the source has none. */
+function byPosition(sql: string, source: Shape, target: Shape): string {
+  if (source.element?.fields && target.element?.fields && source.kind === 'list') {
+    return `list_transform(${sql}, lambda item: ${byPosition('item', source.element, target.element)})`;
+  }
+  if (!source.fields || source.fields.size !== target.fields?.size) return sql;
+  const targets = [...target.fields.values()];
+  const fields = [...source.fields].map(([name, shape], index) =>
+    byPosition(`(${sql})[${quoteText(name)}]`, shape, targets[index] ?? {}),
+  );
+  return `row(${fields.join(', ')})`;
 }
 
 function prepareTime(
@@ -48,13 +63,17 @@ function prepareTime(
     if (traits.family === 'tsql') return `(TIMESTAMP '1900-01-01' + to_days(${value.sql}))`;
     return `hw_from_epoch(${value.sql}, 0)`;
   }
+  if (/^\d{4}-\d\d-\d\d( [\d:.]{8,})?$/.test(value.constant ?? '')) return value.sql;
+  const [, local, zone] = /^(.*\d) ([A-Za-z]+\/[\w/]+)$/.exec(value.constant ?? '') ?? [];
+  if (local && zone) return fromLocal(textConstant(local), textConstant(zone)).sql;
   if (traits.family === 'snowflake') return `hw_snowflake_time(${value.sql})`;
   if (traits.family === 'tsql' || traits.family === 'postgres') {
     if (/^\d{8}$/.test(value.constant ?? '')) return `strptime(${value.sql}, '%Y%m%d')`;
   }
   if (value.kind === undefined) return `hw_without_zone(${value.sql})`;
   // Where TIMESTAMP is an instant, an offset in the text counts.
-  return target.kind === 'timestamp' && !traits.hasInstants ? convert(value.sql, 'TIMESTAMPTZ') : value.sql;
+  const text = target.kind === 'date' ? value.sql : `hw_tidy_time(${value.sql})`;
+  return target.kind === 'timestamp' && !traits.hasInstants ? convert(text, 'TIMESTAMPTZ') : text;
 }
 
 function binaryAsText({ sql }: Fragment, { family }: Traits): string {

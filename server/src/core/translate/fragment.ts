@@ -10,8 +10,8 @@ export interface Fragment extends Shape {
   readonly word?: string;
   /** The name that it gives to a column or a struct's field. */
   readonly name?: string;
-  /** Of an interval written as an amount and a unit. */
-  readonly span?: { readonly amount: Fragment; readonly unit: string };
+  /** Of a parenthesised list. */
+  readonly items?: readonly Fragment[];
   /** Of an interval that is known to hold no hours, minutes or seconds. */
   readonly wholeDays?: boolean;
 }

@@ -66,7 +66,8 @@ class ScriptRun {
   }
 
   private step(step: ScriptStep): Jump {
-    if (step.kind === 'if') return this.block(this.holds(step) ? step.yes : step.no);
+    // A test that guards only an index or a grant reads the warehouse's catalogue, which is not simulated.
+    if (step.kind === 'if') return this.block(this.isHarmless(step) || this.holds(step) ? step.yes : step.no);
     if (step.kind === 'while') return this.loop(step);
     if (step.kind !== 'statement') return step.kind;
     const verb = step.tokens.keyword(verbPosition(step.tokens));
@@ -84,6 +85,15 @@ class ScriptRun {
       if (jump === 'break') break;
     }
     return undefined;
+  }
+
+  private isHarmless(step: ScriptStep): boolean {
+    if (step.kind === 'if') return [...step.yes, ...step.no].every((inner) => this.isHarmless(inner));
+    return (
+      step.kind === 'statement' &&
+      !assignsVariable(step.tokens, this.context) &&
+      reasonToSkip(step.tokens) !== undefined
+    );
   }
 
   private holds({ test }: Step<'if' | 'while'>): boolean {

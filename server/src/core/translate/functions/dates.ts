@@ -145,6 +145,7 @@ export const dateFunctions: FunctionTable = {
     'date_trunc datetrunc(any, any)': 'date_trunc($1, hw_without_zone($2))',
     'date_add(any, =interval)': (_, value, interval) => shift(value, '+', interval, false),
     'date_diff datediff date_sub datesub(any, any, any): integer': '$0($1, hw_without_zone($2), hw_without_zone($3))',
+    'time_bucket(any, =instant): instant': 'CAST(time_bucket($1, CAST($2 AS TIMESTAMP)) AS TIMESTAMPTZ)',
     'ago(any): instant': 'CAST(hw_now() - CAST($1 AS INTERVAL) AS TIMESTAMPTZ)',
     'to_timestamp(any): instant': SAME,
     'to_days to_hours to_minutes to_seconds to_weeks to_months to_years(any): interval': SAME,

@@ -21,8 +21,9 @@ function operation({ name }: Call): string {
 
 function measured(call: Call, what: string): string {
   if (!isGeography(call) && !call.name.includes('spher')) return what;
-  call.notes.assumptions.add('Geographies are measured on a sphere, and their edges are straight on a flat map.');
-  return `spherical_${what}`;
+  const asksForSphere = call.name.endsWith('sphere') || call.args.at(-1)?.sql === 'FALSE';
+  const hasSpheroid = ['postgres', 'redshift', 'tsql', 'duckdb'].includes(call.traits.family);
+  return `${hasSpheroid && !asksForSphere ? 'spheroid' : 'sphere'}_${what}`;
 }
 
 const distance: Builder = (call, a, b) =>
@@ -40,6 +41,11 @@ const derive: Builder = (call, a, n = numberConstant(0)) => {
     `hw_of_one('${operation(call)}', ${a.sql}, ${isLength ? `${n.sql} / ${METRES_PER_DEGREE}` : n.sql})`,
     isGeography(call),
   );
+};
+
+const relate: Builder = (call, a, b) => {
+  if (isGeography(call)) call.notes.assumptions.add('The edges of geographies are taken to be straight on a flat map.');
+  return `CAST(hw_of_two('${operation(call)}', ${a.sql}, ${b.sql}) AS BOOLEAN)`;
 };
 
 const point: Builder = (call, x, y) =>
@@ -119,7 +125,7 @@ export const geometryFunctions: FunctionTable = {
     'st_union st_union_agg st_union_aggr(geometry)': unionOfRows,
 
     'st_intersects st_disjoint st_contains st_within st_covers st_coveredby st_touches st_crosses st_overlaps st_equals(geometry, geometry): boolean':
-      (call, a, b) => `CAST(hw_of_two('${operation(call)}', ${a.sql}, ${b.sql}) AS BOOLEAN)`,
+      relate,
     'st_intersects_extent st_envelopesintersect(geometry, geometry): boolean': '($1 && $2)',
     'st_distance st_distancesphere st_distance_sphere st_distancespheroid(geometry, geometry, any?): number': distance,
     'st_dwithin(geometry, geometry, number, any?): boolean': (call, a, b, limit) =>

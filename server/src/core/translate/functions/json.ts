@@ -51,7 +51,7 @@ export const jsonFunctions: FunctionTable = {
     'json_array_length jsonb_array_length(json): integer': "len(hw_json_values($1, 'json'))",
     'json_array_length json_size(json, text): integer': "len(hw_json_values(hw_json_path($1, $2, 'json'), 'json'))",
     'json_keys(json): text[]': 'hw_json_keys($1)',
-    'json_valid is_valid_json(text): boolean': '(hw_json_parse($1) IS NOT NULL)',
+    'json_valid is_valid_json(text): boolean': 'CASE WHEN $1 IS NOT NULL THEN hw_json_parse($1) IS NOT NULL END',
     'parse_json json_parse json try_parse_json(text, any?): json': 'hw_json_parse($1)',
     'to_json to_json_string row_to_json array_to_json(any, any?): json': (_, value) => jsonText(value),
     'json_object(any...): json': ({ args }) => jsonObject(args, 'written'),

@@ -17,5 +17,5 @@ function canonical(geometry: Geometry): Geometry {
   if (single.isEmpty() || !single.isValid()) return single.norm();
   const merged = single.getNumGeometries() > 1 ? single.union() : single;
   // Normalising first puts a corner at the start of each ring, where simplifying would spare a needless vertex.
-  return jsts().simplify.DouglasPeuckerSimplifier.simplify(merged.norm(), 0).norm();
+  return jsts().Simplifier.simplify(merged.norm(), 0).norm();
 }

@@ -42,18 +42,29 @@ export interface Geometry {
 }
 
 interface Jsts {
-  io: {
-    WKTReader: new () => { read(text: string): Geometry };
-    WKTWriter: new () => { write(geometry: Geometry): string };
-    GeoJSONReader: new () => { read(json: object): Geometry };
-    GeoJSONWriter: new () => { write(geometry: Geometry): object };
-  };
-  simplify: { DouglasPeuckerSimplifier: { simplify(geometry: Geometry, tolerance: number): Geometry } };
-  operation: { distance: { DistanceOp: { nearestPoints(a: Geometry, b: Geometry): [Coordinate, Coordinate] } } };
+  WKTReader: new () => { read(text: string): Geometry };
+  WKTWriter: new () => { write(geometry: Geometry): string };
+  GeoJSONReader: new () => { read(json: object): Geometry };
+  GeoJSONWriter: new () => { write(geometry: Geometry): object };
+  Simplifier: { simplify(geometry: Geometry, tolerance: number): Geometry };
+  DistanceOp: { nearestPoints(a: Geometry, b: Geometry): [Coordinate, Coordinate] };
 }
 
+let loaded: Jsts | undefined;
+
 export function jsts(): Jsts {
-  return require('jsts/dist/jsts.min.js');
+  if (loaded) return loaded;
+  // This gives geometries their predicates and operations as methods.
+  require('jsts/org/locationtech/jts/monkey.js');
+  loaded = {
+    WKTReader: require('jsts/org/locationtech/jts/io/WKTReader.js').default,
+    WKTWriter: require('jsts/org/locationtech/jts/io/WKTWriter.js').default,
+    GeoJSONReader: require('jsts/org/locationtech/jts/io/GeoJSONReader.js').default,
+    GeoJSONWriter: require('jsts/org/locationtech/jts/io/GeoJSONWriter.js').default,
+    Simplifier: require('jsts/org/locationtech/jts/simplify/DouglasPeuckerSimplifier.js').default,
+    DistanceOp: require('jsts/org/locationtech/jts/operation/distance/DistanceOp.js').default,
+  };
+  return loaded;
 }
 
 const MAX_CACHED_GEOMETRIES = 2000;
@@ -63,7 +74,7 @@ const geometries = new Map<string, Geometry>();
 export function readGeometry(text: string): Geometry {
   let geometry = geometries.get(text);
   if (!geometry) {
-    const { WKTReader, GeoJSONReader } = jsts().io;
+    const { WKTReader, GeoJSONReader } = jsts();
     const json = text.trimStart().startsWith('{') ? JSON.parse(text) : undefined;
     geometry = json
       ? new GeoJSONReader().read(json.geometry ?? json)
@@ -74,6 +85,10 @@ export function readGeometry(text: string): Geometry {
   return geometry;
 }
 
+export function partsOf(geometry: Geometry): Geometry[] {
+  return Array.from({ length: geometry.getNumGeometries() }, (_, index) => geometry.getGeometryN(index));
+}
+
 export function writeGeometry(geometry: Geometry): string {
-  return new (jsts().io.WKTWriter)().write(geometry).replace(/^LINEARRING/, 'LINESTRING');
+  return new (jsts().WKTWriter)().write(geometry).replace(/^LINEARRING/, 'LINESTRING');
 }

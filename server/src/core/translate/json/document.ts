@@ -28,12 +28,16 @@ export function writeJson(value: Json): string {
   return stringify(value) ?? 'null';
 }
 
-/** `json` is JSON; `text` unquotes a string; `scalar` does too, and has nothing for an object or an array. */
+/**
+ * `json` is JSON; `text` unquotes a string; `scalar` does too, and has nothing for an object or an array.
+ * After `spaced`, JSON is printed as PostgreSQL prints it.
+ */
 export function present(value: Json | undefined, mode: string): Cell {
   if (value === undefined) return null;
-  if (mode === 'json') return writeJson(value);
+  const write = mode.startsWith('spaced') ? writeJsonb : writeJson;
+  if (mode.endsWith('json')) return write(value);
   if (value === null || typeof value === 'string') return value;
-  return mode === 'scalar' && (Array.isArray(value) || isObject(value)) ? null : writeJson(value);
+  return mode === 'scalar' && (Array.isArray(value) || isObject(value)) ? null : write(value);
 }
 
 export function member(value: Json | undefined, key: string): Json | undefined {

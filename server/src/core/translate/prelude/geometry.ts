@@ -1,7 +1,7 @@
 import type * as H3 from 'h3-js';
 import type { Cell } from '../../../protocol/table';
-import { type Geometry, jsts, readGeometry, writeGeometry } from '../geometry/jsts';
-import { sphericalArea, sphericalDistance, sphericalLength } from '../geometry/sphere';
+import { areaOn, distanceOn, type Earth, lengthOn } from '../geometry/earth';
+import { type Geometry, jsts, partsOf, readGeometry, writeGeometry } from '../geometry/jsts';
 import { listText } from '../json/duckdb-text';
 import { type Definitions, strict } from './definition';
 
@@ -26,6 +26,14 @@ const pointAt = (a: Geometry, index: number): Result => {
   return coordinate && a.getFactory().createPoint(coordinate);
 };
 
+function measuresOn(earth: Earth): Record<string, (a: Geometry) => number> {
+  return {
+    [`${earth}_area`]: (a) => areaOn(earth, a),
+    [`${earth}_length`]: (a) => (a.getDimension() === 1 ? lengthOn(earth, a) : 0),
+    [`${earth}_perimeter`]: (a) => (a.getDimension() === 2 ? lengthOn(earth, a.getBoundary()) : 0),
+  };
+}
+
 /** The second argument is a number. */
 const ofOne = new Map<string, (a: Geometry, n: number) => Result>(
   Object.entries({
@@ -38,16 +46,15 @@ const ofOne = new Map<string, (a: Geometry, n: number) => Result>(
     area: (a) => a.getArea(),
     length: (a) => (a.getDimension() === 1 ? a.getLength() : 0),
     perimeter: (a) => (a.getDimension() === 2 ? a.getLength() : 0),
-    spherical_area: sphericalArea,
-    spherical_length: (a) => (a.getDimension() === 1 ? sphericalLength(a) : 0),
-    spherical_perimeter: (a) => (a.getDimension() === 2 ? sphericalLength(a) : 0),
+    ...measuresOn('sphere'),
+    ...measuresOn('spheroid'),
     npoints: (a) => a.getCoordinates().length,
     numgeometries: (a) => a.getNumGeometries(),
     dimension: (a) => a.getDimension(),
     isempty: (a) => a.isEmpty(),
     isvalid: (a) => a.isValid(),
     geometrytype: (a) => a.getGeometryType(),
-    asgeojson: (a) => JSON.stringify(new (jsts().io.GeoJSONWriter)().write(a)),
+    asgeojson: (a) => JSON.stringify(new (jsts().GeoJSONWriter)().write(a)),
     centroid: (a) => a.getCentroid(),
     pointonsurface: (a) => a.getInteriorPoint(),
     envelope: (a) => a.getEnvelope(),
@@ -62,7 +69,7 @@ const ofOne = new Map<string, (a: Geometry, n: number) => Result>(
     pointn: (a, n) => pointAt(a, n > 0 ? n - 1 : n),
     geometryn: (a, n) => (n >= 1 && n <= a.getNumGeometries() ? a.getGeometryN(n - 1) : undefined),
     buffer: (a, n) => a.buffer(n),
-    simplify: (a, n) => jsts().simplify.DouglasPeuckerSimplifier.simplify(a, n),
+    simplify: (a, n) => jsts().Simplifier.simplify(a, n),
     cells: (a, n) => listText(cellsIn(a, n)),
   } satisfies Record<string, (a: Geometry, n: number) => Result>),
 );
@@ -80,7 +87,8 @@ const ofTwo = new Map<string, (a: Geometry, b: Geometry) => Result>(
     overlaps: (a, b) => a.overlaps(b),
     equals: (a, b) => (a.isEmpty() && b.isEmpty()) || a.equalsTopo(b),
     distance: (a, b) => (a.isEmpty() || b.isEmpty() ? undefined : a.distance(b)),
-    spherical_distance: (a, b) => (a.isEmpty() || b.isEmpty() ? undefined : sphericalDistance(a, b)),
+    sphere_distance: (a, b) => distanceOn('sphere', a, b),
+    spheroid_distance: (a, b) => distanceOn('spheroid', a, b),
     intersection: (a, b) => a.intersection(b),
     union: (a, b) => a.union(b),
     difference: (a, b) => a.difference(b),
@@ -89,9 +97,8 @@ const ofTwo = new Map<string, (a: Geometry, b: Geometry) => Result>(
 );
 
 function cellsIn(area: Geometry, resolution: number): string[] {
-  const polygons = Array.from({ length: area.getNumGeometries() }, (_, index) => area.getGeometryN(index));
-  return polygons.flatMap((polygon) => {
-    const { coordinates } = new (jsts().io.GeoJSONWriter)().write(polygon) as { coordinates: number[][][] };
+  return partsOf(area).flatMap((polygon) => {
+    const { coordinates } = new (jsts().GeoJSONWriter)().write(polygon) as { coordinates: number[][][] };
     return polygon.getDimension() === 2 ? h3().polygonToCells(coordinates, resolution, true) : [];
   });
 }

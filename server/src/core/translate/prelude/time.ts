@@ -62,12 +62,14 @@ export const timeDefinitions: Definitions = {
     '(t, original) AS cast_to_type(t, replace_type(replace_type(original, NULL::VARCHAR, t), NULL::DATE, t))',
   hw_operand_of_time: '(x) AS replace_type(replace_type(hw_without_zone(x), NULL::BIGINT, 0), NULL::HUGEINT, 0)',
 
-  hw_read_timestamp: `(text) AS CAST(CAST(regexp_replace(text, '([ T]\\d\\d:\\d\\d)([Z+-].*)$', '\\1:00\\2') AS TIMESTAMPTZ) AS TIMESTAMP)`,
+  // DuckDB reads an offset only right after the seconds.
+  hw_tidy_time: `(text) AS regexp_replace(regexp_replace(text, ' (Z|[+-][\\d:]+)$', '\\1'), '([ T]\\d\\d:\\d\\d)([Z+-].*)$', '\\1:00\\2')`,
+  hw_read_timestamp: '(text) AS CAST(CAST(hw_tidy_time(text) AS TIMESTAMPTZ) AS TIMESTAMP)',
   hw_from_epoch: '(n, digits) AS make_timestamp(CAST(CAST(n AS DOUBLE) * pow(10, 6 - digits) AS BIGINT))',
   // Snowflake reads digits as seconds, milliseconds, microseconds or nanoseconds, by their size.
   hw_snowflake_time: `(x) AS CASE WHEN regexp_full_match(CAST(x AS VARCHAR), '\\d+')
     THEN hw_from_epoch(CAST(x AS VARCHAR), 3 * greatest(ceil(log10(CAST(CAST(x AS VARCHAR) AS DOUBLE) / 31536000000 + 1e-9) / 3), 0))::VARCHAR
-    ELSE coalesce(TRY_CAST(TRY_CAST(CAST(x AS VARCHAR) AS TIMESTAMPTZ) AS TIMESTAMP)::VARCHAR, try_strptime(CAST(x AS VARCHAR), '%m/%d/%Y')::VARCHAR, CAST(x AS VARCHAR)) END`,
+    ELSE coalesce(TRY_CAST(TRY_CAST(hw_tidy_time(CAST(x AS VARCHAR)) AS TIMESTAMPTZ) AS TIMESTAMP)::VARCHAR, try_strptime(CAST(x AS VARCHAR), '%m/%d/%Y')::VARCHAR, CAST(x AS VARCHAR)) END`,
   hw_date_from_parts: '(y, m, d) AS CAST(make_date(y, 1, 1) + to_months(m - 1) + to_days(d - 1) AS DATE)',
   hw_whole_months: `(a, b) AS date_diff('month', a, b)
     - CAST(b >= a AND b - date_trunc('month', b) < a - date_trunc('month', a) AS INTEGER)

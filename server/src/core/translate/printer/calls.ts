@@ -93,6 +93,7 @@ function modifiersOf(clauses: Clauses, outer: Modifiers, context: Context): Modi
 const functionByKind = new Map(
   Object.entries({
     if_func: 'if',
+    euclidean_distance: 'st_distance',
     if_null: 'ifnull',
     null_if: 'nullif',
     list_agg: 'listagg',
@@ -164,11 +165,19 @@ function printSpecialForm(raw: RawExpression, context: Context): Fragment | unde
     const { sql, output } = printQuery(first, context);
     return { sql: `ARRAY(${sql})`, kind: 'list', element: output.complete ? output.columns[0]?.shape : {} };
   }
+  if ((name === 'object_id' || name === 'to_regclass') && first)
+    return printTableLookup(printExpression(first, context), context);
   if (name.endsWith('convert') && first && 'data_type' in first && second) {
     const value = withConvertStyle(printExpression(second, context), third && printExpression(third, context));
     return printCast(value, first.data_type, name.startsWith('try') || undefined, context);
   }
   return undefined;
+}
+
+/** Hooks ask the catalogue whether a table exists. */
+function printTableLookup(name: Fragment, context: Context): Fragment {
+  const parts = (name.constant ?? unsupported('A computed table name')).replace(/["[\]]|^tempdb\.\./gi, '').split('.');
+  return fragment(context.columnsOf?.(parts) ? '1' : 'CAST(NULL AS INTEGER)', 'integer');
 }
 
 function withConvertStyle(value: Fragment, style: Fragment | undefined): Fragment {

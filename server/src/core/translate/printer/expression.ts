@@ -151,9 +151,9 @@ function arrow(mode: 'json' | 'text'): (node: Node<'json_extract'>, context: Con
   return (node, context) => {
     const [json, key] = [asJson(printExpression(node.this, context)), asText(printExpression(node.path, context))];
     const isPath = node.hash_arrow_syntax || /^[$/]/.test(key.constant ?? '');
-    const sql = `${isPath ? 'hw_json_path' : 'hw_json_member'}(${json.sql}, ${key.sql}, '${mode}')`;
-    if (mode === 'text') return fragment(sql, 'text');
-    return fragment(context.traits.family === 'postgres' ? `hw_jsonb(${sql})` : sql, 'json');
+    const style = context.traits.family === 'postgres' ? `spaced ${mode}` : mode;
+    const sql = `${isPath ? 'hw_json_path' : 'hw_json_member'}(${json.sql}, ${key.sql}, '${style}')`;
+    return fragment(sql, mode);
   };
 }
 
@@ -205,7 +205,10 @@ const printers: Printers = {
   annotated: (node, context) => printExpression(node.this, context),
   collation: (node, context) => printExpression(node.this, context),
   alias: (node, context) => ({ ...printExpression(node.this, context), name: node.alias.name }),
-  tuple: (node, context) => fragment(`(${commaList(printAll(node.expressions, context))})`),
+  tuple: (node, context) => {
+    const items = printAll(node.expressions, context);
+    return { sql: `(${commaList(items)})`, items };
+  },
   subquery: printScalarQuery,
   select: printScalarQuery,
   union: printScalarQuery,
@@ -242,7 +245,7 @@ const printers: Printers = {
   concat: binary(printConcat),
   bitwise_and: bitwise('&'),
   bitwise_or: bitwise('|'),
-  bitwise_left_shift: bitwise('<<'),
+  bitwise_left_shift: binary((left, right) => fragment(`(${left.sql} * (1::BIGINT << ${right.sql}))`, 'integer')),
   bitwise_right_shift: bitwise('>>'),
   bitwise_xor: binary((left, right) => fragment(`xor(${left.sql}, ${right.sql})`, 'integer')),
   bitwise_not: (node, context) => fragment(`(~${printExpression(node.this, context).sql})`, 'integer'),
@@ -283,6 +286,10 @@ const printers: Printers = {
     structOf(node.fields.map(([name, value]) => ({ ...printExpression(value, context), ...(name ? { name } : {}) }))),
   map_func: printBraces,
   unnest: (node, context) => printNamedCall('unnest', [asList(printExpression(node.this, context))], context),
+  json_extract_path: (node, context) => {
+    const [json, path] = printAll([node.this, ...node.paths], context).map(asText);
+    return fragment(`hw_json_path(${json?.sql}, ${path?.sql}, 'spaced json')`, 'json');
+  },
   json_extract: arrow('json'),
   json_extract_scalar: arrow('text'),
   j_s_o_n_extract: printColonPath,

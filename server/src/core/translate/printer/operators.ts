@@ -10,7 +10,7 @@ import {
   comparable,
 } from '../coercion';
 import { inTypeOf, shift } from '../dates/arithmetic';
-import { type Fragment, fragment } from '../fragment';
+import { type Fragment, fragment, NULL } from '../fragment';
 import { commonShape, isNumeric, isSpatial, isTemporal, isTextual, shapeOf } from '../shape';
 import type { Context } from './context';
 import { intervalFromText } from './literals';
@@ -122,8 +122,26 @@ export function comparableIn({ traits }: Context, values: readonly Fragment[]): 
 }
 
 export function printComparison(left: Fragment, operator: string, right: Fragment, context: Context): Fragment {
+  if (left.items && right.items && context.traits.family !== 'duckdb' && !operator.startsWith('IS')) {
+    return compareRows(left.items, operator, right.items, context);
+  }
   const [a, b] = comparableIn(context, [left, right]);
   return fragment(`(${a?.sql} ${operator} ${b?.sql})`, 'boolean');
+}
+
+/** DuckDB compares rows as structs, in which NULL equals NULL. */
+function compareRows(
+  left: readonly Fragment[],
+  operator: string,
+  right: readonly Fragment[],
+  context: Context,
+): Fragment {
+  const [a = NULL, b = NULL] = [left[0], right[0]];
+  if (left.length === 1) return printComparison(a, operator, b, context);
+  const rest = compareRows(left.slice(1), operator, right.slice(1), context);
+  if (operator === '<>') return printLogic([printComparison(a, operator, b, context), rest], 'OR');
+  const tied = printLogic([printComparison(a, '=', b, context), rest], 'AND');
+  return operator === '=' ? tied : printLogic([printComparison(a, operator.charAt(0), b, context), tied], 'OR');
 }
 
 export function printLogic(operands: readonly Fragment[], operator: 'AND' | 'OR'): Fragment {

@@ -5,8 +5,9 @@ import { isTextual } from '../shape';
 import { printNamedCall } from './calls';
 import type { Context, Node } from './context';
 import { type Printers, printAll, printExpression } from './expression';
-import { comparableIn, printLike } from './operators';
+import { comparableIn, printComparison, printLike, printLogic } from './operators';
 import { isQuery, printQuery } from './query';
+import type { Printed } from './select-items';
 
 function predicate(sql: string, negated = false): Fragment {
   return fragment(negated ? `(NOT (${sql}))` : `(${sql})`, 'boolean');
@@ -22,16 +23,34 @@ function printIn(node: Node<'in'>, context: Context): Fragment {
   if (query || node.is_field)
     return predicate(`${value.sql} IN ${commaList(printAll(query ? [query] : node.expressions, context))}`, node.not);
   if (!only) return predicate('FALSE', node.not);
+  if (value.items) {
+    const tests = printAll(node.expressions, context).map((row) => printComparison(value, '=', row, context));
+    return predicate(printLogic(tests, 'OR').sql, node.not);
+  }
   const [subject, ...items] = comparableIn(context, [value, ...printAll(node.expressions, context)]);
   return predicate(`${subject?.sql} IN (${commaList(items)})`, node.not);
 }
 
 function againstQuery(value: Fragment, operator: string, raw: RawExpression, context: Context): string {
   const { sql, output } = printQuery(raw, context);
+  if (value.items && context.traits.family !== 'duckdb' && operator === 'IN')
+    return rowInQuery(value, { sql, output }, context);
   if (!output.complete || output.columns.length !== 1) return `${value.sql} ${operator} (${sql})`;
   const item = { ...output.columns[0]?.shape, sql: 'hw_item' };
   const [left, right] = comparableIn(context, [value, item]);
   return `${left?.sql} ${operator} (${right === item || !item.kind ? sql : `SELECT ${right?.sql} FROM (${sql}) AS items(hw_item)`})`;
+}
+
+/** A row that could match but for a NULL makes the answer NULL, which matters under NOT. */
+function rowInQuery(row: Fragment, { sql, output }: Printed, context: Context): string {
+  const items = (row.items ?? []).map((_, index) => ({
+    ...(output.complete && output.columns[index]?.shape),
+    sql: `hw_item${index}`,
+  }));
+  const matches = printComparison(row, '=', { sql: '', items }, context).sql;
+  const exists = (test: string): string =>
+    `EXISTS (SELECT 1 FROM (${sql}) AS items(${commaList(items)}) WHERE ${test})`;
+  return `CASE WHEN ${exists(matches)} THEN TRUE WHEN NOT ${exists(`${matches} IS NULL`)} THEN FALSE END`;
 }
 
 const quantifiedOperators = { Eq: '=', Neq: '<>', Lt: '<', Lte: '<=', Gt: '>', Gte: '>=' };
@@ -101,6 +120,8 @@ export const predicatePrinters: Printers = {
   is_false: (node, context) => predicate(`${asBoolean(printExpression(node.this, context)).sql} IS FALSE`, node.not),
   j_s_o_n_b_contains: ({ this: json, ...node }, context) => {
     const [object, key] = printAll([json, 'expression' in node ? (node.expression as RawExpression) : json], context);
-    return predicate(`list_contains(hw_json_keys(${object?.sql}), ${key?.sql})`);
+    return predicate(
+      `list_contains(coalesce(hw_json_keys(${object?.sql}), hw_json_values(${object?.sql}, 'text')), ${key?.sql})`,
+    );
   },
 };
