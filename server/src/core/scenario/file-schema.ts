@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Cell } from '../../protocol/table';
 import { MAX_RUNS } from './limits';
 

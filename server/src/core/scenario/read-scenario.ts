@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Location, Span } from '../text/span';
 import { parseYaml, type YamlNode } from '../text/yaml';
 import { entriesOf, type PlainValue, plainYaml, textOf, yamlAt } from '../text/yaml-values';

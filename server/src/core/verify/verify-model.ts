@@ -1,4 +1,4 @@
-import type { HazardVerdict, ModelVerdict, VerifyProgress } from '../../protocol/verdict';
+import type { HazardId, HazardVerdict, ModelVerdict, VerifyProgress } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
@@ -6,7 +6,7 @@ import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
 import { type Bench, modelNamed, setUpBench } from './bench';
 import { measureFigures } from './figures';
-import { hazards } from './hazards/catalogue';
+import { catalogue } from './hazards/catalogue';
 import type { Hazard } from './hazards/hazard';
 import { ordinaryHistory } from './hazards/ordinary';
 import { MAX_SHRINK_TRIES } from './limits';
@@ -18,6 +18,8 @@ export interface VerifyOptions {
   readonly seed?: number | undefined;
   /** An earlier version of the project, to tell whether the change needs a full refresh. */
   readonly since?: Compiler | undefined;
+  /** Plays these hazards alone. The verdict then says nothing of the others. */
+  readonly only?: readonly HazardId[] | undefined;
   readonly onProgress?: ((progress: VerifyProgress) => void) | undefined;
 }
 
@@ -38,8 +40,9 @@ function playHazards(
   compiler: Compiler,
   engine: Engine,
   model: BuildableNode,
-  { seed, onProgress }: VerifyOptions,
+  { seed, only, onProgress }: VerifyOptions,
 ): ModelVerdict {
+  const hazards = catalogue.filter(({ id }) => only?.includes(id) ?? true);
   const { expect, accept } = projectFacts(compiler).traits(model);
   const isExpected = ({ id }: Hazard, byDefault: boolean): boolean =>
     !accept?.value.includes(id) && (byDefault || expect?.value.includes(id) === true);

@@ -42,10 +42,7 @@ export function nthValue(field: Field, n: number): string {
     case 'geometry': {
       const [west, east] = [10 + n, 11 + n];
       const ring = `${west} 50,${east} 50,${east} 51,${west} 51,${west} 50`;
-      return (
-        (field.srid ? `SRID=${field.srid};` : '') +
-        (field.isZone ? `POLYGON((${ring}))` : `POINT(${longitude} ${latitude})`)
-      );
+      return field.isZone ? `POLYGON((${ring}))` : `POINT(${longitude} ${latitude})`;
     }
     default:
       return nthText(field, n);

@@ -1,6 +1,7 @@
 import type { Change } from '../data/history';
 import type { HistoryWriter } from '../data/history-writer';
 import { hasUpdateTime, update } from '../data/updates';
+import type { Way } from '../inputs/conditions';
 import { type Field, fieldsOf } from '../inputs/input';
 import type { World } from '../inputs/world';
 import type { Hazard, Trial } from './hazard';
@@ -40,11 +41,14 @@ export const nullKey: Hazard = {
   trials: (newWriter) => {
     const { world } = newWriter();
     const nullable = matchedFields(world).filter((field) => !field.isNotNull && !field.isCursor);
-    const fields = [
-      ...nullable.slice(-MAX_NULLED_FIELDS),
-      ...(nullable.length === 0 || canMissKey(world) ? [undefined] : []),
+    const arms = world.survey.goals.filter((goal) =>
+      goal.some(({ field }) => fieldsOf(world.key.fields).includes(field)),
+    );
+    const ways = nullable.length === 0 || canMissKey(world) ? [[], ...arms.slice(-MAX_NULL_KEY_TRIALS)] : [];
+    return [
+      ...nullable.slice(-MAX_NULL_KEY_TRIALS).map((field) => nullKeyTrial(newWriter(), field, [])),
+      ...ways.map((goal) => nullKeyTrial(newWriter(), undefined, goal)),
     ];
-    return fields.map((field) => nullKeyTrial(newWriter(), field));
   },
 };
 
@@ -73,7 +77,7 @@ export const nullWatermark: Hazard = {
   },
 };
 
-const MAX_NULLED_FIELDS = 3;
+const MAX_NULL_KEY_TRIALS = 3;
 
 function isTestedUnique({ facts }: World, { node }: Change['input']): boolean {
   return node !== undefined && facts.compiler.declared(node).uniqueKeys.length > 0;
@@ -103,7 +107,7 @@ function canMissKey({ facts, model, key }: World): boolean {
 }
 
 /** The row is read twice: by the next run's lookback, and after a change to it. Without a field, the SQL makes the NULL. */
-function nullKeyTrial(writer: HistoryWriter, field: Field | undefined): Trial {
+function nullKeyTrial(writer: HistoryWriter, field: Field | undefined, goal: Way): Trial {
   const { world, schedule } = writer;
   writeOpening(writer);
   const time = nextPeriod(writer, 1);
@@ -115,11 +119,7 @@ function nullKeyTrial(writer: HistoryWriter, field: Field | undefined): Trial {
       : writer.arriveInAll({
           ...arrival,
           isOdd: !field,
-          goal: field
-            ? []
-            : (world.survey.goals.findLast((goal) =>
-                goal.some((condition) => fieldsOf(world.key.fields).includes(condition.field)),
-              ) ?? []),
+          goal,
         });
   const partner = field && !driver ? writer.rowsOf(field.input).at(-1) : undefined;
   if (field && partner) writer.rewrite(partner, new Map([[field, null]]));

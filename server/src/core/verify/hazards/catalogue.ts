@@ -4,7 +4,7 @@ import type { Hazard } from './hazard';
 import { emptyStart, newRows, rerun } from './ordinary';
 import { futureRow, lateRow, missedRuns, tie } from './timing';
 
-export const hazards: readonly Hazard[] = [
+export const catalogue: readonly Hazard[] = [
   newRows,
   rerun,
   tie,

@@ -34,9 +34,8 @@ export class Field {
   isCursor = false;
   /** Whether a range join wants it below or above a value of another table. */
   bounds: 'below' | 'above' | undefined;
-  /** Whether it is the outer argument of a spatial predicate. */
+  /** Whether its geometries are areas, as opposed to points. */
   isZone = false;
-  srid: string | undefined;
   accepted: readonly Cell[] | undefined;
   /** Values from seeds and unit-test fixtures. */
   samples: readonly string[] = [];

@@ -67,6 +67,8 @@ export function inferWorld(
   const inputs = all.filter((input) => !keepsRows(input));
   for (const link of everyLink) if (keepsRows(link.to)) drawFromSeed(link);
 
+  for (const input of inputs) markZones(input, drivers.includes(input));
+
   const context = { facts, model, strategy, cut, survey, drivers, key };
   const assumptions = [...assumeKeys(context), ...inputs.flatMap(describeInference)];
   const links = everyLink.filter((link) => inputs.includes(link.from) && inputs.includes(link.to));
@@ -152,6 +154,14 @@ function driversOf(inputs: readonly Input[], spine: readonly Input[], links: rea
 /** A calendar or a table of daily rates would have no row for the simulated days. */
 function joinsOnTime(input: Input, links: readonly Link[]): boolean {
   return links.some((link) => link.to === input && link.pairs.some(({ to }) => to.field.isTime));
+}
+
+/** A lookup's geometries are areas and a driver's are points, unless the type or the name says otherwise. */
+function markZones(input: Input, isDriver: boolean): void {
+  for (const field of input.leaves.filter(({ kind }) => kind === 'geometry')) {
+    const description = `${field.name} ${field.type}`;
+    field.isZone ||= /polygon|boundary|area/i.test(description) || !(isDriver || /point|location/i.test(description));
+  }
 }
 
 function drawFromSeed({ pairs }: Link): void {
