@@ -24,7 +24,7 @@ test.each(projectsBelow('examples'))('typing each file of %s a character at a ti
     };
     for (let length = 0; length <= text.length; length++) {
       expect(
-        typed(length).filter(({ rule }) => rule === 'internal-error'),
+        typed(length).filter(({ rule }) => rule === 'rule-failed'),
         `${path} at ${length}`,
       ).toEqual([]);
     }

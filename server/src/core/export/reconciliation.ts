@@ -6,6 +6,7 @@ import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import { earlierSql } from '../rules/fixes/dialect-sql';
 import { formatInputName, inputNameOf } from '../scenario/input-name';
+import { ignoredColumnsOf } from '../simulate/compared-columns';
 import { applyEdits } from '../text/edits';
 import { type Duration, formatDuration } from '../time/duration';
 import { jinjaLiteral } from './jinja-literal';
@@ -14,12 +15,7 @@ import { jinjaLiteral } from './jinja-literal';
 const ungroupable = ['json', 'array', 'struct', 'map', 'geo', 'object', 'variant', 'super', 'record'];
 
 /** A dbt test that compares the live table with the model's full branch, over the newest rows. */
-export function reconciliationTest(
-  compiler: Compiler,
-  node: BuildableNode,
-  window: Duration,
-  ignoredColumns: readonly string[],
-): ProjectFile | Undecided {
+export function reconciliationTest(compiler: Compiler, node: BuildableNode, window: Duration): ProjectFile | Undecided {
   const facts = projectFacts(compiler);
   const cannot = (reason: string): Undecided => ({ model: node.label, reason });
   if (facts.dialect === 'tsql' || facts.dialect === 'fabric')
@@ -45,7 +41,7 @@ export function reconciliationTest(
     It repeats the model's query, so export it again when that changes. -#}
 {%- set live = ${formatInputName(inputNameOf(node))} %}
 {%- set compared = [] %}
-{%- for column in adapter.get_columns_in_relation(live) if column.name | lower not in ${jinjaLiteral(ignoredColumns.map((name) => name.toLowerCase()))} %}
+{%- for column in adapter.get_columns_in_relation(live) if column.name | lower not in ${jinjaLiteral(ignoredColumnsOf(compiler, node, names).map((name) => name.toLowerCase()))} %}
   {%- if not ${jinjaLiteral(ungroupable)} | select('in', column.data_type | lower) | list %}{% do compared.append(column) %}{% endif %}
 {%- endfor %}
 {%- set names %}{% for column in compared %}{{ adapter.quote(column.name) }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}

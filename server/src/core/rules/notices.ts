@@ -8,7 +8,7 @@ export interface Notice {
   readonly what: string;
 }
 
-export const notices: Readonly<Record<ProblemKind | 'rule-failed', Notice>> = {
+export const notices: Readonly<Record<ProblemKind | 'invalid-scenario' | 'rule-failed' | 'not-checked', Notice>> = {
   'invalid-file': {
     name: 'invalid-file',
     level: 'error',
@@ -33,6 +33,16 @@ export const notices: Readonly<Record<ProblemKind | 'rule-failed', Notice>> = {
     name: 'unset-variable',
     level: 'hint',
     what: 'A `var` or `env_var` with no value. Rules keep quiet about whatever depends on it. Give it a value under `vars` or `env` in `highwater.yml`.',
+  },
+  'invalid-scenario': {
+    name: 'invalid-scenario',
+    level: 'error',
+    what: 'A scenario file that cannot be played. The editor reports it here; `highwater test` reports it with the scenario.',
+  },
+  'not-checked': {
+    name: 'not-checked',
+    level: 'hint',
+    what: "The editor's check of one file ran past its time limit, or crashed, and was ended. The next edit tries again.",
   },
   'rule-failed': {
     name: 'rule-failed',

@@ -18,20 +18,14 @@ export async function exportFile(
   const compiler = simulator.compiler();
   const node = findModel(compiler, request.model);
   if (request.kind === 'delay-analysis') return delayAnalysis(compiler, node, windowOf(request.window ?? '30 days'));
+  if (request.kind !== 'unit-test') return reconciliationTest(compiler, node, windowOf(request.window ?? '7 days'));
 
   const played = await playScenario(simulator, request);
-  if ('kind' in played && played.kind === 'invalid-scenario') throw new InputError(describeProblems(played.problems));
-  const report = 'kind' in played ? played : played.result;
-  if (request.kind !== 'unit-test') {
-    return reconciliationTest(
-      compiler,
-      node,
-      windowOf(request.window ?? '7 days'),
-      'reason' in report ? [] : report.ignoredColumns,
-    );
+  if ('kind' in played) {
+    if (played.kind === 'undecided') return played;
+    throw new InputError(describeProblems(played.problems));
   }
-
-  if ('kind' in played) return played;
+  const report = played.result;
   if ('reason' in report) return report;
   const index = request.run;
   const run = report.runs[index];

@@ -1,6 +1,7 @@
 import { projectFacts } from '../../core/facts/project-facts';
 import type { ModelNode } from '../../core/project/nodes';
 import { checkModel, projectProblems } from '../../core/rules/check';
+import { type Notice, notices } from '../../core/rules/notices';
 import { isScenarioPath } from '../../core/scenario/scenario-files';
 import { readScenarioFile } from '../../core/workspace/play-scenario';
 import type { Diagnostic } from '../../protocol/diagnostics';
@@ -52,7 +53,7 @@ export class ProjectProblems {
     this.stale.delete(unit);
     const path = this.project.compiler.node(unit)?.path ?? (unit === WHOLE_PROJECT ? 'dbt_project.yml' : unit);
     const message = `Highwater could not check this. ${stopped}`;
-    this.store(unit, stopped ? [notice(path, 'not-checked', 'hint', message)] : this.diagnose(unit));
+    this.store(unit, stopped ? [noticeIn(path, notices['not-checked'], message)] : this.diagnose(unit));
   }
 
   /** The project's own problems as far as these files show them, for when the other models are not checked. */
@@ -81,7 +82,7 @@ export class ProjectProblems {
       const reading = readScenarioFile({ path: unit, text });
       return 'problems' in reading
         ? reading.problems.map(({ range, message }) => ({
-            ...notice(unit, 'invalid-scenario', 'error', message),
+            ...noticeIn(unit, notices['invalid-scenario'], message),
             range,
           }))
         : [];
@@ -147,6 +148,6 @@ export class ProjectProblems {
   }
 }
 
-function notice(path: string, rule: string, severity: Diagnostic['severity'], message: string): Diagnostic {
-  return { model: null, path, range: fileStart, rule, severity, message, related: [] };
+function noticeIn(path: string, { name, level }: Notice, message: string): Diagnostic {
+  return { model: null, path, range: fileStart, rule: name, severity: level, message, related: [] };
 }

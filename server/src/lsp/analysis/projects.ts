@@ -53,7 +53,10 @@ export class Projects {
   /** Undefined for a file that no project reads. */
   find(uri: string): ProjectFile | undefined {
     const file = URI.parse(uri).fsPath;
-    const dir = projectAround(file);
+    const isInBounds = (folder: string): boolean =>
+      !this.settings.isUntrusted || this.folders.some((own) => isInside(own, folder));
+    const around = projectAround(file);
+    const dir = around !== undefined && isInBounds(around) ? around : undefined;
     const open = [...(dir === undefined ? [] : [this.at(dir)]), ...this.loaded.values()].find(({ project }) =>
       project.holds(file),
     );
