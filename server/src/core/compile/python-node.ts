@@ -34,10 +34,12 @@ export function evaluatePython(run: Run, path: string, text: string): Rendering 
 function hostFor(run: Run, { path }: PythonModel): PythonHost {
   const { adapter } = run.project;
   const thisRelation = run.member('this') ?? null;
+  const isSimulated = run.runtime?.context.warehouse !== undefined;
   const relations = new Map<string, Value>([[toText(thisRelation), thisRelation]]);
   return {
     dialect: adapter.dialect,
     isIncremental: run.runtime?.context.branch === 'incremental' && run.subject.config.materialized === 'incremental',
+    isSimulated,
     thisRelation,
     quote: (name) => nameFor(adapter, name),
     relation(reference, span) {
@@ -51,8 +53,7 @@ function hostFor(run: Run, { path }: PythonModel): PythonHost {
     columnsOf(name) {
       const relation = relations.get(name);
       if (relation === undefined) return undefined;
-      const isMissing =
-        relation === thisRelation && run.runtime?.context.warehouse && existingRelation(run, relation) === null;
+      const isMissing = relation === thisRelation && isSimulated && existingRelation(run, relation) === null;
       if (isMissing) throw new TemplateError(`The model reads ${name}, which does not exist yet.`, 'raised');
       const columns = columnsIn(run, relation);
       return columns instanceof Unknown || columns.length === 0 ? undefined : columns.map((column) => column.name);

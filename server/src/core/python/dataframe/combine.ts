@@ -125,12 +125,12 @@ export function unionByName(first: DataFrame, operator: string, second: DataFram
 /** One DataFrame or the other, by a condition that only a run can decide. */
 export function either(condition: Column, negation: Column, whenTrue: DataFrame, whenFalse: DataFrame): DataFrame {
   const [kept, dropped] = [filtersOf(whenTrue, whenFalse), filtersOf(whenFalse, whenTrue)];
-  const filter = (frame: DataFrame, escape: Column, filters: readonly Column[]): DataFrame => {
+  const filter = (frame: DataFrame, exemption: Column, filters: readonly Column[]): DataFrame => {
     const all = joinSql(
       filters.map(({ operand }) => operand),
       ' and ',
     );
-    return frame.filter(new Column(frame.program, sql`${escape.sql} or ${all}`, { isCompound: true }));
+    return frame.filter(new Column(frame.program, sql`${exemption.sql} or ${all}`, { isCompound: true }));
   };
   if (kept) return filter(whenFalse, negation, kept);
   if (dropped) return filter(whenTrue, condition, dropped);

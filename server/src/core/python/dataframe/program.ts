@@ -7,6 +7,8 @@ import { joinSql, placed, type Sql, sql, textOf } from './sql-text';
 /** What the SQL is written for. */
 export interface Target {
   readonly dialect: Dialect;
+  /** Whether the SQL is about to be run, and not only read. */
+  readonly isSimulated: boolean;
   /** A column's name, quoted if it has to be. */
   quote(name: string): string;
   /** Undefined when they are not known. */

@@ -180,11 +180,14 @@ function evaluateCall(node: PythonNode, environment: Environment): Value {
   program.span = { start: name.start, end: node.end };
   // Any attribute of a DataFrame that we do not know as a method reads as a column.
   if (callee instanceof Column) throw new TemplateError(`${name.text}() is not supported`);
-  if (callee === true || callee === false)
+  if (typeof callee === 'boolean') {
+    // Until a run is simulated, the call reads as what was meant, so that the rest of the model is still checked.
+    if (!program.target.isSimulated) return callee;
     throw new TemplateError(
       `${written.text} is True or False, not a function, so calling it raises a TypeError.`,
       'raised',
     );
+  }
 
   const list = child(node, 1);
   const args: Value[] = [];
