@@ -25,6 +25,7 @@ import { nullableWatermark } from './catalog/nullable-watermark';
 import { overlapWithoutKey } from './catalog/overlap-without-key';
 import { overwriteWholeTable } from './catalog/overwrite-whole-table';
 import { partialPartition } from './catalog/partial-partition';
+import { pythonGuardCalled } from './catalog/python-guard-called';
 import { refOnlyWhenIncremental } from './catalog/ref-only-when-incremental';
 import { reversedFilter } from './catalog/reversed-filter';
 import { schemaChangeIgnored } from './catalog/schema-change-ignored';
@@ -70,6 +71,7 @@ export const rules: readonly Rule[] = [
   overlapWithoutKey,
   overwriteWholeTable,
   partialPartition,
+  pythonGuardCalled,
   refOnlyWhenIncremental,
   reversedFilter,
   schemaChangeIgnored,

@@ -1,6 +1,9 @@
+import type { TableSource } from '../../sql/tree';
+import { columnsIn } from '../../sql/walk';
+import type { TimeUnit } from '../../time/duration';
 import { coarser, nestsIn } from './buckets';
 import type { Cut, SliceFilter, Watermark } from './slice';
-import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term } from './terms';
+import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
 import { isTemporal, timeOf } from './time-of';
 
 /** For each term, those that a join holds equal to it. */
@@ -8,7 +11,7 @@ export type Links = ReadonlyMap<Term, readonly Term[]>;
 
 /** Functions from whose result the arguments could be told, as far as rows of real data go. */
 const faithful =
-  /^(md5\w*|sha\w*|\w*hash\w*|farm_fingerprint|concat\w*|\w*hex\w*|to_utf8|convert|lower|upper|trim|coalesce|\|\|)$/;
+  /^(md5\w*|sha\w*|\w*hash\w*|farm_fingerprint|concat\w*|\w*hex\w*|to_utf8|convert|parse_\w+|lower|upper|trim|coalesce|\|\|)$/;
 
 /** Names of things that happen at one moment, so that no cut in time divides their rows. */
 const momentName =
@@ -94,18 +97,19 @@ export class Groups {
   }
 
   /** Whether each group lies within one such period of the time. */
-  private hasPeriodOf(base: Term, period: ReturnType<typeof timeOf>['unit']): boolean {
+  private hasPeriodOf(base: Term, period: TimeUnit | undefined): boolean {
     return [...this.given].map(timeOf).some((time) => this.isSame(time.base, base) && nestsIn(time.unit, period));
   }
 
   private isSame(first: Term, second: Term): boolean {
-    return first === second || (this.links.get(first) ?? []).includes(second);
+    return first === second || (this.links.get(first) ?? []).some((linked) => timeOf(linked).base === second);
   }
 
   /** Rows of one exact time, transaction or load arrive together, whichever column the filter tests. */
   private sharesMoment(term: Term): boolean {
-    return this.siblingsOf(term).some(
-      (column) => momentName.test(column.name) || (isTemporal(column) && timeOf(column).unit === undefined),
+    const namesMoment = [...this.given].some((key) => key.kind === 'column' && momentName.test(key.name));
+    return (
+      namesMoment || this.siblingsOf(term).some((column) => isTemporal(column) && timeOf(column).unit === undefined)
     );
   }
 
@@ -161,11 +165,21 @@ function revealedBy(term: Term): readonly Term[] {
   return faithful.test(name ?? '') ? term.inputs : [];
 }
 
-/** The sets of columns that identify a row of the column's table. Without a known one, `id` or `order_id` is taken to. */
+/** The sets of columns that identify a row of the column's table. */
 function rowKeysOf({ owner, source, node }: ColumnTerm): Term[][] {
   if (source?.kind !== 'table') return [];
   const known = node ? owner.facts.grain(node).keys : [];
-  const entity = (node?.name ?? source.parts.at(-1)?.name ?? '').toLowerCase().split('_').at(-1) ?? '';
-  const keys = known.length > 0 ? known : [['id'], [`${entity.replace(/ies$/, 'y').replace(/s$/, '')}_id`]];
+  const keys = known.length > 0 ? known : assumedKeys(owner, source, node?.name);
   return keys.map((key) => key.map((name) => owner.of(owner.parsed.scopes.sourceColumn(source, name))));
+}
+
+/** With nothing known of a table called `orders`, it is taken to be unique on `id`, `order_id` and what it is joined by. */
+function assumedKeys({ parsed: { scopes } }: Terms, source: TableSource, name: string | undefined): string[][] {
+  const entity = (name ?? source.parts.at(-1)?.name ?? '').toLowerCase().split('_').at(-1) ?? '';
+  const inCondition = (source.on ? columnsIn(source.on) : []).flatMap((column) => {
+    const target = scopes.resolve(column);
+    return target?.kind === 'sourceColumn' && target.source === source ? [target.name] : [];
+  });
+  const joinedBy = [...inCondition, ...source.using.map((column) => column.name)];
+  return [['id'], [`${entity.replace(/ies$/, 'y').replace(/s$/, '')}_id`], joinedBy].filter((key) => key.length > 0);
 }

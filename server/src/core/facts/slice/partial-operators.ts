@@ -34,11 +34,11 @@ class OperatorSearch {
     const operators = this.operatorsThatMatter().flatMap((operator) => {
       const select = this.terms.parsed.scopes.selectOf(operator.expression);
       const steps = select && this.flow.selects.get(select);
-      return (steps && this.partial(operator, steps)) ?? [];
+      return (steps && this.partial(operator, select, steps)) ?? [];
     });
     const distinctOns = [...this.flow.selects].flatMap(([select, steps]) => {
       const ranking = this.rankingOf(select);
-      return (ranking && this.partial(ranking, steps)) ?? [];
+      return (ranking && this.partial(ranking, select, steps)) ?? [];
     });
     return [...operators, ...distinctOns].toSorted((a, b) => a.span.start - b.span.start);
   }
@@ -77,7 +77,7 @@ class OperatorSearch {
     return ranking;
   }
 
-  private partial(operator: OperatorTerm, steps: SelectFlow): PartialOperator | undefined {
+  private partial(operator: OperatorTerm, select: Select, steps: SelectFlow): PartialOperator | undefined {
     const { expression, keys } = operator;
     const cuts = expression.kind === 'window' ? steps.groups : steps.rows;
     if (cuts.length === 0) return undefined;
@@ -91,10 +91,10 @@ class OperatorSearch {
           ? this.needsOnlyNewest(expression, filter, groups)
           : isDeduplication
             ? this.keepsRightRow(expression, groups, keys)
-            : this.windowNeedsOnlyNewest(expression, filter, groups) || this.hasWarmUp(expression, cut);
+            : this.windowNeedsOnlyNewest(expression, filter, groups) || this.hasWarmUp(expression, cut, cuts);
       if (isHarmless) continue;
       const { kind, name, span } = expression;
-      return { kind, name, ...this.flow.reader.site(span), filter, keys, isDeduplication };
+      return { kind, name, ...this.flow.reader.site(span), filter, select, keys, isDeduplication };
     }
     return undefined;
   }
@@ -154,16 +154,15 @@ class OperatorSearch {
   }
 
   /** A window that looks a bounded way back is right if its input reaches further back than the rows returned. */
-  private hasWarmUp(window: Window, cut: Cut): boolean {
+  private hasWarmUp(window: Window, cut: Cut, before: readonly Cut[]): boolean {
     const isBounded =
       window.name === 'lag' ||
       window.name === 'lead' ||
       /^\w+ (between )?(?!unbounded|between)/.test(window.frame ?? '');
-    const own = this.terms.parsed.scopes.selectOf(window);
-    const before = own && this.flow.selects.get(own)?.groups;
+
     const later = this.flow
       .cutsOf(this.terms.parsed.query)
-      .filter((other) => !before?.some(({ condition }) => condition === other.condition));
+      .filter((other) => !before.some(({ condition }) => condition === other.condition));
     return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
   }
 }
@@ -192,15 +191,4 @@ function lookbackOf({
   },
 }: Cut): number {
   return filter?.kind === 'watermark' ? (filter.bound.lookback ?? Number.MAX_VALUE) : 0;
-}
-
-/** One mistake in a filter spoils many columns. The first stands for them all. */
-export function firstOfEachFilter(
-  operators: readonly PartialOperator[],
-  kind: PartialOperator['kind'],
-): PartialOperator[] {
-  const seen = new Set<SliceFilter>();
-  return operators.filter(
-    (operator) => operator.kind === kind && !seen.has(operator.filter) && seen.add(operator.filter),
-  );
 }

@@ -160,6 +160,7 @@ export interface PartialOperator extends Site {
   readonly name: string;
   /** The filter that cuts through its partitions or groups. */
   readonly filter: SliceFilter;
+  readonly select: Select;
   /** Its PARTITION BY or GROUP BY. */
   readonly keys: readonly Term[];
   /** Whether it ranks rows so that a later filter can keep the first. */

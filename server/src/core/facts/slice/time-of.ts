@@ -11,11 +11,13 @@ export interface Time {
 const timeName =
   /(^|_)(at|ts|tstamp|time|timestamp|datetime|dttm|date|dt|ds|day|hour|week|month|minute|on|synced|modified|updated|created)(_utc|_ntz|_tz|_ltz)?$|^(date|timestamp|time)_|(timestamp|date|time|modstamp)$/;
 const dayName = /(^|_)(date|dt|ds|day)(_utc)?$/;
+const dateMakers = new Set(['parse_date', 'make_date', 'date_from_parts', 'datefromparts']);
 const periodName = /(?:^|_)(hour|week|month|quarter|year)(?:_start)?$/;
 
-/** Follows truncations and upstream models back to the column that holds the time. */
+/** Follows truncations, maxima and upstream models back to the column that holds the time. */
 export function timeOf(term: Term): Time {
-  const earlier = term.kind === 'bucket' ? term.of : definitionOf(term);
+  const isExtreme = term.kind === 'operator' && /^(max|min)$/.test(term.expression.name);
+  const earlier = term.kind === 'bucket' || isExtreme ? term.inputs[0] : definitionOf(term);
   if (!earlier) return { base: term, unit: ownUnit(term) };
   const { base, unit } = timeOf(earlier);
   return { base, unit: coarser(term.kind === 'bucket' ? term.unit : undefined, unit) };
@@ -23,7 +25,7 @@ export function timeOf(term: Term): Time {
 
 /** Whether it holds a date or a time, by its declared type or else by its name. */
 export function isTemporal(term: Term): boolean {
-  if (term.kind === 'bucket') return true;
+  if (term.kind === 'bucket' || (term.kind === 'computed' && ownUnit(term))) return true;
   if (term.kind === 'column') {
     const type = declaredType(term);
     const definition = type ? undefined : definitionOf(term);
@@ -48,9 +50,9 @@ export function isDate(term: Term): boolean {
 
 function ownUnit(term: Term): TimeUnit | undefined {
   if (term.kind === 'column') return columnUnit(term);
-  const isExtreme = term.kind === 'operator' && /^(max|min)$/.test(term.expression.name);
-  const parts = isExtreme ? term.inputs : term.kind === 'union' ? armsOf(term) : [];
-  const [unit, ...others] = parts.map((part) => timeOf(part).unit);
+  if (term.kind === 'computed')
+    return term.expression?.kind === 'call' && dateMakers.has(term.expression.name) ? 'day' : undefined;
+  const [unit, ...others] = term.kind === 'union' ? armsOf(term).map((arm) => timeOf(arm).unit) : [];
   return others.every((other) => other === unit) ? unit : undefined;
 }
 

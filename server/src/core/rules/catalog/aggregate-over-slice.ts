@@ -1,5 +1,5 @@
-import { firstOfEachFilter } from '../../facts/slice/partial-operators';
 import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
+import { firstOfEachMistake } from '../partial-operators';
 import type { Finding, Rule } from '../rule';
 
 export const aggregateOverSlice: Rule = {
@@ -41,7 +41,7 @@ export const aggregateOverSlice: Rule = {
       Truncate the bound to the period that is grouped on, or read every row of each touched group.`,
   },
   *check(context): Iterable<Finding> {
-    for (const aggregate of firstOfEachFilter(context.slice?.partialOperators ?? [], 'aggregate')) {
+    for (const aggregate of firstOfEachMistake(context.slice, 'aggregate')) {
       const { filter, keys } = aggregate;
       const period = filter.kind === 'watermark' ? periodOf(filter, keys) : undefined;
       const effect =

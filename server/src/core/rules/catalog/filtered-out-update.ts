@@ -1,3 +1,4 @@
+import { keyColumnsOf } from '../../facts/key-columns';
 import { keyTermsOf } from '../../facts/slice/key-terms';
 import type { InputColumn, Slice } from '../../facts/slice/slice';
 import { columnsOfTerms, ingredientsOfTerms, type Terms } from '../../facts/slice/terms';
@@ -49,7 +50,8 @@ export const filteredOutUpdate: Rule = {
   },
   *check(context): Iterable<Finding> {
     const { slice, model } = context;
-    if (!model.strategy.usesKey || model.strategy.write === 'custom' || !slice) return;
+    if (!model.strategy.usesKey || model.strategy.write === 'custom' || !slice || replacesGroups(context, slice))
+      return;
     const watermark = slice.filters.filter(isWatermark)[0];
     const hidden =
       watermark &&
@@ -66,6 +68,16 @@ export const filteredOutUpdate: Rule = {
   },
 };
 
+/** A delete+insert whose key does not fix the rest of a row removes that row together with its neighbours. */
+function replacesGroups({ model: { strategy }, facts }: RuleContext, { terms }: Slice): boolean {
+  if (strategy.write !== 'delete+insert' || strategy.isDefault) return false;
+  const key = keyColumnsOf(facts, facts.model(terms.parsed.node)) ?? [];
+  return (
+    facts.grains.ofQuery(terms.parsed, terms.parsed.query, key).uniqueness.kind !== 'unique' &&
+    !key.every((name) => /(^|_)(id|key)$/.test(name))
+  );
+}
+
 interface RowTest {
   readonly terms: Terms;
   readonly test: Expression;
@@ -81,7 +93,10 @@ function testsOn(terms: Terms, query: Query, seen: Set<Query> = new Set()): RowT
     const own = [select.where, select.qualify].flatMap(conjunctsOf).map((test) => ({ terms, test }));
     const [source] = select.sources;
     const inner = source && terms.parsed.scopes.queryOf(source);
-    const upstream = source && !inner ? terms.upstream(source) : undefined;
+    // An incremental parent is reported on by itself.
+    const node = source && terms.parsed.nodeOf(source);
+    const upstream =
+      node && terms.facts.compiler.config(node).materialized !== 'incremental' ? terms.upstream(source) : undefined;
     const earlier = inner
       ? testsOn(terms, inner, seen)
       : upstream

@@ -1,3 +1,4 @@
+import { hasAntiJoin } from '../../facts/slice/watermarks';
 import { configPlace, isChosenByJinja } from '../config-place';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
@@ -14,7 +15,7 @@ export const keyIgnored: Rule = {
       and Trino default to \`append\`, and Athena to \`insert_overwrite\`, even when there is a key.
 
       A key inherited from a folder is left alone, as is one beside a strategy that Jinja chooses, since another
-      target may use it. Under microbatch, which replaces whole batches, it is a hint.`,
+      target may use it. Under microbatch, which replaces whole batches, or beside an anti-join, it is a hint.`,
     bad: {
       adapter: 'trino',
       code: `
@@ -49,14 +50,16 @@ export const keyIgnored: Rule = {
     )
       return;
     const subject = isDefault ? `\`${name}\`, the default on ${context.facts.profile.title},` : `\`${name}\``;
-    const effect =
-      write === 'append'
+    const isInsertOnly = write === 'append' && context.slice !== undefined && hasAntiJoin(context.slice);
+    const effect = isInsertOnly
+      ? 'only the anti-join keeps it unique'
+      : write === 'append'
         ? 'a row that comes again is inserted beside its stored copy'
         : 'a row that moves to another partition is stored twice';
     const better = upsertStrategy(context);
     yield {
       at: configPlace(context, 'unique_key', 'value'),
-      level: name === 'microbatch' ? 'hint' : undefined,
+      level: name === 'microbatch' || isInsertOnly ? 'hint' : undefined,
       message: `${subject} ignores \`unique_key\`, so ${effect}. Use ${better ?? 'a strategy that matches on it'}, or remove the key.`,
       fixes: () => [
         name === 'microbatch'

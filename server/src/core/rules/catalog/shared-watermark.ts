@@ -1,7 +1,7 @@
 import type { Slice } from '../../facts/slice/slice';
 import { columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
-import { directWatermarks, isHighWatermark, rolesOf } from '../../facts/slice/watermarks';
+import { directWatermarks, inputsOf, isHighWatermark, rolesOf } from '../../facts/slice/watermarks';
 import { listed } from '../../text/wording';
 import type { Finding, Rule } from '../rule';
 
@@ -54,7 +54,7 @@ export const sharedWatermark: Rule = {
         {% endif %}`,
     },
   },
-  *check({ slice, facts }): Iterable<Finding> {
+  *check({ slice, facts, node }): Iterable<Finding> {
     if (!slice) return;
     const shared = directWatermarks(slice)
       .filter(isHighWatermark)
@@ -63,7 +63,13 @@ export const sharedWatermark: Rule = {
     for (const watermark of shared) {
       const { column } = watermark.bound.anchor;
       const feeds = column === undefined ? [] : feedsOf(slice, column);
-      if (column === undefined || feeds.length < 2 || reported.has(column)) continue;
+      if (
+        column === undefined ||
+        feeds.length < 2 ||
+        reported.has(column) ||
+        facts.role(node, column)?.kind === 'load-time'
+      )
+        continue;
       reported.add(column);
       yield {
         at: watermark,
@@ -76,20 +82,17 @@ export const sharedWatermark: Rule = {
   },
 };
 
-/** The inputs from which a stored column is filled, through unions here and in upstream models. */
+/** The inputs from which a stored column is copied, through unions here and in upstream models. */
 function feedsOf({ terms }: Slice, column: string): string[] {
   const stored = terms.output(column);
-  const arms = stored ? leavesOf(stored) : [];
-  const feeds = arms.map((arm) =>
-    [...new Set(columnsOfTerms([arm]).flatMap(({ node, isStored }) => (node && !isStored ? node.label : [])))].join(
-      ' with ',
-    ),
-  );
-  return [...new Set(feeds)].filter((feed) => feed !== '');
+  const feeds = (stored ? leavesOf(stored) : []).flatMap((leaf) => {
+    const [input, another] = inputsOf({ columns: columnsOfTerms([leaf]).filter(({ isStored }) => !isStored) });
+    return input && !another ? [input.label] : [];
+  });
+  return [...new Set(feeds)];
 }
 
 function leavesOf(term: Term): Term[] {
   const { base } = timeOf(term);
-  const [argument] = base.kind === 'operator' ? base.inputs : [];
-  return base.kind === 'union' ? base.inputs.flatMap(leavesOf) : argument ? leavesOf(argument) : [base];
+  return base.kind === 'union' ? base.inputs.flatMap(leavesOf) : [base];
 }

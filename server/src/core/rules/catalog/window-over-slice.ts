@@ -1,5 +1,5 @@
-import { firstOfEachFilter } from '../../facts/slice/partial-operators';
 import { wholeGroupFixes } from '../fixes/whole-groups';
+import { firstOfEachMistake } from '../partial-operators';
 import type { Finding, Rule } from '../rule';
 
 export const windowOverSlice: Rule = {
@@ -46,7 +46,7 @@ export const windowOverSlice: Rule = {
       Read every row of each touched partition, or whole periods where the partition is one.`,
   },
   *check(context): Iterable<Finding> {
-    for (const window of firstOfEachFilter(context.slice?.partialOperators ?? [], 'window')) {
+    for (const window of firstOfEachMistake(context.slice, 'window')) {
       const effect = window.isDeduplication
         ? 'so the row that it keeps need not be the one that a full refresh keeps'
         : 'so where a partition began in an earlier run, its values differ from those of a full refresh';
