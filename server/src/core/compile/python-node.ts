@@ -1,8 +1,8 @@
 import { Dict, getAttribute, type Rendering, TemplateError, toText, Unknown, type Value } from '../jinja';
-import { nameFor } from '../plan/names';
 import { type PythonHost, type PythonModel, pythonToSql, readPythonModel } from '../python';
 import { SourceMap } from '../text/source-map';
 import type { Location, Span } from '../text/span';
+import { nameFor } from '../warehouse/name-for';
 import { columnsIn, existingRelation } from './context/adapter';
 import { inlineSetting } from './context/config-object';
 import { configDict } from './context/node-value';

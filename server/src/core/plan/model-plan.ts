@@ -2,7 +2,7 @@ import type { Compiler } from '../compile/compiler';
 import type { Relation } from '../compile/relation';
 import { isIncrementalMaterialization } from '../compile/resolved-config';
 import type { ProjectNode } from '../project/nodes';
-import { nameFor } from './names';
+import { nameFor } from '../warehouse/name-for';
 import { resolveStrategy } from './resolve-strategy';
 import { type ModelSetting, settingOf } from './setting';
 import { statementOf } from './statements';

@@ -6,13 +6,12 @@ import type { Sides } from './schema-change';
 import { copied, EVERY_COLUMN, type MergeClause, type SqlWriter, type Step } from './step';
 
 const CHANGE = 'dbt_change_type';
-const NOW = 'current_timestamp';
 
 /** A snapshot's config, with the meta columns under their configured names. */
 export interface Snapshot {
   readonly key: readonly string[];
-  /** An expression for the time of a change. */
-  readonly updatedAt: string;
+  /** An expression for the time of a change. Without it, that is the run's clock. */
+  readonly updatedAt: string | undefined;
   /** Undefined for the timestamp strategy. */
   readonly checked: readonly string[] | 'all' | undefined;
   readonly hardDeletes: string;
@@ -26,7 +25,7 @@ export function readSnapshot({ config, strategy }: ModelPlan): Snapshot {
   const checked = config.text('check_cols') === 'all' ? 'all' : config.list('check_cols');
   return {
     key: strategy.key?.parts ?? [],
-    updatedAt: config.text('updated_at') ?? NOW,
+    updatedAt: config.text('updated_at'),
     checked: config.text('strategy') === 'check' ? checked : undefined,
     hardDeletes: config.text('hard_deletes') ?? (config.isSet('invalidate_hard_deletes') ? 'invalidate' : 'ignore'),
     openEnd: config.text('dbt_valid_to_current') ?? 'null',
@@ -50,17 +49,21 @@ export function snapshotRefusal({ config }: ModelPlan): string | undefined {
 }
 
 /** The incoming rows as new versions. This is the whole of a first build. */
-export function versionsQuery(snapshot: Snapshot, writer: SqlWriter, from = writer.staged()): string {
+export function versionsQuery(snapshot: Snapshot, writer: SqlWriter): string {
   const { meta } = snapshot;
-  const time = writer.expression(snapshot.updatedAt);
+  const time = snapshot.updatedAt ? writer.expression(snapshot.updatedAt) : clockOf(writer);
   const columns = [
-    `${hashOf([...snapshot.key, snapshot.updatedAt].map((part) => writer.expression(part)))} as ${meta.id}`,
+    `${hashOf([...snapshot.key.map((part) => writer.expression(part)), time])} as ${meta.id}`,
     `${time} as ${meta.updatedAt}`,
     `${time} as ${meta.from}`,
     `coalesce(nullif(${time}, ${time}), ${writer.expression(snapshot.openEnd)}) as ${meta.to}`,
     ...(snapshot.hardDeletes === 'new_record' ? [`'False' as ${meta.isDeleted}`] : []),
   ];
-  return `select *,\n  ${columns.join(',\n  ')}\nfrom ${from}`;
+  return `select *,\n  ${columns.join(',\n  ')}\nfrom ${writer.staged()}`;
+}
+
+function clockOf(writer: SqlWriter): string {
+  return `cast(${writer.expression('current_timestamp')} as timestamp)`;
 }
 
 function hashOf(parts: readonly string[]): string {
@@ -134,7 +137,7 @@ function changesQuery(
   const sameKey = allOf(key.map((_, index) => `was.dbt_key_${index} = fresh.dbt_key_${index}`));
   const differs = changeCondition(snapshot, incoming, added, writer);
   const isChanged = keepsTombstones ? `(${differs} or was.${meta.isDeleted} = 'True')` : `(${differs})`;
-  const now = writer.expression(NOW);
+  const now = clockOf(writer);
 
   /** `times` are the update time, the start and the end. */
   const select = (change: string, side: string, id: string, times: string[], isDeleted: string): string => {

@@ -18,6 +18,7 @@ import { Directory } from './directory';
 import { type Engine, EngineError } from './engine';
 import { MAX_INLINED_CHARACTERS } from './limits';
 import { CannotTell, MissingTable, RunFailure } from './outcomes';
+import { failsInWarehouse } from './real-failures';
 import { StoredTable, TableStore } from './table-store';
 
 /** The simulated warehouse. It takes SQL in the adapter's dialect, and tells the user's errors from our gaps. */
@@ -78,8 +79,7 @@ export class Database implements Warehouse {
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
       const message = error.message.replace(/\bhw_table_\d+\b/g, 'the table');
-      const isCertain = this.profile.dialect === 'duckdb' || /division by zero/i.test(message);
-      if (error.isSqlFailure || (error.kind === 'bad-value' && isCertain)) throw new RunFailure(message);
+      if (failsInWarehouse(error, this.profile.dialect)) throw new RunFailure(message);
       throw new CannotTell(`DuckDB cannot run its SQL: ${message}`);
     }
   }

@@ -6,6 +6,7 @@ import type { Effect, Insert, Merge, SqlWriter } from '../plan/step';
 import { quoteName } from '../translate/quoting';
 import { shapeOfType } from '../translate/shape';
 import type { Database } from './database';
+import { EngineError } from './engine';
 import { CannotTell, RunFailure } from './outcomes';
 import type { StoredTable } from './table-store';
 
@@ -23,6 +24,18 @@ export class EffectRunner {
   ) {}
 
   apply(effect: Effect): void {
+    try {
+      this.perform(effect);
+    } catch (error) {
+      // The statement has the very aliases that the adapter gives it, so one that is missing here is missing there.
+      const alias = error instanceof EngineError && /Referenced table "(.*?)" not found/.exec(error.message)?.[1];
+      throw alias
+        ? new RunFailure(`The config refers to ${alias}, but this statement has no table of that name.`)
+        : error;
+    }
+  }
+
+  private perform(effect: Effect): void {
     const { catalog, engine } = this.database;
     switch (effect.kind) {
       case 'fail':

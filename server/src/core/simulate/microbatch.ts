@@ -60,6 +60,7 @@ function idleTest(
   isRefresh: boolean,
 ): (batch: Window) => boolean {
   const { compiler, database, node, plan, settings } = job;
+  if (/\bmodel\W+batch\b/.test(compiler.files.get(node.path) ?? '')) return () => false;
   const renderings = [windows[1], windows.at(-2)].flatMap((batch) => {
     if (!batch) return [];
     const rendered = compiler.render(node, { branch: isRefresh ? 'full' : 'incremental', now: settings.now, batch });

@@ -14,7 +14,8 @@ import { sourceLink } from '../text/source-link';
 import { rowsDeleted } from './compare-tables';
 import type { Database } from './database';
 import { EffectRunner } from './effects';
-import { RunFailure } from './outcomes';
+import { CannotTell, RunFailure } from './outcomes';
+import { syntaxFault } from './real-failures';
 import type { RunLog } from './run-log';
 import { runnableSql } from './runnable-sql';
 import type { RunSettings } from './session-types';
@@ -74,8 +75,7 @@ export class ModelRun {
       this.runHooks('pre', before.inside);
       for (const header of plan.config.list('sql_header'))
         this.runScript({ kind: 'pre-hook', title: 'sql_header' }, header);
-      if (this.pass.writeBranch === 'full') this.build(query);
-      else this.write(query);
+      this.store(query);
       const after = this.hooks('post');
       this.runHooks('post', after.inside);
       return after.outside;
@@ -92,6 +92,16 @@ export class ModelRun {
       batch: this.pass.batch,
       warehouse: database,
     };
+  }
+
+  private store(query: string): void {
+    try {
+      if (this.pass.writeBranch === 'full') this.build(query);
+      else this.write(query);
+    } catch (error) {
+      const fault = error instanceof CannotTell ? syntaxFault(this.job, query, this.pass.queryBranch) : undefined;
+      throw fault === undefined ? error : new RunFailure(fault);
+    }
   }
 
   private build(query: string): void {

@@ -88,21 +88,33 @@ export class ScenarioInputs {
 
   private typingOf({ name, statedTypes }: Input): Typing {
     const types = [...statedTypes, ...declaredTypes(this.compiler, this.session.nodeOf(name))];
-    return { name: formatInputName(name), types, evidence: this.rowsEverGiven(name) };
+    return { name: formatInputName(name), types, evidence: this.evidenceFor(name) };
   }
 
-  private rowsEverGiven(name: InputName): Table[] {
+  private givensOf(name: InputName): Given[] {
     const label = formatInputName(name);
-    return this.scenario.runs
-      .flatMap(({ given }) => given.filter(({ input }) => formatInputName(input) === label))
-      .flatMap(({ content, edits }) => {
-        const resolved = content && this.loader.resolve(content);
-        const changes = (edits?.change ?? []).map(({ set }) => ({
-          columns: set.map(({ column }) => column),
-          rows: [set.map(({ value }) => value)],
-        }));
-        return [...(resolved?.kind === 'rows' ? [resolved.table] : []), ...(edits?.add ? [edits.add] : []), ...changes];
-      });
+    return this.scenario.runs.flatMap(({ given }) => given.filter(({ input }) => formatInputName(input) === label));
+  }
+
+  private rowsOf({ content, edits }: Given): Table[] {
+    const resolved = content && this.loader.resolve(content);
+    const changes = (edits?.change ?? []).map(({ set }) => ({
+      columns: set.map(({ column }) => column),
+      rows: [set.map(({ value }) => value)],
+    }));
+    return [...(resolved?.kind === 'rows' ? [resolved.table] : []), ...(edits?.add ? [edits.add] : []), ...changes];
+  }
+
+  /** All the rows ever given. Once a column's type is stated, its values say nothing of the type that it had before. */
+  private evidenceFor(name: InputName): Table[] {
+    const stated: string[] = [];
+    return this.givensOf(name).flatMap((given) => {
+      stated.push(...namesOf(given.columnTypes));
+      return this.rowsOf(given).map(({ columns, rows }) => ({
+        columns: columns.map((column) => (includesName(stated, column) ? '' : column)),
+        rows,
+      }));
+    });
   }
 
   /**
@@ -113,7 +125,7 @@ export class ScenarioInputs {
     const node = this.session.nodeOf(name);
     const declared = node && this.compiler.declared(node);
     const declaredNames = [...(declared?.columns.values() ?? [])].map((column) => column.name);
-    const given = this.rowsEverGiven(name).flatMap(({ columns }) => columns);
+    const given = this.givensOf(name).flatMap((each) => this.rowsOf(each).flatMap(({ columns }) => columns));
     let wanted: readonly string[] = declared?.hasAllColumns
       ? declaredNames.filter((other) => !includesName(given, other))
       : [];

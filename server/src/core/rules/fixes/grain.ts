@@ -1,9 +1,9 @@
 import { quoteNames } from '../../facts/grain/uniqueness';
 import type { ParsedBranch } from '../../facts/model-facts';
-import { nameFor } from '../../plan/names';
 import type { Dialect } from '../../sql/dialect';
 import type { Select } from '../../sql/tree';
 import type { FileEdit } from '../../text/edits';
+import { nameFor } from '../../warehouse/name-for';
 import type { Fix, RuleContext } from '../rule';
 import { setConfig } from './config-edits';
 import { fixOf, insertion } from './fix';
