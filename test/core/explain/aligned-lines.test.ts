@@ -62,3 +62,12 @@ test('drifting rows stand among the equal ones', () => {
     versusLines(actual, expected, comparison, options).map((line) => show(line.kind, line.actual, line.expected)),
   ).toEqual(['equal | 1 a | 1 a', 'duplicated | 1 a | -', 'stale | 2 a | 2 b', 'missing | - | 3 a', 'extra | 4 a | -']);
 });
+
+test('a row that a sample lacks is not called inserted, deleted or unwritten', () => {
+  const sample = (...rows: string[]) => ({ ...table(...rows), rowCount: 50_000 });
+  const lines = mergeLines(
+    { before: sample('1 a', '2 a'), incoming: table('1 b', '9 a'), after: sample('1 b', '3 a') },
+    ['id'],
+  );
+  expect(lines.map((line) => show(line.change, line.after))).toEqual(['updated | 1 b']);
+});

@@ -133,14 +133,14 @@ test('a deleted source row', () =>
     'merge',
   ));
 
-test('a window over the slice', () => {
-  const select = `select *,\nsum(amount) over (partition by customer_id order by updated_at) as running\nfrom ${orders}`;
+test('of two windows over the slice, the one that feeds the stale column', () => {
+  const select = `select *, max(customer_id) over (partition by customer_id) as harmless,\nsum(amount) over (partition by customer_id order by updated_at) as running\nfrom ${orders}`;
   return expectReason(
     incremental(mergeOnId, select, `updated_at > ${newest}`),
     newOrder,
     'partial-input',
     'worked out running from only',
-    'over (partition',
+    'as running',
   );
 });
 

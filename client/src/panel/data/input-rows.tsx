@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { type MergeLine, mergeLines } from '../../../../server/src/core/explain/merge-lines';
+import { isSample, type MergeLine, mergeLines } from '../../../../server/src/core/explain/merge-lines';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { RowRecipes } from '../../../../server/src/core/scenario/edit-recipes';
 import type { InputEdit } from '../../../../server/src/core/scenario/edit-scenario';
@@ -43,7 +43,7 @@ export function InputRows({ session, scenario, runIndex: run, input }: Props): J
       now: scenario.runs[run]?.now ?? 0,
       readsFrom: preview?.explanation.runs[run]?.timelines.find((timeline) => timeline.input === input)?.readsFrom,
     });
-    const isComparable = run > 0 && table.rows.length === table.rowCount;
+    const isComparable = run > 0 && !isSample(table);
     const before = isComparable ? inputContent(scenario, preview?.report, input, run - 1).table : table;
     const lines = mergeLines({ before, incoming: null, after: table }, recipes.key);
     const readGone = cellReader(before.columns, table.columns);

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { type MergeLine, mergeLines, tableBefore } from '../../../../server/src/core/explain/merge-lines';
+import { isSample, type MergeLine, mergeLines, tableBefore } from '../../../../server/src/core/explain/merge-lines';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { counted } from '../../../../server/src/core/text/wording';
 import type { Report, ReportTable, RunReport, StepReport } from '../../../../server/src/protocol/report';
@@ -46,7 +46,7 @@ export function MergeView({ report, run, runIndex }: Props): JSX.Element {
         )}
         {Object.values(counts).every((count) => count === 0) && <span class="quiet">This run changes nothing.</span>}
       </AlignedGrids>
-      {[before, run.incoming, run.table].some((table) => table && table.rows.length < table.rowCount) && (
+      {[before, run.incoming, run.table].some(isSample) && (
         <Notice level="info">
           The tables show a sample. The inserted, updated and deleted counts cover every row.
         </Notice>

@@ -1,6 +1,7 @@
 import { scaleUtc } from 'd3-scale';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { groupBy } from '../../../../server/src/core/project/group-by';
 import { HOUR } from '../../../../server/src/core/time/duration';
 import { formatTimestamp } from '../../../../server/src/core/time/instant';
 import type { Timeline, TimelineBand, TimelinePoint } from '../../../../server/src/protocol/explanation';
@@ -13,6 +14,9 @@ const TOP = 40;
 const RUN_LANE = 48;
 const BAND_LANE = 26;
 const AXIS = 26;
+const POINT_WIDTH = 10;
+const LABEL_WIDTH = 90;
+const PILE_OFFSETS = [3, 14, -8];
 
 const MAX_RUN_LANES = 6;
 const MAX_LABELLED_POINTS = 4;
@@ -127,33 +131,29 @@ function tickLabel(tick: Date): string {
   return time === '00:00' ? date : time;
 }
 
+/** Rows that fall on one spot are piled up, missed ones first. What does not fit on a pile would be hidden by it. */
 function Points({ points, scale }: { points: readonly TimelinePoint[]; scale: Scale }): JSX.Element {
-  const piles = new Map<number, number>();
   const missed = points.filter((point) => point.status === 'missed').sort((left, right) => left.time - right.time);
-  const labelled = missed.filter(
-    (point, index) => index === 0 || scale(point.time) - scale(missed[index - 1]?.time ?? 0) > 90,
-  );
+  const hasRoom = (point: TimelinePoint, index: number): boolean =>
+    index === 0 || scale(point.time) - scale(missed[index - 1]?.time ?? 0) > LABEL_WIDTH;
+  const labelled = missed.length <= MAX_LABELLED_POINTS ? missed.filter(hasRoom) : [];
+  const ordered = [...missed, ...points.filter((point) => point.status !== 'missed')];
+  const piles = groupBy(ordered, (point) => String(Math.round(scale(point.time) / POINT_WIDTH)));
   return (
     <>
-      {[...missed, ...points.filter((point) => point.status !== 'missed')]
-        .map((point, index) => {
-          const x = scale(point.time);
-          const height = piles.get(Math.round(x / 10)) ?? 0;
-          piles.set(Math.round(x / 10), height + 1);
-          const y = RUN_LANE / 2 + 3 + ([0, 11, -11][height % 3] ?? 0);
-          return (
-            <g key={index} transform={`translate(${x} ${y})`}>
-              <title>{`${point.label}: ${formatTimestamp(point.time)}`}</title>
-              <PointSymbol status={point.status} />
-              {missed.length <= MAX_LABELLED_POINTS && labelled.includes(point) && (
-                <text class="point-label" y="-12">
-                  {point.label}
-                </text>
-              )}
-            </g>
-          );
-        })
-        .reverse()}
+      {[...piles.values()].map((pile) =>
+        pile.slice(0, PILE_OFFSETS.length).map((point, level) => (
+          <g key={level} transform={`translate(${scale(point.time)} ${RUN_LANE / 2 + (PILE_OFFSETS[level] ?? 0)})`}>
+            <title>{`${point.label}: ${formatTimestamp(point.time)}`}</title>
+            <PointSymbol status={point.status} />
+            {labelled.includes(point) && (
+              <text class="point-label" y="-12">
+                {point.label}
+              </text>
+            )}
+          </g>
+        )),
+      )}
     </>
   );
 }

@@ -17,7 +17,12 @@ const MAX_LISTED = 8;
 
 export function TimelineView({ timelines }: { timelines: readonly Timeline[] }): JSX.Element {
   if (timelines.length === 0) {
-    return <Notice level="info">There is no timeline: no filter on a date or time could be traced to an input.</Notice>;
+    return (
+      <Notice level="info">
+        There is no timeline for this run. It takes a filter on an input's date or time, with a bound that can be worked
+        out from the tables.
+      </Notice>
+    );
   }
   return (
     <>

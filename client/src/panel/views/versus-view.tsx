@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { isSample, type ShownTable } from '../../../../server/src/core/explain/merge-lines';
 import { type VersusLine, versusLines } from '../../../../server/src/core/explain/versus-lines';
-import { driftKinds, driftTotal } from '../../../../server/src/core/explain/wording';
+import { driftKinds } from '../../../../server/src/core/explain/wording';
 import { listed } from '../../../../server/src/core/text/wording';
 import type { DriftReason } from '../../../../server/src/protocol/explanation';
 import type { Comparison, Report, RunReport } from '../../../../server/src/protocol/report';
@@ -12,7 +13,7 @@ import { AlignedGrids } from '../grid/aligned-grids';
 import { MarkBadge } from '../grid/mark-badge';
 import { driftMarks } from '../grid/marks';
 import type { Mark } from '../grid/pane';
-import { type ShownTable, tablePane } from '../grid/table-pane';
+import { tablePane } from '../grid/table-pane';
 
 interface Props {
   report: Report;
@@ -60,7 +61,7 @@ interface VersusProps {
 
 function Versus({ report, title, actual, expected, comparison, reasons }: VersusProps): JSX.Element {
   const { key, ignoredColumns } = report;
-  const { driftRows, drift, unsharedColumns } = comparison;
+  const { drift, unsharedColumns } = comparison;
   const [selectedLine, setSelectedLine] = useState<number>();
   const lines = useMemo(
     () => versusLines(actual, expected, comparison, { key, ignoredColumns }),
@@ -93,7 +94,7 @@ function Versus({ report, title, actual, expected, comparison, reasons }: Versus
         {comparison.verdict === 'equal' && <span>The two tables are equal.</span>}
         {comparison.verdict === 'empty' && <span>Both tables are empty, which shows nothing.</span>}
       </AlignedGrids>
-      {driftRows.length < driftTotal(drift) && (
+      {(isSample(actual) || isSample(expected)) && (
         <Notice level="info">The tables show a sample. The counts cover every row.</Notice>
       )}
       {setAside.length > 0 && (
@@ -135,10 +136,10 @@ function Reasons({ lines, reasons, selectedLine, onSelect }: ReasonsProps): JSX.
               type="button"
               class={`sign ${driftMarks[kind].tone}`}
               title="Show the row"
-              aria-label={`Show the ${kind} row`}
               onClick={() => onSelect(line)}
             >
               {driftMarks[kind].sign}
+              <span class="unseen"> Show the {kind} row</span>
             </button>
             <span>
               {reason.text} <SourceButton link={reason.link} />

@@ -4,6 +4,7 @@ import type { Compiler } from '../compile/compiler';
 import type { Scenario } from '../scenario/scenario';
 import { listed } from '../text/wording';
 import { History } from './history';
+import { isSample } from './merge-lines';
 import { RowTrail, RowTrails } from './row-trail';
 import { SourceChanges } from './source-changes';
 import { whyLeftBehind, whyUnnoticed, whyUnread } from './source-reasons';
@@ -16,6 +17,11 @@ import {
   whyWrittenWrong,
 } from './write-reasons';
 
+const untraced: DriftReason = {
+  cause: 'unexplained',
+  text: 'the tables are too large to follow one row through the runs.',
+};
+
 /** Why each of a report's `driftRows` differs from a full refresh, in their order. */
 export function explainDrift(compiler: Compiler, report: Report, scenario?: Scenario): DriftReason[] {
   const history = new History(compiler, report, scenario);
@@ -24,9 +30,12 @@ export function explainDrift(compiler: Compiler, report: Report, scenario?: Scen
 
 export function reasonsAfter(history: History, sources: SourceChanges, run: number): DriftReason[] {
   const trails = new RowTrails(history, run);
+  const isTraceable = !history.report.runs
+    .slice(0, run + 1)
+    .some(({ table, incoming }) => isSample(table) || isSample(incoming));
   return (history.report.runs[run]?.refresh?.driftRows ?? []).map((row) => {
     const trail = new RowTrail(trails, row);
-    const reason = whyUnshared(trail) ?? firstReason(trail, sources) ?? lastResort(trail);
+    const reason = whyUnshared(trail) ?? (isTraceable ? (firstReason(trail, sources) ?? lastResort(trail)) : untraced);
     const state =
       row.kind === 'stale' && reason.cause !== 'not-updated' && reason.cause !== 'partial-input'
         ? `has a stale ${listed(row.columns.slice(0, 3))}`

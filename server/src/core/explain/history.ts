@@ -12,6 +12,7 @@ import type { BuildableNode, ProjectNode } from '../project/nodes';
 import type { Scenario } from '../scenario/scenario';
 import { sourceLink } from '../text/source-link';
 import type { Location } from '../text/span';
+import { isSample } from './merge-lines';
 import { cellReader, identityReader, Pool } from './row-identity';
 import { describeCells } from './wording';
 
@@ -132,8 +133,4 @@ function changeOf(input: string, table: ReportTable, earlier: InputChange | unde
     (row) => pool.take(identify(row))?.arrival ?? (isSample(earlier.table) ? run - 1 : run),
   );
   return { input, table, arrivals, departed: isSample(table) ? [] : pool.rest().map(({ row }) => row) };
-}
-
-export function isSample(table: ReportTable): boolean {
-  return table.rows.length < table.rowCount;
 }

@@ -18,9 +18,16 @@ export interface MergeLine {
 }
 
 export interface MergeTables {
-  before: AlignableTable | null;
-  incoming: AlignableTable | null;
-  after: AlignableTable | null;
+  before: ShownTable | null;
+  incoming: ShownTable | null;
+  after: ShownTable | null;
+}
+
+/** With a `rowCount` above the number of its rows, it is a sample. */
+export type ShownTable = AlignableTable & { readonly rowCount?: number };
+
+export function isSample(table: ShownTable | null | undefined): boolean {
+  return (table?.rowCount ?? 0) > (table?.rows.length ?? 0);
 }
 
 export function tableBefore(report: Report, runIndex: number): ReportTable | null {
@@ -50,7 +57,10 @@ export function mergeLines(tables: MergeTables, key: readonly string[]): MergeLi
   const readBefore = cellReader(before.columns, order);
   const readIncoming = cellReader(incoming.columns, order);
   const readAfter = cellReader(after.columns, order);
-  return sortedBy(lines, (line) =>
+  // That a sample lacks a row proves nothing.
+  const isProven = (line: MergeLine): boolean =>
+    (line.after !== null || !isSample(after)) && (line.change !== 'inserted' || !isSample(before));
+  return sortedBy(lines.filter(isProven), (line) =>
     line.after ? readAfter(line.after) : line.before ? readBefore(line.before) : readIncoming(line.incoming ?? []),
   );
 }

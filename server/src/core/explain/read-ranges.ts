@@ -6,8 +6,8 @@ import { indexOfName } from '../plan/names';
 import type { Location } from '../text/span';
 import { DAY, type TimeUnit, unitLength } from '../time/duration';
 import { type Instant, parseInstant } from '../time/instant';
-import { type History, type InputChange, isSample } from './history';
-import { tableBefore } from './merge-lines';
+import type { History, InputChange } from './history';
+import { isSample, tableBefore } from './merge-lines';
 import { cellReader } from './row-identity';
 
 /** The stretch of time that one run reads of one input. */

@@ -1,5 +1,8 @@
 import type { DriftReason } from '../../protocol/explanation';
+import type { PartialOperator, Slice } from '../facts/slice/slice';
 import { includesName } from '../plan/names';
+import { ingredientsOf } from '../sql/lineage';
+import { encloses } from '../text/span';
 import { listed } from '../text/wording';
 import { tableBefore } from './merge-lines';
 import type { RowTrail } from './row-trail';
@@ -68,7 +71,7 @@ function whyComputedWrong(trail: RowTrail, run: number): DriftReason | undefined
   const { history, row } = trail;
   const { mode, refresh } = history.report.runs[run] ?? {};
   // The row may have been right when it was written, and have gone stale since; only a comparison tells.
-  const operator = history.sliceIn(run)?.partialOperators[0];
+  const operator = partialOperatorBehind(history.sliceIn(run), row.columns);
   if (mode === 'full' || (!refresh && !operator)) return undefined;
   const columns = listed(row.columns);
   if (!operator) {
@@ -76,8 +79,22 @@ function whyComputedWrong(trail: RowTrail, run: number): DriftReason | undefined
     return { cause: 'partial-input', run, text, link: history.link(history.sliceIn(run)?.filters[0]?.location) };
   }
   const scope = operator.kind === 'window' ? 'partition' : 'group';
-  const text = `run ${run + 1} worked out ${columns} from only the part of its ${scope} that the filter lets through to ${operator.name}().`;
+  const text = `run ${run + 1} worked out ${columns} from only the part of its ${scope} that the filter lets through.`;
   return { cause: 'partial-input', run, text, link: history.link(operator.location) };
+}
+
+/** One that goes into these columns, or else the first, which may have chosen the row itself. */
+function partialOperatorBehind(slice: Slice | undefined, columns: readonly string[]): PartialOperator | undefined {
+  if (!slice || slice.partialOperators.length < 2) return slice?.partialOperators[0];
+  const { scopes, query } = slice.terms.parsed;
+  const values = columns.flatMap((name) => scopes.outputs(query, name.toLowerCase()));
+  const spans = values
+    .flatMap((value) => [...ingredientsOf(scopes, value)])
+    .flatMap((value) => ('span' in value ? value.span : []));
+  return (
+    slice.partialOperators.find((operator) => spans.some((span) => encloses(span, operator.span))) ??
+    slice.partialOperators[0]
+  );
 }
 
 /** For a row that was stored before a run added one of the columns in which it is stale. */

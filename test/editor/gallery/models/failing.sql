@@ -1,0 +1,7 @@
+{{ config(unique_key='order_id') }}
+
+select order_id, status, updated_at
+from {{ source('shop', 'orders') }}
+{% if is_incremental() %}
+where updated_at > (select max(changed_at) from {{ this }} where orders.loaded_at is null)
+{% endif %}

@@ -1,0 +1,6 @@
+sources:
+  - name: shop
+    tables:
+      - name: orders
+        config: { event_time: updated_at }
+      - name: zones

@@ -1,0 +1,3 @@
+{{ config(incremental_strategy='merge', unique_key='zone_id') }}
+
+select zone_id, shape from {{ source('shop', 'zones') }}

@@ -1,0 +1,161 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { highwater } from '../support/command-line';
+import { folderWith } from '../support/folders';
+import { seriousViolations } from './accessibility';
+import { rowsOf } from './grid-cells';
+import { openPanelPage, themes } from './panel-page';
+
+const minute = (index: number) => new Date(Date.UTC(2025, 0, 1, 0, index)).toISOString().slice(0, 19).replace('T', ' ');
+// Every hundredth order reaches the warehouse two and a half days late.
+const exported = Array.from(
+  { length: 9000 },
+  (_, id) => `${id},placed,1.50,${minute(id)},${minute(id + (id % 100 === 0 ? 3600 : 5))}\n`,
+);
+const project = folderWith(
+  { 'highwater/export.csv': `order_id,status,amount,updated_at,_loaded_at\n${exported.join('')}` },
+  'test/editor/gallery',
+);
+const asked: [string, unknown][] = [];
+const noting = (method: string, answer?: unknown) => (argument: unknown) => {
+  asked.push([method, argument]);
+  return answer;
+};
+
+let panel: Awaited<ReturnType<typeof openPanelPage>>;
+const button = (name: string | RegExp) => panel.page.getByRole('button', { name, exact: true });
+const withOrders = (model: string) =>
+  panel.open(model, {
+    scenarioText: panel.files.get('highwater/orders.yml')!.replace('model: orders', `model: ${model}`),
+  });
+
+beforeAll(async () => {
+  panel = await openPanelPage(project, {
+    reveal: noting('reveal'),
+    applyEdits: noting('applyEdits'),
+    pickDataFile: noting('pickDataFile', 'highwater/export.csv'),
+  });
+});
+afterEach(() => expect(panel.errors).toEqual([]));
+afterAll(() => panel.close());
+
+test('cells are text, and NULL is not the empty string', async () => {
+  await panel.open('orders');
+  expect(await rowsOf(panel.page, 'After')).toEqual([
+    '1 | placed | 31.40 | 2025-01-01 10:17:00',
+    'inserted | 1 | returned | 31.40 | 2025-01-06 06:33:00',
+    "2 | '' | NULL | 2025-01-03 11:42:00",
+    '3 | <img src=x> | 44.90 | 2025-01-04 07:26:00',
+    'updated | 4 | placed→shipped | 12.50 | 2025-01-05 09:00:00→2025-01-06 08:00:00',
+    '5 | placed | 8.00 | 2025-01-05 22:00:00',
+    '6 | 発送済み | 61.00 | 2025-01-04 15:00:00',
+    'inserted | 8 | placed | 5.00 | 2025-01-06 20:00:00',
+  ]);
+});
+
+test('the keyboard alone sorts, copies and changes view', async () => {
+  const { page } = panel;
+  await page.getByLabel('Changed rows').check();
+  await page.getByRole('grid', { name: 'After' }).focus();
+  for (const key of ['ArrowRight', 'ArrowRight', 'Enter', 'ArrowDown', 'Control+c']) await page.keyboard.press(key);
+  expect((await rowsOf(page, 'After')).map((row) => /\d+/.exec(row)![0])).toEqual(['8', '4', '1']);
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('5.00');
+  await page.getByRole('tab', { name: 'Merge' }).press('ArrowRight');
+  await page.getByRole('tabpanel', { name: 'Versus full refresh' }).waitFor();
+});
+
+test('a reason links to its line', async () => {
+  await panel.page
+    .getByRole('listitem')
+    .filter({ hasText: 'order_id 7 is missing' })
+    .getByRole('button', { name: /orders\.sql/ })
+    .click();
+  await expect
+    .poll(() => asked.at(-1))
+    .toMatchObject(['reveal', { path: 'models/orders.sql', range: { start: { line: 9 } } }]);
+});
+
+test('what a hook deleted is a step of its own', async () => {
+  await withOrders('reloaded');
+  expect((await rowsOf(panel.page, 'Deleted by the pre-hook')).map((row) => row.split(' | ')[1]).sort()).toEqual([
+    '2',
+    '3',
+    '4',
+    '5',
+    '6',
+  ]);
+});
+
+test('changed geometries are drawn before and after', async () => {
+  await panel.open('zones');
+  expect(await panel.page.locator('figure .old-shape > *, figure .new-shape > *').count()).toBe(6);
+});
+
+test('a long table draws only the rows in view', async () => {
+  await withOrders('forty_columns');
+  await panel.show('Data');
+  await button('Use a file…').click();
+  await panel.page.getByText('9,000 rows').waitFor();
+  await panel.page.getByRole('grid').press('Control+End');
+  await expect.poll(async () => (await rowsOf(panel.page, /orders/)).at(-1)).toContain('8999');
+  expect((await rowsOf(panel.page, /orders/)).length).toBeLessThan(60);
+});
+
+test('advice on an export can be applied in one click', async () => {
+  await panel.open('orders');
+  await panel.show('Data');
+  await button('Choose an export…').click();
+  await button(/^Apply/)
+    .last()
+    .click();
+  await expect.poll(() => asked.at(-1)).toMatchObject(['applyEdits', [{ path: 'models/orders.sql' }]]);
+});
+
+test('a runaway query can be cancelled, and the next edit gets a new worker', async () => {
+  const path = 'models/orders.sql';
+  const model = panel.files.get(path)!;
+  const endless = 'with recursive n(i) as (select 1 union all select 1 - i from n) select max(i) from n';
+  await panel.show('Merge');
+  await panel.send({
+    kind: 'file',
+    path,
+    text: model.replace('select order_id,', `select order_id, (${endless}) as never,`),
+  });
+  await button('Cancel').click();
+  await panel.page.getByText('Below is the last result').waitFor();
+  expect(await rowsOf(panel.page, 'After')).toHaveLength(8);
+  await panel.send({ kind: 'file', path, text: model });
+  await panel.page.getByText('After 2 runs the table differs').waitFor();
+});
+
+test.each([...themes.map((theme) => [theme, 1280] as const), ['dark', 380] as const])(
+  'in the %s theme, %i pixels wide, every view fits and axe-core finds nothing serious',
+  async (theme, width) => {
+    await panel.setTheme(theme);
+    await panel.page.setViewportSize({ width, height: 800 });
+    for (const view of ['Merge', 'Versus full refresh', 'Timeline', 'SQL', 'Data', 'Hazards']) {
+      await panel.show(view);
+      await panel.page.screenshot({ path: `test-results/panel/${view}-${theme}-${width}.png`, fullPage: true });
+      expect(await seriousViolations(panel.page.locator('body'))).toEqual([]);
+      expect(await panel.page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
+    }
+  },
+);
+
+test('preview --html gives the same views in one file that fetches nothing', async () => {
+  const scenario = panel.files.get('highwater/orders.yml')!.replace('<img src=x>', '</script><!--');
+  const folder = folderWith({ 'highwater/orders.yml': scenario }, project);
+  highwater(folder, 'preview', 'orders', '--scenario', 'highwater/orders.yml', '--html', 'orders.html');
+  const page = await panel.page.context().newPage();
+  const requests: string[] = [];
+  page.on('request', (request) => requests.push(request.url()));
+  await page.goto(pathToFileURL(join(folder, 'orders.html')).href);
+  await page.getByText('order_id 7 is missing').waitFor();
+  expect(await rowsOf(page, 'Full refresh')).toContain('3 | </script><!-- | 44.90 | 2025-01-04 07:26:00');
+  for (const view of ['Merge', 'Timeline', 'SQL', 'Data']) {
+    await page.getByRole('tab', { name: view, exact: true }).click();
+    expect(await seriousViolations(page.locator('body'))).toEqual([]);
+  }
+  expect(requests).toHaveLength(1);
+});
