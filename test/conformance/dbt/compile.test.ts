@@ -15,6 +15,8 @@ dispatch: [{macro_namespace: tools, search_order: [shop, tools]}]
 vars:
   days: 3
   ratio: 1.0
+  since: 2025-01-06
+  at: 2025-01-06T01:00:00
   table: "{{ ref('orders') }}"
   tools: {days: 7}
 models:
@@ -38,6 +40,8 @@ models:
 {% macro postgres__bool_or(expression) %}any_true({{ expression }}){% endmacro %}
 {% macro source(a, b) %}{{ return(builtins.source(a, b).include(database=false)) }}{% endmacro %}
 {% macro generate_schema_name(custom, node) %} {{ custom or target.schema }}{{ '_s' if node.resource_type == 'seed' }} {% endmacro %}`,
+  '.dbtignore': 'draft*',
+  'models/marts/draft.sql': '{% broken',
   'seeds/rates.csv': 'id,rate\n1,2\n',
   'snapshots/block.sql':
     "{% snapshot history %}\n{{ config(strategy='check', unique_key='id', check_cols='all', target_schema='past') }}\nselect * from {{ ref('rates') }}\n{% endsnapshot %}",
@@ -70,7 +74,7 @@ select {{ config.get('unique_key') }}, {{ config.get('incremental_strategy', 'x'
 {% endif %}`,
   'models/context.sql': `
 {{ source('raw', 'events') }} {{ ref('people') }} {{ ref('people', v=2) }} {{ ref('tools', 'helper') }} {{ ref('rates') }} {{ ref('history') }}
-{{ var('days') }} {{ var('ratio') }} {{ var('table') }} {{ var.has_var('own') }} {{ env_var('HIGHWATER_UNSET', 'fallback') }}
+{{ var('days') }} {{ var('ratio') }} {{ var('since').year }} {{ var('at') }} {{ flags.WHICH }} {{ var('table') }} {{ var.has_var('own') }} {{ env_var('HIGHWATER_UNSET', 'fallback') }}
 {{ tools.greet() }} {{ shadowed() }} {{ context['tools']['shadowed']() }} {{ project_name }} {{ schema }} {{ target.type }}
 {{ this.incorporate(path={'identifier': 'x'}).quote(identifier=true) }} {{ this is mapping }} {{ api.Relation.create(schema='s', identifier='t') }}
 {{ model.unique_id }} {{ model.fqn }} {{ model.path }} {{ model.original_file_path }} {{ model.tags }} {{ flags.FULL_REFRESH }}

@@ -93,7 +93,7 @@ function ourSql(compiler: Compiler, id: string, postgres: Postgres, now: number)
   const { materialized, values } = compiler.config(node);
   const isBuilt = materialized === 'incremental' && warehouse.describe(compiler.relationOf(node), node) !== undefined;
   const branch = isBuilt && values.get('full_refresh') !== true ? 'incremental' : 'full';
-  const context: RenderContext = { branch, now, warehouse };
+  const context: RenderContext = { branch, now, warehouse, command: 'compile' };
   const rendered = compiler.render(node, context);
   return { branch, ours: rendered.error?.message ?? compiler.withEphemerals(rendered, context) };
 }

@@ -67,7 +67,7 @@ it('ignores a config() that only the incremental branch reaches, and says so', (
       "{{ config(materialized='incremental') }}{% if is_incremental() %}{{ config(unique_key='id') }}{% endif %}",
   });
   expect(values.has('unique_key')).toBe(false);
-  const ignored = rendered(compiler, 'm', { branch: 'incremental' }).ignoredConfigCalls;
+  const ignored = rendered(compiler, 'm', { branch: 'incremental' }).configCalls.slice(1);
   expect(ignored.map(({ location }) => shown(compiler, location))).toEqual(["models/m.sql: config(unique_key='id')"]);
 });
 

@@ -23,6 +23,11 @@ it('reads scalars as YAML 1.1 does, but leaves dates and long integers as text',
   ]);
 });
 
+it('reads standard tags, and quotes no other in its error', () => {
+  expect(read('[!!str 1, !!int 2]')).toEqual(['1', 2]);
+  expect(parseYaml('password: !hidden').error?.message).toBe('Invalid YAML: unknown tag.');
+});
+
 it('accepts the loose indentation that dbt accepts', () => {
   expect(read('a:\n  b: [\n1,\n  ]\n  c: "x\ny"\n')).toEqual({ a: { b: [1], c: 'x y' } });
 });

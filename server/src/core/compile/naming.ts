@@ -6,6 +6,12 @@ import { Run } from './context/run';
 import { amendPolicy, defaultInclusion, type Policy, projectQuoting, type RelationName } from './relation';
 import { isConfigMap, type ResolvedConfig } from './resolved-config';
 
+const keyAliases = new Map<string, { database?: string; schema?: string }>([
+  ['bigquery', { database: 'project', schema: 'dataset' }],
+  ['databricks', { database: 'catalog' }],
+  ['trino', { database: 'catalog' }],
+]);
+
 /** What `this` is while dbt parses a node, before it knows the node's config. */
 export function provisionalName(project: Project, node: ProjectNode): RelationName {
   const { database, schema } = project.target;
@@ -21,8 +27,9 @@ export function provisionalName(project: Project, node: ProjectNode): RelationNa
 /** Where a node is built, by `generate_database_name`, `generate_schema_name` and `generate_alias_name`. */
 export function nameOf(project: Project, node: ProjectNode, config: ResolvedConfig): RelationName {
   if (node.kind === 'source') return sourceName(project, node, config);
-  const text = (...keys: string[]): string | undefined =>
-    keys.map((key) => configText(config.values.get(key))).find((value) => value !== undefined);
+  const aliases = keyAliases.get(project.adapter.type) ?? {};
+  const text = (...keys: (string | undefined)[]): string | undefined =>
+    keys.map((key) => configText(config.values.get(key ?? ''))).find((value) => value !== undefined);
   const provisional = provisionalName(project, node);
   const run = new Run(project, { node, name: provisional, config }, undefined);
   const generate = (macro: string, custom: string | undefined, fallback: string | undefined): string | undefined => {
@@ -39,8 +46,9 @@ export function nameOf(project: Project, node: ProjectNode, config: ResolvedConf
     ...provisional,
     database:
       text('target_database') ??
-      generate('generate_database_name', text('database', 'project', 'catalog'), provisional.database),
-    schema: text('target_schema') ?? generate('generate_schema_name', text('schema', 'dataset'), provisional.schema),
+      generate('generate_database_name', text('database', aliases.database), provisional.database),
+    schema:
+      text('target_schema') ?? generate('generate_schema_name', text('schema', aliases.schema), provisional.schema),
     identifier: generate('generate_alias_name', text('alias'), node.name) || node.name,
     quoted: withOwnQuoting(provisional.quoted, config),
   };

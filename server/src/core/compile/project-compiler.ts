@@ -31,6 +31,7 @@ export class ProjectCompiler implements Compiler {
   readonly targetOptions: PlainObject;
   readonly flags: PlainObject;
   private readonly project: Project;
+  private readonly parents = new Map<ProjectNode, readonly Dependency[]>();
   private readonly underVars = new Map<string, Compiler>();
 
   /** `files` may differ from those of the memory's project in the texts of models. */
@@ -91,12 +92,16 @@ export class ProjectCompiler implements Compiler {
   }
 
   dependencies(node: ProjectNode): readonly Dependency[] {
+    const known = this.parents.get(node);
+    if (known) return known;
     const found = new Map<ProjectNode, Dependency>();
     for (const { reference, location } of this.memoryOf(node).parsed.references) {
       const parent = this.resolve(reference, node);
       if (parent && !found.has(parent)) found.set(parent, { node: parent, location });
     }
-    return [...found.values()];
+    const dependencies = [...found.values()];
+    this.parents.set(node, dependencies);
+    return dependencies;
   }
 
   declared(node: ProjectNode): Declarations {

@@ -25,6 +25,7 @@ export function outlineOf(view: NodeView): string {
 export function servesContext({ context: earlier, rendered }: RenderRecord, context: RenderContext): boolean {
   return (
     earlier.branch === context.branch &&
+    earlier.command === context.command &&
     (earlier.fullRefresh ?? false) === (context.fullRefresh ?? false) &&
     earlier.batch?.start === context.batch?.start &&
     earlier.batch?.end === context.batch?.end &&

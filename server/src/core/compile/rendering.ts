@@ -31,6 +31,8 @@ export interface RenderContext {
   readonly now?: Instant | undefined;
   /** Like `--vars`, for this rendering alone. To let them change config too, use `Compiler.withVars`. */
   readonly vars?: PlainObject | undefined;
+  /** What templates see as `flags.WHICH`. By default, `run`. */
+  readonly command?: 'run' | 'compile' | undefined;
   /** The `--full-refresh` flag. */
   readonly fullRefresh?: boolean | undefined;
   /** A microbatch window, which includes its start and excludes its end. Inputs with an `event_time` are filtered. */
@@ -103,8 +105,8 @@ export interface Rendered {
   readonly unknowns: readonly RenderedUnknown[];
   /** Where `is_incremental()` was called, in the model's own file. */
   readonly guards: readonly Location[];
-  /** `config(…)` calls reached now but not while parsing, which dbt ignores. */
-  readonly ignoredConfigCalls: readonly ConfigCall[];
+  /** The `config(…)` calls that were reached. dbt heeds only those of its parse phase, `ResolvedConfig.calls`. */
+  readonly configCalls: readonly ConfigCall[];
   /** Whether the template read the clock or the invocation's id. */
   readonly readsClock: boolean;
   /** Whether the template asked the warehouse anything. If neither, any run of this branch gives the same SQL. */

@@ -10,7 +10,7 @@ import type { RenderError, Rendered, RenderedUnknown } from './rendering';
 
 /** Puts a rendering and its trace in public terms. `home` stands in for any place in a template that is in no file. */
 export function toRendered(run: Run, rendering: Rendering, home: Location): Rendered {
-  const { trace, subject } = run;
+  const { trace } = run;
   const error =
     rendering.error &&
     renderError(run, rendering.error, rendering.guesses[0], attached(rendering.error.location, home));
@@ -32,14 +32,13 @@ export function toRendered(run: Run, rendering: Rendering, home: Location): Rend
       span: coverAll(map.toGenerated(location.span)),
     })),
   ];
-  const parsedCalls = new Set(subject.config.calls.map(({ location }) => location.span.start));
   return {
     sql: error ? '' : rendering.text,
     map,
     refs: trace.refs.map((ref) => ({ ...ref, location: attached(ref.location, home) })),
     unknowns: error ? [] : unknowns,
     guards: trace.guards.map((location) => attached(location, home)),
-    ignoredConfigCalls: trace.configCalls.filter(({ location }) => !parsedCalls.has(location.span.start)),
+    configCalls: trace.configCalls,
     readsClock: trace.readsClock,
     readsWarehouse: trace.readsWarehouse,
     error,

@@ -51,7 +51,8 @@ export function packageFiles(packages: readonly Package[], paths: Iterable<strin
       for (const path of sorted) {
         const relativePath = pathWithin(directory, path);
         const role = relativePath === undefined || files.has(path) ? undefined : roleOf(kind, relativePath);
-        if (role) files.set(path, { path, role, owner, folders: relativePath?.split('/').slice(0, -1) ?? [] });
+        if (role && !owner.ignores(path))
+          files.set(path, { path, role, owner, folders: relativePath?.split('/').slice(0, -1) ?? [] });
       }
     }
   }

@@ -1,8 +1,9 @@
+import ignore from 'ignore';
 import type { Location } from '../text/span';
 import { entriesOf, fieldOf, itemsOf, textOf } from '../text/yaml-values';
 import type { FileCache } from './file-cache';
 import type { FileReader } from './inputs';
-import { joinPath, stemOf } from './paths';
+import { joinPath, pathWithin, stemOf } from './paths';
 import { emptyNotes } from './variables';
 import type { YamlFile, YamlIn } from './yaml-file';
 import { renderYaml, type YamlEnvironment } from './yaml-renderer';
@@ -31,6 +32,8 @@ export interface Package {
   /** Its dbt_project.yml, not rendered. */
   readonly file: YamlFile;
   readonly folders: Readonly<Record<FolderKind, readonly string[]>>;
+  /** Whether its .dbtignore hides a file. */
+  ignores(path: string): boolean;
 }
 
 /** Files that the project names but that we do not have. */
@@ -73,7 +76,7 @@ export function findPackages(reader: FileReader, yaml: FileCache<YamlFile>, envi
       return [kind, names.map((name) => joinPath(directory, name))];
     });
     const name = textOf(rendered(file, 'name')) ?? (directory === '.' ? 'project' : stemOf(directory));
-    return { name, directory, file, folders: Object.fromEntries(folders) };
+    return { name, directory, file, folders: Object.fromEntries(folders), ignores: ignoreTest(directory, reader) };
   };
   const dependenciesOf = ({ directory }: Package): YamlFile[] =>
     dependencyFiles.flatMap((name) => readYaml(joinPath(directory, name)) ?? []);
@@ -114,6 +117,13 @@ export function findPackages(reader: FileReader, yaml: FileCache<YamlFile>, envi
     targetDirectory: joinPath(textOf(rendered(root.file, 'target-path')) ?? 'target'),
     dependencyFiles: rootDependencies,
   };
+}
+
+function ignoreTest(directory: string, reader: FileReader): (path: string) => boolean {
+  const text = reader.read(joinPath(directory, '.dbtignore'));
+  if (text === undefined) return () => false;
+  const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+  return (path) => patterns.ignores(pathWithin(directory, path) ?? path);
 }
 
 /** dbt passes over a missing folder, but one outside the project is more likely to be one that we may not read. */

@@ -1,6 +1,7 @@
-import { Dict, PyObject, Tuple, toText, toValue, type Value } from '../jinja';
+import { DateTime, Dict, PyDate, PyObject, Tuple, toText, toValue, type Value } from '../jinja';
 import type { Span } from '../text/span';
 import type { YamlEntry, YamlNode, YamlScalar } from '../text/yaml';
+import { parseInstant } from '../time/instant';
 
 /** A Jinja value in the shape of YAML, all of it at one span. */
 export function yamlOfValue(value: Value, span: Span): YamlNode {
@@ -18,10 +19,14 @@ export function yamlOfValue(value: Value, span: Span): YamlNode {
   return { kind: 'scalar', value: scalar as YamlScalar['value'], source, span };
 }
 
-/** YAML as Python reads it: `1.0` is a float and `1` an int. */
+/** YAML as Python reads it: `1.0` is a float, `1` an int and a bare `2025-01-06` a date. */
 export function valueOfYaml(node: YamlNode): Value {
   if (node.kind === 'list') return node.items.map(valueOfYaml);
   if (node.kind === 'map') return new Dict([...node.entries].map(([key, entry]) => [key, valueOfYaml(entry.value)]));
   if (typeof node.value === 'number' && node.source.includes('.')) return node.value;
-  return toValue(node.value);
+  const isBare = node.span.end - node.span.start === node.source.length;
+  const instant =
+    isBare && /^\d{4}-\d\d-\d\d(?:[T ][\d:]{8})?$/.test(node.source) ? parseInstant(node.source) : undefined;
+  if (instant === undefined) return toValue(node.value);
+  return node.source.includes(':') ? DateTime.fromInstant(instant, false) : PyDate.fromInstant(instant);
 }

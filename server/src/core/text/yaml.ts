@@ -1,4 +1,4 @@
-import { FAILSAFE_SCHEMA, load, type State, YAMLException } from 'js-yaml';
+import { FAILSAFE_SCHEMA, load, type State, Type, YAMLException } from 'js-yaml';
 import type { Span } from './span';
 
 export type YamlNode = YamlScalar | YamlList | YamlMap;
@@ -46,15 +46,19 @@ export interface ParsedYaml {
 /** Aliases of aliases let a few lines stand for billions of values. */
 const MAX_ALIASED_VALUES = 2_000_000;
 
+/** Every scalar comes as text, also under a standard tag such as `!!int`. */
+const schema = FAILSAFE_SCHEMA.extend({ explicit: [new Type('tag:yaml.org,2002:', { kind: 'scalar', multi: true })] });
+
 /** Reads one document, with anchors and merge keys resolved. It is as lenient about indentation as dbt's reader. */
 export function parseYaml(text: string): ParsedYaml {
   const builder = new TreeBuilder(text);
   try {
-    load(text, { schema: FAILSAFE_SCHEMA, json: true, listener: (event, state) => builder[event](state) });
+    load(text, { schema, json: true, listener: (event, state) => builder[event](state) });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const span = restOfLine(text, builder.shift + (error.mark?.position ?? builder.position));
-    return { error: { message: `Invalid YAML: ${error.reason}.`, span } };
+    // The reason may quote an alias or a tag, which is what an unquoted password looks like.
+    return { error: { message: `Invalid YAML: ${error.reason.replace(/ ["!].*/s, '')}.`, span } };
   }
   const root = builder.root;
   return root?.kind === 'scalar' && root.value === null ? {} : { root };
@@ -135,7 +139,7 @@ class TreeBuilder {
     }
     while (text.charCodeAt(end - 1) <= 32) end--;
     const source = String(result ?? '');
-    const isPlain = !`'"|>`.includes(text.charAt(start));
+    const isPlain = !`'"|>`.includes(text.charAt(start)) && !text.endsWith('!!str ', start);
     const span = { start, end };
     return {
       node: { kind: 'scalar', value: isPlain ? plainValue(source) : source, source, span },
@@ -149,7 +153,7 @@ class TreeBuilder {
     aliasName.lastIndex = start;
     const name = aliasName.exec(this.text)?.[1] ?? '';
     const target = this.anchors.get(name);
-    if (!target) throw new YAMLException(`the anchor "${name}" refers to itself`);
+    if (!target) throw new YAMLException('an anchor refers to itself');
     this.aliasedValues += target.size;
     if (this.aliasedValues > MAX_ALIASED_VALUES) {
       throw new YAMLException(`aliases expand to more than ${MAX_ALIASED_VALUES} values`);

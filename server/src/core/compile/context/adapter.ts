@@ -66,6 +66,11 @@ function relationArgument(run: Run, value: Value): RelationObject {
   return createRelation(run.project, [parts.at(-3), parts.at(-2), parts.at(-1)]);
 }
 
+const builtAs = new Map<string, TableDescription['type']>([
+  ['view', 'view'],
+  ...['table', 'incremental', 'seed', 'snapshot'].map((materialized) => [materialized, 'table'] as const),
+]);
+
 /** While parsing, nothing exists. Without a warehouse, the branch says whether the model's own table does. */
 function describe(
   run: Run,
@@ -89,7 +94,11 @@ function describe(
     );
     return described === 'unknown' ? unknown : described;
   }
-  if (view !== subject) return unknown;
+  if (view !== subject) {
+    // dbt builds a model's parents before the model.
+    const type = builtAs.get(view?.config.materialized ?? '');
+    return type && !needsColumns ? { type, columns: [] } : unknown;
+  }
   if (branch === 'full') return fullRefresh ? unknown : undefined;
   return needsColumns ? unknown : { type: 'table', columns: [] };
 }

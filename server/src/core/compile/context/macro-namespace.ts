@@ -50,13 +50,9 @@ class PackageMacros extends LazyDict {
   override attribute(name: string): Value | undefined {
     const isInstalled = this.packageName !== 'dbt' && this.packageName !== this.run.project.packages.root.name;
     if (!isInstalled || this.has(name) || ['get', 'keys', 'values', 'items'].includes(name)) return undefined;
-    // An outdated package fails every model that uses it in the same way, so this is said once and the rest is checked.
-    return new AbsentMacro(name, ({ evaluation }) => {
-      const reason = `${this.packageName} has no macro named ${name}`;
-      const message = `${reason}, so dbt will fail here. Correct the name, or update the package with \`dbt deps\`.`;
-      this.run.trace.problems.push({ kind: 'invalid-file', message, location: evaluation.location });
-      return new Unknown(reason, name);
-    });
+    return new AbsentMacro(name, (call) =>
+      outdated(this.run, call, `${this.packageName} has no macro named ${name}`, name),
+    );
   }
 }
 
@@ -101,7 +97,21 @@ function dispatchOrder(project: Project, namespace: string | undefined): string[
 }
 
 export function dispatchFunction(run: Run): HostFunction {
-  return defineFunction('dispatch', ['macro_name', 'macro_namespace?'], ([name, namespace]) =>
-    dispatch(run, toText(name), typeof namespace === 'string' ? namespace : undefined),
+  return defineFunction(
+    'dispatch',
+    ['macro_name', 'macro_namespace?', 'packages?'],
+    ([name, namespace, packages], call) => {
+      if (packages === undefined || packages === null)
+        return dispatch(run, toText(name), typeof namespace === 'string' ? namespace : undefined);
+      const reason = 'adapter.dispatch has had no `packages` argument since dbt 1.0';
+      return outdated(run, call, reason, toText(name));
+    },
   );
+}
+
+/** An outdated package fails every model that uses it in the same way, so this is said once and the rest is checked. */
+function outdated({ trace }: Run, { evaluation }: Call, reason: string, label: string): Unknown {
+  const message = `${reason}, so dbt will fail here. Correct the call, or update the package with \`dbt deps\`.`;
+  trace.problems.push({ kind: 'invalid-file', message, location: evaluation.location });
+  return new Unknown(reason, label);
 }

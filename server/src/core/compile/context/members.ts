@@ -170,7 +170,7 @@ function tryOrCompilerError(): Value {
 
 function commandFlags(run: Run): [string, Value][] {
   return [
-    ['which', 'run'],
+    ['which', run.runtime?.context.command ?? 'run'],
     ['full_refresh', run.runtime?.context.fullRefresh ?? false],
     ['store_failures', false],
     ['empty', false],

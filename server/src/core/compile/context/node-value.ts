@@ -9,6 +9,7 @@ import { relationNamed } from '../relation';
 import type { Hook, ResolvedConfig } from '../resolved-config';
 import { LazyDict } from './lazy-dict';
 import type { NodeView, Run } from './run';
+import { unfollowed } from './unfollowed';
 
 /** dbt's own keys always have a value, so `config.get('unique_key', 'id')` gives none and not the default. */
 const defaults = {
@@ -65,6 +66,12 @@ export function hookValues(hooks: readonly Hook[]): Value {
   );
 }
 
+const otherFields = new Set(
+  'checksum compiled_code compiled_path constraints created_at deprecation_date docs freshness group loaded_at_field loader patch_path raw_code refs source_description source_meta sources unrendered_config'.split(
+    ' ',
+  ),
+);
+
 /** dbt's `model`, or a node of `graph`. */
 export function nodeValue(run: Run, view: NodeView): Value {
   const { project } = run;
@@ -103,7 +110,7 @@ export function nodeValue(run: Run, view: NodeView): Value {
   if (node.kind === 'source') fields.set('source_name', () => node.sourceName);
   return new LazyDict(
     () => [...fields.keys()],
-    (key) => fields.get(key)?.(),
+    (key) => (otherFields.has(key) ? unfollowed(`model.${key}`) : fields.get(key)?.()),
   );
 }
 
