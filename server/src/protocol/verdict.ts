@@ -19,7 +19,8 @@ export type HazardId =
   | 'schema-change';
 
 export interface HazardVerdict {
-  id: HazardId;
+  /** `code-change` is there when the model is compared with an earlier version. */
+  id: HazardId | 'code-change';
   verdict: 'holds' | 'breaks' | 'ruled-out' | 'unknown';
   /** Whether it counts towards the model's verdict. One that breaks and is not expected is a limit. */
   expected: boolean;

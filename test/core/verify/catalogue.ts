@@ -31,3 +31,13 @@ export function labelledModels(): LabelledModel[] {
       return { name, adapter, breaks, files: { ...common, [path]: model, ...Object.fromEntries(files) } };
     });
 }
+
+/** The models of test/cases/judge that have a verdict of `breaks`, each as a project of its own. */
+export function judgedModels(adapter: string): LabelledModel[] {
+  const text = (path: string) => readFileSync(join('test/cases/judge', adapter, path), 'utf8');
+  const labels: Record<string, { breaks?: HazardId[] }> = JSON.parse(text('expected.json'));
+  return Object.entries(labels).flatMap(([name, { breaks }]) => {
+    const files = Object.fromEntries(['models/sources.yml', `models/${name}.sql`].map((path) => [path, text(path)]));
+    return breaks ? [{ name, adapter, breaks, files }] : [];
+  });
+}

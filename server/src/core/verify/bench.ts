@@ -8,6 +8,7 @@ import type { History } from './data/history';
 import { HistoryWriter } from './data/history-writer';
 import { type Schedule, scheduleOf } from './data/schedule';
 import type { NewWriter } from './hazards/hazard';
+import { branchToRead } from './inputs/branches';
 import { cutsOf } from './inputs/cuts';
 import { keyUniqueness, narrowKeys } from './inputs/keys';
 import { inferWorld, type World } from './inputs/world';
@@ -41,12 +42,12 @@ export function modelNamed(compiler: Compiler, name: string): BuildableNode {
 /** Tries each cut of the ancestors, the farthest first. Throws `CannotTell` if none gives the model rows. */
 export function setUpBench(compiler: Compiler, engine: Engine, model: BuildableNode, options: BenchOptions): Bench {
   const facts = projectFacts(compiler);
-  const { full, incremental, status } = facts.model(model);
+  const versions = (['full', 'incremental'] as const).flatMap((branch) => branchToRead(facts, model, branch) ?? []);
+  if (versions.length === 0) throw new CannotTell(facts.model(model).status.reason ?? 'The model cannot be read.');
   const earlier = options.since?.node(model.id);
   const earlierSql = earlier?.kind === 'model' ? options.since?.render(earlier, { branch: 'full' }) : undefined;
-  const branches = [incremental, full, ...(earlierSql ? [facts.parse(model, earlierSql)] : [])];
-  const versions = branches.flatMap((branch) => branch.parsed ?? []);
-  if (!full.parsed && !incremental.parsed) throw new CannotTell(status.reason ?? 'The model cannot be read.');
+  const earlierBranch = earlierSql && facts.parse(model, earlierSql).parsed;
+  if (earlierBranch) versions.push(earlierBranch);
 
   let obstacle = new CannotTell('The model reads no table.');
   for (const cut of cutsOf(facts, model)) {

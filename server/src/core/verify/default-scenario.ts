@@ -9,6 +9,7 @@ import type { History } from './data/history';
 import type { HistoryWriter } from './data/history-writer';
 import { runTime } from './data/schedule';
 import { hasUpdateTime, update } from './data/updates';
+import { FED_TABLE_NOTE, fedTableScenario } from './fed-table';
 import { schemaChange } from './hazards/changes';
 import { nextPeriod, writeOpening } from './hazards/opening';
 import { ordinaryHistory } from './hazards/ordinary';
@@ -46,8 +47,11 @@ export function defaultScenario(
     }
   };
   const generated = generate(preset ? presets[preset] : firstLook);
+  if ('scenario' in generated) return generated;
+  const fed = fedTableScenario(compiler, engine, model);
+  if (fed) return { scenario: fed, assumptions: [FED_TABLE_NOTE] };
   // A model that needs several rows to return one may do so on the longer history.
-  return 'reason' in generated && !preset ? generate(ordinaryHistory) : generated;
+  return preset ? generated : generate(ordinaryHistory);
 }
 
 const presets: Readonly<Record<ScenarioPreset, (writer: HistoryWriter) => History>> = {

@@ -1,10 +1,12 @@
-import type { HazardId, HazardVerdict, ModelVerdict, VerifyProgress } from '../../protocol/verdict';
+import type { HazardId, HazardVerdict, ModelVerdict, RefreshVerdict, VerifyProgress } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
+import { listed } from '../text/wording';
 import { type Bench, modelNamed, setUpBench } from './bench';
+import { FED_TABLE_NOTE, fedTableScenario, fedTableVerdict } from './fed-table';
 import { measureFigures } from './figures';
 import { catalogue } from './hazards/catalogue';
 import type { Hazard } from './hazards/hazard';
@@ -33,7 +35,30 @@ export function verifyModel(
   const model = modelNamed(compiler, name);
   const { since, seed } = options;
   const verdict = playHazards(compiler, engine, model, options);
-  return since ? { ...verdict, refresh: refreshNeed(compiler, engine, model, { since, seed }) } : verdict;
+  if (!since) return verdict;
+  const refresh = refreshNeed(compiler, engine, model, { since, seed });
+  const hazards = [...verdict.hazards, codeChange(refresh)];
+  return { ...verdict, ...overall(hazards), hazards, refresh };
+}
+
+function codeChange({ verdict, reason, downstream }: RefreshVerdict): HazardVerdict {
+  const shared = downstream.length > 0 ? ` ${listed(downstream)} must then be refreshed too.` : '';
+  return {
+    id: 'code-change',
+    verdict: verdict === 'needed' ? 'breaks' : verdict === 'unknown' ? 'unknown' : 'holds',
+    expected: true,
+    title: 'The edited model carries on from the table that the earlier version built',
+    reason: reason + shared,
+  };
+}
+
+/** Breaks if an expected hazard breaks, else unknown if an expected one is unknown, else holds. */
+function overall(hazards: readonly HazardVerdict[]): Pick<ModelVerdict, 'verdict' | 'reason'> {
+  for (const verdict of ['breaks', 'unknown'] as const) {
+    const decisive = hazards.find((hazard) => hazard.expected && hazard.verdict === verdict);
+    if (decisive) return { verdict, ...(decisive.reason && { reason: decisive.reason }) };
+  }
+  return { verdict: 'holds' };
 }
 
 function playHazards(
@@ -48,21 +73,19 @@ function playHazards(
     !accept?.value.includes(id) && (byDefault || expect?.value.includes(id) === true);
   const bench = orObstacle(() => setUpBench(compiler, engine, model, { seed, probe: ordinaryHistory }));
   if (bench instanceof CannotTell) {
-    const reason = bench.message;
+    const fed = fedTableScenario(compiler, engine, model);
     const untried = hazards.map((hazard): HazardVerdict => {
-      return {
-        id: hazard.id,
-        verdict: 'unknown',
-        expected: isExpected(hazard, hazard.isExpected === true),
-        title: hazard.title,
-      };
+      const found = fed
+        ? fedTableVerdict(compiler, engine, fed, hazard.id)
+        : ({ verdict: 'unknown', reason: bench.message } as const);
+      return { id: hazard.id, expected: isExpected(hazard, hazard.isExpected === true), title: hazard.title, ...found };
     });
+    const verdict = fed ? overall(untried) : ({ verdict: 'unknown', reason: bench.message } as const);
     return {
       name: model.label,
-      verdict: 'unknown',
-      reason,
+      ...verdict,
       hazards: untried,
-      limits: [],
+      limits: fed ? [FED_TABLE_NOTE] : [],
       figures: {},
       assumptions: [],
     };
@@ -84,16 +107,12 @@ function playHazards(
     found && verdict.expected ? { ...verdict, ...explainedStoryOf(world, engine, found) } : verdict,
   );
 
-  const decisive = (['breaks', 'unknown'] as const).flatMap((kind) =>
-    verdicts.filter(({ expected, verdict }) => expected && verdict === kind),
-  )[0];
   const isLimit = ({ id }: Hazard): boolean =>
     verdicts.some((one) => one.id === id && !one.expected && one.verdict === 'breaks') &&
     !(id === 'missed-runs' && figures.maxPause);
   return {
     name: model.label,
-    verdict: !decisive ? 'holds' : decisive.verdict === 'breaks' ? 'breaks' : 'unknown',
-    ...(decisive?.reason && { reason: decisive.reason }),
+    ...overall(verdicts),
     hazards: verdicts,
     limits: [...limits, ...hazards.filter(isLimit).map((hazard) => hazard.limit)],
     figures,

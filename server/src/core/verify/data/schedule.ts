@@ -91,10 +91,12 @@ function microbatchStart({ begin, batchSize, lookback }: NonNullable<World['stra
 
 /** Keeps the runs after the dates that the SQL starts from, and before those at which it stops. */
 function literalWindow({ survey }: World): { start: Instant; period: Duration } {
-  const instants = (side: 'lower' | 'upper'): Instant[] =>
-    survey.timeLimits.filter((limit) => limit.side === side).map((limit) => limit.instant);
-  const from = Math.max(...instants('lower'));
-  const until = Math.min(...instants('upper').filter((instant) => instant > from));
+  let [from, until] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+  // Where limits leave no room between them, the first prevail: those of the full branch.
+  for (const { side, instant } of survey.timeLimits) {
+    if (side === 'lower' && instant < until) from = Math.max(from, instant);
+    if (side === 'upper' && instant > from) until = Math.min(until, instant);
+  }
   const start = Math.max(USUAL_START, startOf(from + 40 * DAY, 'day'));
   if (start + 40 * DAY <= until) return { start, period: DAY };
   const period = until - from >= 5 * DAY ? DAY : HOUR;

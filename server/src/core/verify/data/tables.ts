@@ -1,5 +1,5 @@
 import type { Cell, Column, Row } from '../../../protocol/table';
-import { ELEMENT, type Field, type Input } from '../inputs/input';
+import type { Field, Input } from '../inputs/input';
 import type { World } from '../inputs/world';
 import { type Cells, contentAfter, type History } from './history';
 
@@ -34,10 +34,17 @@ export function cellOf(column: Field, cells: Cells): Cell {
   return column.children.size === 0 ? (cells.get(column) ?? null) : JSON.stringify(nested(column, cells, 0));
 }
 
-/** An array has two elements, so that unnesting it multiplies rows. The second differs from the first in each value. */
+/** An array has at least two elements, so that unnesting it multiplies rows. They differ in each value. */
 function nested(field: Field, cells: Cells, position: number): unknown {
-  const element = field.children.get(ELEMENT);
-  if (element) return [nested(element, cells, position), nested(element, cells, position + 1)];
+  const { elements } = field;
+  const [first] = elements;
+  if (first) {
+    const length = Math.max(2, ...elements.map(({ name }) => Number(name) + 1 || 0));
+    return Array.from({ length }, (_, index) => {
+      const named = field.children.get(String(index));
+      return nested(named ?? first, cells, named ? position : position + index);
+    });
+  }
   if (field.children.size > 0) {
     return Object.fromEntries([...field.children].map(([name, child]) => [name, nested(child, cells, position)]));
   }

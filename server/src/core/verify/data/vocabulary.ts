@@ -55,7 +55,7 @@ function nthText(field: Field, n: number): string {
   if (/^time\b/i.test(field.type ?? '')) return formatTimestamp((600 + n) * MINUTE).slice(11);
   const name = field.domain.name.toLowerCase();
   const words = wordsByName.find(([pattern]) => pattern.test(name))?.[1].split(' ');
-  return words?.[n] ?? `${name.replace(/_(id|key)$/, '').replace(/^\W*_*/, '') || 'item'}_${n + 1}`;
+  return words?.[n] ?? `${name.replace(/_(id|key)$/, '').replace(/^[^a-z]*/, '') || 'item'}_${n + 1}`;
 }
 
 function isLongitude({ name }: Field): boolean {

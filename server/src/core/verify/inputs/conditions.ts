@@ -3,6 +3,7 @@ import type { Case, Expression } from '../../sql/tree';
 import type { Field } from './input';
 import { textAfterOperand } from './json-access';
 import type { Lineage, Place } from './lineage';
+import { constantOf, textTestOf } from './text-tests';
 
 /** A test of one field against constants. */
 export interface Condition {
@@ -65,6 +66,9 @@ export class ConditionSolver {
   private solve(place: Place<Expression>, truth: boolean, depth: number): readonly Way[] {
     const { branch, value } = place;
     const at = (inner: Expression): Place<Expression> => ({ branch, value: inner });
+    const text = textTestOf(value);
+    const isNegated = value.kind === 'binary' && value.operator.startsWith('not');
+    if (text) return this.test(at(text.operand), text.holds, [text.example], truth !== isNegated);
     switch (value.kind) {
       case 'unary':
         return this.ways(at(value.operand), !truth, depth);
@@ -85,7 +89,6 @@ export class ConditionSolver {
           // A long chain of ANDs is not a deep condition.
           return combine(this.ways(at(left), truth, depth - 1), this.ways(at(right), truth, depth));
         }
-        if (/like$/.test(operator)) return this.like(at(left), right, truth !== operator.startsWith('not'));
         if (constantOf(left) === undefined) return this.compare(at(left), operator, right, truth, depth);
         return this.compare(at(right), mirrored(operator), left, truth, depth);
       }
@@ -139,14 +142,6 @@ export class ConditionSolver {
     return this.testThroughCase(operand, holds, constants, truth, depth);
   }
 
-  private like(operand: Place<Expression>, pattern: Expression, truth: boolean): readonly Way[] {
-    const text = constantOf(pattern);
-    if (text === undefined) return anyWay;
-    const pieces = text.toLowerCase().split(/[%_]/);
-    const holds = (cell: Cell): boolean => pieces.every((piece) => cell?.toLowerCase().includes(piece));
-    return this.test(operand, holds, [text.replaceAll('%', '')], truth);
-  }
-
   private testThroughCase(
     operand: Place<Expression>,
     holds: Condition['holds'],
@@ -183,18 +178,6 @@ function anyOf(left: readonly Way[], right: readonly Way[]): readonly Way[] {
 
 function mirrored(operator: string): string {
   return operator === '<>' ? operator : operator.replace(/[<>]/, (sign) => (sign === '<' ? '>' : '<'));
-}
-
-/** A literal's value as a cell, under any casts and changes of case. */
-export function constantOf(expression: Expression | undefined): string | undefined {
-  if (expression?.kind === 'cast') return constantOf(expression.operand);
-  if (expression?.kind === 'call' && (expression.name === 'lower' || expression.name === 'upper')) {
-    const inner = constantOf(expression.args[0]);
-    return expression.name === 'lower' ? inner?.toLowerCase() : inner?.toUpperCase();
-  }
-  if (expression?.kind !== 'literal' || expression.type === 'null') return undefined;
-  if (expression.type === 'binary') return `0x${expression.value.replace(/^0x/i, '')}`;
-  return expression.type === 'boolean' ? expression.value.toLowerCase() : expression.value;
 }
 
 const numberPattern = /^-?\d+(\.\d+)?$/;

@@ -2,6 +2,7 @@ import type { ParsedBranch } from '../../facts/model-facts';
 import type { ProjectFacts } from '../../facts/project-facts';
 import type { BuildableNode, ProjectNode } from '../../project/nodes';
 import { MAX_BUILT_ANCESTORS, MAX_INPUTS } from '../limits';
+import { branchToRead } from './branches';
 
 /** The ancestors that are built from generated rows, by id. Whatever else they or the model read is an input. */
 export type Cut = ReadonlyMap<string, ParsedBranch>;
@@ -39,6 +40,6 @@ export function frontierOf({ compiler }: ProjectFacts, model: BuildableNode, cut
 function buildable(facts: ProjectFacts, node: ProjectNode): ParsedBranch | undefined {
   if (node.kind !== 'model') return undefined;
   if (!['view', 'table', 'ephemeral'].includes(facts.compiler.config(node).materialized)) return undefined;
-  const { parsed, rendered } = facts.model(node).full;
-  return rendered.unknowns.length === 0 ? parsed : undefined;
+  const parsed = branchToRead(facts, node, 'full');
+  return parsed?.rendered.unknowns.length === 0 ? parsed : undefined;
 }

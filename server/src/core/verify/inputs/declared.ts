@@ -6,6 +6,7 @@ import type { ProjectNode } from '../../project/nodes';
 import { columnIndex } from '../../scenario/columns';
 import { parseCsv } from '../../scenario/csv';
 import { alignmentKey } from '../../simulate/compared-columns';
+import { translateType } from '../../translate/types';
 import { MAX_UNREAD_COLUMNS } from '../limits';
 import { type Field, fieldsOf, type Input } from './input';
 import { kindOfType, kindOfValues } from './kinds';
@@ -30,7 +31,7 @@ export function applyDeclarations(facts: ProjectFacts, input: Input, node: Proje
   for (const [name, field] of input.columns) {
     const column = declared.columns.get(name);
     if (column) applyTests(field, column);
-    if (column?.type) field.type = column.type;
+    if (column?.type && isUsable(column.type, field, facts)) field.type = column.type;
     if (timeColumns.includes(name)) field.vote('timestamp', weights.certain);
     field.role ??= facts.role(node, name)?.kind;
     field.samples = [...new Set(tables.flatMap((table) => valuesOf(table, name)))];
@@ -74,6 +75,12 @@ export function applyDownstreamDeclarations(facts: ProjectFacts, survey: Survey,
     if (kind) field.vote(kind, weights.likely + 1);
   }
   for (const input of survey.spineOf(branch, branch.query)) applyTraits(input, declared.traits);
+}
+
+/** BigQuery's `record` and a bare `array` say less than the SQL does. */
+function isUsable(type: string, field: Field, { dialect }: ProjectFacts): boolean {
+  const isVague = /^(record|struct|array)$/i.test(type) && dialect !== 'snowflake';
+  return !(isVague && field.children.size > 0) && translateType(type, dialect) !== undefined;
 }
 
 function applyTests(field: Field, column: DeclaredColumn): void {

@@ -53,6 +53,11 @@ export class Field {
     return child;
   }
 
+  /** The children that are elements of an array: `ELEMENT`, and those that the SQL reads by position. */
+  get elements(): Field[] {
+    return [...this.children.values()].filter(({ name }) => name === ELEMENT || /^\d+$/.test(name));
+  }
+
   vote(kind: Kind, weight: number): void {
     this.votes.set(kind, Math.max(weight, this.votes.get(kind) ?? 0));
   }

@@ -1,6 +1,5 @@
 import type { ParsedBranch } from '../../facts/model-facts';
 import type { Expression, Opaque } from '../../sql/tree';
-import { ELEMENT } from './input';
 
 /** A value taken out of another. With an empty path it is the other itself. */
 export interface Access {
@@ -36,8 +35,8 @@ export function textAfterOperand({ span, children }: Opaque, branch: ParsedBranc
   return branch.textAt({ start: children[0]?.span.end ?? span.end, end: span.end }).replace(/^[\s)]+|[\s)]+$/g, '');
 }
 
+/** Names, and positions in arrays. */
 function stepsIn(path: string): string[] {
-  return (path.match(/[\p{L}\p{N}_]+(?:[ -][\p{L}\p{N}_]+)*/gu) ?? []).map((step) =>
-    /^\d+$/.test(step) ? ELEMENT : step,
-  );
+  const steps = path.match(/[\p{L}\p{N}_]+(?:[ -][\p{L}\p{N}_]+)*/gu) ?? [];
+  return steps.map((step) => (/^\d{3,}$/.test(step) ? '0' : step));
 }

@@ -2,7 +2,7 @@ import type { Dialect } from '../../sql/dialect';
 import { parseInstant } from '../../time/instant';
 import { shapeOfType } from '../../translate/shape';
 import { translateType } from '../../translate/types';
-import { ELEMENT, type Field, type Input, type Kind } from './input';
+import type { Field, Input, Kind } from './input';
 import { kindByName } from './names';
 import { weights } from './type-evidence';
 
@@ -105,7 +105,7 @@ const usualSpellings: Readonly<Record<Kind, string>> = {
 function typeOf(field: Field, dialect: Dialect): string {
   const spell = (kind: Kind): string => spellings[dialect]?.[kind] ?? usualSpellings[kind];
   const usesBrackets = ['bigquery', 'spark', 'databricks'].includes(dialect);
-  const element = field.children.get(ELEMENT);
+  const [element] = field.elements;
   if (field.holdsJson) return spell('json');
   if (element || field.kind === 'array') {
     const inner = element ? typeOf(element, dialect) : spell('text');

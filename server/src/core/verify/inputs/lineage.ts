@@ -1,5 +1,4 @@
 import type { ParsedBranch } from '../../facts/model-facts';
-import type { ProjectFacts } from '../../facts/project-facts';
 import { truncationOf } from '../../facts/slice/buckets';
 import type { BuildableNode, ProjectNode } from '../../project/nodes';
 import { inputNameOf } from '../../scenario/input-name';
@@ -7,6 +6,7 @@ import type { InputName } from '../../scenario/scenario';
 import type { SourceColumn, Value } from '../../sql/scopes';
 import type { Column, Expression, FunctionSource, Query, Source, TableSource } from '../../sql/tree';
 import { operandsOf, selectsOf } from '../../sql/walk';
+import { encloses } from '../../text/span';
 import { ELEMENT, type Field, type FieldUse, Input } from './input';
 import { jsonAccessOf } from './json-access';
 import { belongsTo } from './names';
@@ -40,8 +40,9 @@ export class Lineage {
   private readonly terms = new Map<Value, Term>();
 
   constructor(
-    private readonly facts: ProjectFacts,
     private readonly model: BuildableNode,
+    /** The query that says what the model's own table holds. */
+    private readonly definition: ParsedBranch | undefined,
     /** The ancestors that are built, by id. */
     private readonly built: ReadonlyMap<string, ParsedBranch>,
   ) {}
@@ -58,14 +59,14 @@ export class Lineage {
 
   /** An output column of the model, of an ancestor or of an input. */
   columnOf(node: ProjectNode, name: string): Term {
-    const branch = node.id === this.model.id ? this.facts.model(this.model).full.parsed : this.built.get(node.id);
+    const branch = node.id === this.model.id ? this.definition : this.built.get(node.id);
     if (branch) return merge(this.outputs(branch, branch.query, name).map((place) => this.term(place)));
     return node.id === this.model.id ? nothing : termOfField(this.inputFor(node).column(name));
   }
 
   /** The one field that an output column of the model or of an ancestor passes on untouched, casts aside. */
   plainField(node: BuildableNode, name: string): Field | undefined {
-    const branch = this.built.get(node.id) ?? this.facts.model(node).full.parsed;
+    const branch = this.built.get(node.id) ?? this.definition;
     const isPlain = (place: Place): boolean =>
       this.definitions(place).every(
         (inner) => inner.value.kind === 'cast' && isPlain({ ...inner, value: inner.value.operand }),
@@ -159,7 +160,9 @@ export class Lineage {
   }
 
   private bindings(branch: ParsedBranch, column: Column): Place[] {
-    const candidates = branch.scopes.candidates(column);
+    const isOfFlatten = column.parts.length === 1 && /^(value|key|index)$/.test(column.name);
+    const flatten = isOfFlatten && branch.scopes.selectOf(column)?.sources.findLast(isFlattenBeside(column));
+    const candidates = flatten ? [branch.scopes.sourceColumn(flatten, column.name)] : branch.scopes.candidates(column);
     const tables = candidates.filter((candidate) => candidate.kind === 'sourceColumn');
     const value = tables.length > 1 ? this.likeliest(branch, tables) : candidates[0];
     return value ? [{ branch, value }] : [];
@@ -226,6 +229,10 @@ export function itemsAt(query: Query, position: number): Expression[] {
     const item = select.items[position];
     return item?.kind === 'item' ? [item.expression] : [];
   });
+}
+
+function isFlattenBeside(column: Column): (source: Source) => boolean {
+  return (source) => source.kind === 'function' && source.name === 'flatten' && !encloses(source.span, column.span);
 }
 
 function termOfField(field: Field): Term {

@@ -3,10 +3,11 @@ import type { Expression, Query, Select, SetOperation, SqlNode } from '../../sql
 import { conjunctsOf, descendantsOf, selectsOf } from '../../sql/walk';
 import type { Duration, TimeUnit } from '../../time/duration';
 import { type Instant, parseInstant } from '../../time/instant';
-import { type Condition, ConditionSolver, constantOf, type Way } from './conditions';
+import { type Condition, ConditionSolver, type Way } from './conditions';
 import type { FieldUse, Input } from './input';
 import type { Lineage } from './lineage';
 import { LinkFinder, missTests } from './links';
+import { constantOf } from './text-tests';
 import { comparisons, TypeEvidence, weights } from './type-evidence';
 
 /** The fields by which a window function groups and sorts rows. */

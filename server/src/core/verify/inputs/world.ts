@@ -33,7 +33,7 @@ export interface World extends KeyContext {
   readonly assumptions: readonly string[];
 }
 
-/** `versions` are the parsed branches to serve: the model's own two, and any of an earlier version. */
+/** `versions` are the branches that the inputs must serve: the full one, the incremental one, and any of an earlier version. */
 export function inferWorld(
   facts: ProjectFacts,
   model: BuildableNode,
@@ -43,7 +43,7 @@ export function inferWorld(
   const { strategy } = facts.model(model);
   const slice = sliceOf(facts.compiler, model);
   const watermarks = slice?.filters.filter((filter) => filter.kind === 'watermark') ?? [];
-  const lineage = new Lineage(facts, model, cut);
+  const lineage = new Lineage(model, versions[0], cut);
   const survey = new Survey(lineage);
   const branches = [...versions, ...cut.values()];
   for (const branch of branches) survey.read(branch);

@@ -1,0 +1,66 @@
+import type { Table } from '../../protocol/table';
+import type { HazardId, HazardVerdict } from '../../protocol/verdict';
+import type { Compiler } from '../compile/compiler';
+import { DEFAULT_CLOCK } from '../compile/rendering';
+import type { BuildableNode } from '../project/nodes';
+import type { Scenario } from '../scenario/scenario';
+import { writeScenario } from '../scenario/write-scenario';
+import type { Engine } from '../simulate/engine';
+import { runScenario } from '../simulate/run-scenario';
+import { sourceLink } from '../text/source-link';
+import { DAY, HOUR } from '../time/duration';
+import { nthValue, timeValue } from './data/vocabulary';
+import { Input } from './inputs/input';
+import { kindOfType } from './inputs/kinds';
+
+export const FED_TABLE_NOTE =
+  'The model reads no table and returns no rows: it only makes a table for hooks or other tools to fill. ' +
+  'What they write is not checked, and a full refresh would lose it.';
+
+/**
+ * For a model that only declares a table, as `select cast(null as int) as id where 1 = 0` does: a scenario in which
+ * rows are put into the table, and a run must leave them there. Undefined for any other model.
+ */
+export function fedTableScenario(compiler: Compiler, engine: Engine, model: BuildableNode): Scenario | undefined {
+  if (compiler.dependencies(model).length > 0) return undefined;
+  const build = { now: DEFAULT_CLOCK, given: [] };
+  const report = runScenario(compiler, engine, { model: model.label, runs: [build] });
+  if ('reason' in report || report.rebuilt?.rowCount !== 0) return undefined;
+
+  const { columns, types } = report.rebuilt;
+  const input = new Input({ kind: 'this' }, model.label, model);
+  const cell = (name: string, type: string, n: number): string | null => {
+    const [field, kind] = [input.column(name), kindOfType(type, 'duckdb')];
+    if (!kind) return null;
+    field.kind = kind;
+    return field.isTime ? timeValue(field, DEFAULT_CLOCK + (n + 1) * HOUR) : nthValue(field, n);
+  };
+  const table: Table = { columns, rows: [0, 1].map((n) => columns.map((name, at) => cell(name, types[at] ?? '', n))) };
+  const content = { kind: 'rows', table } as const;
+  const given = [
+    { input: input.name, columnTypes: columns.map((name, at) => ({ name, type: types[at] ?? '' })), content },
+  ];
+  return {
+    model: model.label,
+    runs: [build, { now: DEFAULT_CLOCK + DAY, given, expect: { kind: 'content', content } }],
+  };
+}
+
+/** Such a table has no input for anything to be late or changed in. What can go wrong is that a run loses its rows. */
+export function fedTableVerdict(
+  compiler: Compiler,
+  engine: Engine,
+  scenario: Scenario,
+  hazard: HazardId,
+): Pick<HazardVerdict, 'verdict' | 'reason' | 'scenario' | 'link' | 'size'> {
+  if (hazard !== 'rerun') return { verdict: 'ruled-out', reason: 'The model reads no table.' };
+  const report = runScenario(compiler, engine, scenario);
+  if ('reason' in report) return { verdict: 'unknown', reason: report.reason };
+  if (report.passed) return { verdict: 'holds' };
+  const reason = report.runs.at(-1)?.error ?? 'A run does not keep the rows that were written to the table.';
+  const link = sourceLink(compiler.files, {
+    path: compiler.node(scenario.model)?.path ?? '',
+    span: { start: 0, end: 0 },
+  });
+  return { verdict: 'breaks', reason, scenario: writeScenario(scenario), link, size: { runs: 2, rows: 2 } };
+}

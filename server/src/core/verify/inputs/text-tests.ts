@@ -1,0 +1,73 @@
+import RandExp from 'randexp';
+import type { Cell } from '../../../protocol/table';
+import type { Expression } from '../../sql/tree';
+
+/** A test of a text's shape, and one text that passes it. */
+export interface TextTest {
+  readonly operand: Expression;
+  readonly holds: (cell: Cell) => boolean;
+  readonly example: string;
+}
+
+/** Reads LIKE, a regular expression, `starts_with`, `contains`, or a comparison of a text's first characters. */
+export function textTestOf(test: Expression): TextTest | undefined {
+  if (test.kind === 'binary') {
+    const { operator, left, right } = test;
+    const constant = constantOf(right);
+    if (constant === undefined) return undefined;
+    if (/like$/.test(operator) && !operator.endsWith('rlike')) return like(left, constant);
+    if (/rlike$|regexp$|^~\*?$/.test(operator)) return matching(left, constant);
+    const whole = operator === '=' ? prefixedOperand(left) : undefined;
+    return whole && like(whole, `${constant}%`);
+  }
+  if (test.kind !== 'call') return undefined;
+  const [operand, argument] = test.args;
+  const constant = constantOf(argument);
+  if (!operand || constant === undefined) return undefined;
+  if (/^(regexp_(like|contains|matches)|rlike)$/.test(test.name)) return matching(operand, constant);
+  if (/starts_?with$/.test(test.name)) return like(operand, `${constant}%`);
+  if (/ends_?with$/.test(test.name)) return like(operand, `%${constant}`);
+  return /^contains(_substr)?$/.test(test.name) ? like(operand, `%${constant}%`) : undefined;
+}
+
+/** The `x` of `left(x, 10)`, `substring(x, 1, 10)` or `split_part(x, '/', 1)`. */
+function prefixedOperand(expression: Expression): Expression | undefined {
+  if (expression.kind !== 'call') return undefined;
+  const { name, args } = expression;
+  const start = constantOf(name === 'split_part' ? args[2] : args[1]);
+  return name === 'left' || (/substr(ing)?$|^split_part$/.test(name) && (start === '0' || start === '1'))
+    ? args[0]
+    : undefined;
+}
+
+function like(operand: Expression, pattern: string): TextTest {
+  const pieces = pattern.toLowerCase().split(/[%_]/);
+  const holds = (cell: Cell): boolean => pieces.every((piece) => cell?.toLowerCase().includes(piece));
+  return { operand, holds, example: pattern.replaceAll('%', '') };
+}
+
+const MAX_PATTERN_LENGTH = 300;
+
+function matching(operand: Expression, pattern: string): TextTest | undefined {
+  if (pattern.length > MAX_PATTERN_LENGTH || /\{\d{4}/.test(pattern)) return undefined;
+  try {
+    // The shortest text, by the first of every choice.
+    const example = Object.assign(new RandExp(pattern), { randInt: (from: number): number => from }).gen();
+    return { operand, holds: (cell) => cell === example, example };
+  } catch {
+    // The warehouse's regular expressions are not quite JavaScript's.
+    return undefined;
+  }
+}
+
+/** A literal's value as a cell, under any casts and changes of case. */
+export function constantOf(expression: Expression | undefined): string | undefined {
+  if (expression?.kind === 'cast') return constantOf(expression.operand);
+  if (expression?.kind === 'call' && (expression.name === 'lower' || expression.name === 'upper')) {
+    const inner = constantOf(expression.args[0]);
+    return expression.name === 'lower' ? inner?.toLowerCase() : inner?.toUpperCase();
+  }
+  if (expression?.kind !== 'literal' || expression.type === 'null') return undefined;
+  if (expression.type === 'binary') return `0x${expression.value.replace(/^0x/i, '')}`;
+  return expression.type === 'boolean' ? expression.value.toLowerCase() : expression.value;
+}
