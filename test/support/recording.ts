@@ -19,3 +19,18 @@ export function comparable(result: Recording | ScenarioResult) {
     rebuilt: sorted(result.rebuilt),
   };
 }
+
+/**
+ * Both results in comparable form. Once the warehouse could keep any of several rows the tables may rightly differ, so
+ * that run is compared only by its columns and whether it fails, and the later ones not at all.
+ */
+export function upToChance(result: ScenarioResult, recording: Recording) {
+  const runs = 'reason' in result ? [] : result.runs;
+  const open = runs.findIndex(({ steps }) => steps.some((step) => step.isArbitrary && step.status === 'done'));
+  const settled = (each: Recording | ScenarioResult) => {
+    const { runs: all, ...rest } = comparable(each);
+    if (open < 0 || !all) return { ...rest, runs: all };
+    return { ...rest, runs: all.slice(0, open), open: { fails: all[open]?.fails, columns: all[open]?.table?.columns } };
+  };
+  return { ours: settled(result), dbt: settled(recording) };
+}

@@ -109,6 +109,8 @@ export interface RunReport {
   /** What the model's query returned, over all microbatches; null if it did not get that far. */
   incoming: ReportTable | null;
   changes: Changes;
+  /** When a table is a sample and there was one before: the three tables' rows for one set of keys, changed ones first. */
+  excerpt?: { before: ReportTable; incoming: ReportTable | null; after: ReportTable };
   /** The model's query as compiled for this run; for microbatch, the last batch's. */
   sql: string;
   steps: StepReport[];

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { runScenario } from '../../../server/src/core/simulate/run-scenario';
 import { sharedEngine } from '../../support/engine';
 import { workspaceOf } from '../../support/project';
-import { comparable, type Recording } from '../../support/recording';
+import { type Recording, upToChance } from '../../support/recording';
 import { projectOf, randomCase } from '../recorder/random-cases';
 import { record } from '../recorder/recorder';
 import { startPostgres } from '../tools/postgres';
@@ -34,6 +34,7 @@ describe.each(['duckdb', 'postgres'] as const)('random models and histories on %
     const recording = recordings[seed - firstSeed]!;
     const result = runScenario(compiler, await sharedEngine(), scenario);
     const context = [...Object.values(own), ...recording.runs.map(({ error }) => error ?? 'ok')].join('\n');
-    expect(comparable(result), context).toEqual(comparable(recording));
+    const { ours, dbt } = upToChance(result, recording);
+    expect(ours, context).toEqual(dbt);
   });
 });

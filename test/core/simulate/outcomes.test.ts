@@ -45,7 +45,6 @@ describe('a run that dbt or the warehouse would fail', () => {
 
 describe("a gap of ours is never the user's error", () => {
   test.each([
-    [{ sql: `select our_own_udf(id) as id ${from}` }, 'our_own_udf'],
     [{ sql: `select * ${from} frobnicate by the id` }, 'translate'],
     [{ sql: "select * from {{ source('raw', 'timed') }}" }, "source('raw', 'timed')"],
     [{ sql: 'select * from elsewhere.things' }, 'elsewhere.things'],
@@ -53,7 +52,7 @@ describe("a gap of ours is never the user's error", () => {
     [{ sql: `select * ${from} {% if env_var('STRICT') %} where false {% endif %}` }, 'STRICT'],
     [{ config: "unique_key=var('key')" }, 'unique_key'],
     [
-      { sql: "select * from {{ ref('odd') }}", files: { 'models/odd.sql': `select our_own_udf(id) ${from}` } },
+      { sql: "select * from {{ ref('odd') }}", files: { 'models/odd.sql': `select * ${from} frobnicate by the id` } },
       'In odd:',
     ],
   ])('%j', async (setup, cause) => {

@@ -149,6 +149,12 @@ describe('large tables', () => {
     expect(report.runs.map(({ changes }) => changes.inserted)).toEqual([size, 2]);
     expect(report.drift).toEqual({ missing: 0, stale: 1, duplicated: 0, extra: 0 });
     expect(report.driftRows[0]?.actual?.[0]).toBe('25000');
+    const { before, incoming, after } = report.runs[1]!.excerpt!;
+    expect([before, incoming, after].map((table) => table?.rows.map(([id]) => id).join())).toEqual([
+      '',
+      '30000,30001',
+      '30000,30001',
+    ]);
   });
 
   test('are counted in SQL when the differences are many too', async () => {

@@ -32,6 +32,7 @@ test.each([
   ['postgres', merge, 'sync_all_columns', 'removed', 'id,n: 1,1 | 2,5 | 3,6'],
   ['postgres', merge, 'sync_all_columns', 'retyped', 'id,v,n: 1,a,1.0 | 2,c,2.6'],
   ['snowflake', merge, 'sync_all_columns', 'retyped', 'id,n,v: 1,1.0,a | 2,2.6,c'],
+  ['iomete', merge, 'sync_all_columns', 'retyped', unchanged],
   ['duckdb', merge, 'sync_all_columns', 'retyped', unchanged],
   ['duckdb', merge, 'ignore', 'added', unchanged],
   ['duckdb', merge, 'ignore', 'removed', 'id,n,v: 1,1,a | 2,5,b | 3,6,'],

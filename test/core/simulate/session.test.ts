@@ -48,7 +48,7 @@ test('the project can change between runs', async () => {
   expect(run(session, 2)).toBe('1 | 20');
 });
 
-test('a merge through a view changes the engine four times: input, stage, copy and merge', async () => {
+test('a merge through a view changes the engine three times: input, stage and merge', async () => {
   const files = { 'models/v.sql': `select * from {{ ${input} }}` };
   const session = await sessionOf({
     adapter: 'snowflake',
@@ -59,6 +59,6 @@ test('a merge through a view changes the engine four times: input, stage, copy a
   run(session, 1);
   const execute = vi.spyOn(session.database.engine, 'execute');
   run(session, 1, 2);
-  expect(execute).toHaveBeenCalledTimes(4);
+  expect(execute).toHaveBeenCalledTimes(3);
   execute.mockRestore();
 });

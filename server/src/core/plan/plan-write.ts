@@ -1,20 +1,25 @@
 import type { Window } from './batches';
 import { planDeleteInsert, planLegacy, planReplaceWhere, planWindow } from './delete-insert';
 import { planMerge } from './merge';
-import { insertStep, type ModelPlan } from './model-plan';
+import { failingStep, insertStep, type ModelPlan } from './model-plan';
 import { planPartitionOverwrite, planTableOverwrite } from './overwrite';
 import { planSchemaChange, type Sides, writtenColumns } from './schema-change';
 import { isUncheckedInsert } from './setting';
 import type { Step } from './step';
 
 /**
- * The steps that follow the staging of an incremental run, or of one microbatch. The strategy must have no refusals.
- * A custom strategy gets only its schema change: its own SQL comes from its macro.
+ * The steps that follow the staging of an incremental run, or of one microbatch. A custom strategy gets only its
+ * schema change: its own SQL comes from its macro.
  */
 export function planWrite(plan: ModelPlan, sides: Sides, batch?: Window): Step[] {
   const { profile, strategy } = plan;
   if (isUncheckedInsert(plan, strategy.name)) return planAppend(plan, sides);
   const change = planSchemaChange(plan, sides);
+  const [refusal] = strategy.refusals;
+  if (refusal) {
+    const check = failingStep('write', 'check the config', refusal.message);
+    return profile.schema.changesAfterChecks ? [check] : [...change.steps, check];
+  }
   if (strategy.name === 'legacy') {
     return [...change.steps.filter((step) => step.effects[0]?.kind === 'fail'), ...planLegacy(plan, sides)];
   }

@@ -1,6 +1,6 @@
 import type { Column } from '../../protocol/table';
 import { failingStep, type ModelPlan } from './model-plan';
-import { namesOf } from './names';
+import { findColumn, namesOf } from './names';
 import type { Step } from './step';
 
 /** The columns on each side of a write. */
@@ -46,10 +46,10 @@ export function planSchemaChange(plan: ModelPlan, sides: Sides): { steps: Step[]
 
   const steps: Step[] = [];
   let table = sides.table;
-  const alter = (title: string, change: string, columns: readonly Column[]): void => {
+  const alter = (title: string, change: string, columns: readonly Column[], assumption?: string): void => {
     table = columns;
     const sql = `alter table ${plan.table.sql} ${change}`;
-    steps.push({ kind: 'schema', title, sql, effects: [{ kind: 'reshape', columns }] });
+    steps.push({ kind: 'schema', title, sql, effects: [{ kind: 'reshape', columns }], assumption });
   };
   for (const column of difference.added) {
     alter(`add ${column.name}`, `add column ${plan.writer.name(column.name)} ${column.type}`, [...table, column]);
@@ -60,14 +60,42 @@ export function planSchemaChange(plan: ModelPlan, sides: Sides): { steps: Step[]
     alter(`drop ${column.name}`, `drop column ${plan.writer.name(column.name)}`, rest);
   }
   for (const column of difference.retyped) {
-    const isIt = (other: Column): boolean => other.name.toLowerCase() === column.name.toLowerCase();
+    const old = findColumn(table, column.name) ?? column;
+    const refused = retypeRefusal(plan, old, column);
+    if (refused) return { steps: [...steps, failingStep('schema', `retype ${column.name}`, refused)], table };
+    const { retypes } = plan.profile.schema;
     const columns =
-      plan.profile.schema.retypes === 'in-place'
-        ? table.map((other) => (isIt(other) ? column : other))
-        : [...table.filter((other) => !isIt(other)), column];
-    alter(`retype ${column.name}`, `alter column ${plan.writer.name(column.name)} type ${column.type}`, columns);
+      retypes === 'into-last-column'
+        ? [...table.filter((other) => other !== old), column]
+        : table.map((other) => (other === old ? column : other));
+    const assumption =
+      retypes === 'in-place'
+        ? `${plan.profile.title} can alter a column from ${old.type} to ${column.type}.`
+        : undefined;
+    alter(
+      `retype ${column.name}`,
+      `alter column ${plan.writer.name(column.name)} type ${column.type}`,
+      columns,
+      assumption,
+    );
   }
   return { steps, table };
+}
+
+function retypeRefusal({ profile, strategy }: ModelPlan, old: Column, column: Column): string | undefined {
+  const change = `change ${column.name} from ${old.type} to ${column.type}`;
+  if (profile.schema.retypes === 'fails') {
+    return `${profile.title} cannot commit the copy by which sync_all_columns would ${change}.`;
+  }
+  if (profile.schema.retypes !== 'widens-iceberg') return undefined;
+  const isAllowed = strategy.format === 'iceberg' && isIcebergPromotion(old.type, column.type);
+  return isAllowed ? undefined : `sync_all_columns cannot ${change} in a table stored as ${strategy.format}.`;
+}
+
+function isIcebergPromotion(from: string, to: string): boolean {
+  const [before, after] = [from, to].map((type) => /^DECIMAL\((\d+),(\d+)\)$/.exec(type));
+  if (before && after) return before[2] === after[2] && Number(before[1]) < Number(after[1]);
+  return ['INTEGER BIGINT', 'FLOAT DOUBLE'].includes(`${from} ${to}`);
 }
 
 function refusalOf({ profile, strategy }: ModelPlan, difference: SchemaDifference): string | undefined {
@@ -80,9 +108,6 @@ function refusalOf({ profile, strategy }: ModelPlan, difference: SchemaDifferenc
   }
   if (removed.length > 0 && !profile.schema.dropsColumns) {
     return `${changes}, and on ${profile.title} sync_all_columns cannot drop a column.`;
-  }
-  if (retyped.length > 0 && profile.schema.retypes === 'fails') {
-    return `${changes}, and ${profile.title} cannot commit the copy by which sync_all_columns changes a type.`;
   }
   return undefined;
 }

@@ -12,7 +12,7 @@ export interface CellComparison {
 
 /** Sums in another order differ by a few units in the last place for each doubling of the rows. */
 const tolerances = new Map([
-  ['DOUBLE', 1e-11],
+  ['DOUBLE', 1e-12],
   ['FLOAT', 1e-6],
 ]);
 

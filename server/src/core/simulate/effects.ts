@@ -1,14 +1,15 @@
+import type { ReportTable } from '../../protocol/report';
 import type { Column } from '../../protocol/table';
 import type { ModelPlan } from '../plan/model-plan';
 import { findColumn, indexOfName, namesOf } from '../plan/names';
 import { statementOf } from '../plan/statements';
-import type { Effect, Insert, Merge, SqlWriter } from '../plan/step';
+import type { Delete, Effect, Insert, Merge, SqlWriter } from '../plan/step';
 import { quoteName } from '../translate/quoting';
 import { shapeOfType } from '../translate/shape';
 import type { Database } from './database';
 import { EngineError } from './engine';
 import { CannotTell, RunFailure } from './outcomes';
-import type { StoredTable } from './table-store';
+import { fetchTable, type StoredTable } from './table-store';
 
 /** Applies a plan's effects to one model's table. */
 export class EffectRunner {
@@ -24,15 +25,15 @@ export class EffectRunner {
   ) {}
 
   apply(effect: Effect): void {
-    try {
-      this.perform(effect);
-    } catch (error) {
-      // The statement has the very aliases that the adapter gives it, so one that is missing here is missing there.
-      const alias = error instanceof EngineError && /Referenced table "(.*?)" not found/.exec(error.message)?.[1];
-      throw alias
-        ? new RunFailure(`The config refers to ${alias}, but this statement has no table of that name.`)
-        : error;
-    }
+    withKnownAliases(() => this.perform(effect));
+  }
+
+  /** The rows that a delete is about to remove. */
+  rowsTakenBy({ alias, using, where = 'true' }: Delete): ReportTable {
+    const writer = this.writer();
+    const condition = writer.expression(where);
+    const filter = using === undefined ? condition : `EXISTS (FROM ${writer.staged(using)} WHERE ${condition})`;
+    return withKnownAliases(() => fetchTable(this.database.engine, `FROM ${writer.target(alias)} WHERE ${filter}`));
   }
 
   private perform(effect: Effect): void {
@@ -175,6 +176,18 @@ export class EffectRunner {
       types[position] === findColumn(this.table.columns, key[index] ?? '')?.type;
     if (!positions.every(comparesAsText)) return false;
     return new Set(rows.map((row) => JSON.stringify(positions.map((position) => row[position])))).size === rows.length;
+  }
+}
+
+/** Our statements have the very aliases that the adapter gives, so one that is missing here is missing there. */
+function withKnownAliases<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const alias = error instanceof EngineError && /Referenced table "(.*?)" not found/.exec(error.message)?.[1];
+    throw alias
+      ? new RunFailure(`The config refers to ${alias}, but this statement has no table of that name.`)
+      : error;
   }
 }
 

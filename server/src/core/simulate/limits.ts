@@ -1,6 +1,9 @@
 /** A larger table is reported as a sample of this many rows, and compared in SQL. */
 export const MAX_TABLE_ROWS = 10_000;
 
+/** How many keys of a sampled run are shown side by side. */
+export const MAX_EXCERPT_ROWS = 2000;
+
 /** The most microbatches that one run executes. Batches that have no input rows do not count. */
 export const MAX_BATCHES_RUN = 1000;
 

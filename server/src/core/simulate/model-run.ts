@@ -129,8 +129,7 @@ export class ModelRun {
     };
     const staged = this.step(heading, () => this.receive(database.createTable(query)));
     const table = database.catalog.table(node.id);
-    const refusal = table ? refusalOn(plan, 'incremental') : `A pre-hook dropped ${plan.table.sql}.`;
-    if (refusal || !table) throw new RunFailure(refusal);
+    if (!table) throw new RunFailure(`A pre-hook dropped ${plan.table.sql}.`);
 
     const sides = { table: table.columns, incoming: staged.columns };
     const steps =
@@ -163,11 +162,14 @@ export class ModelRun {
   }
 
   private runStep(step: Step, runner: EffectRunner): void {
-    const { database } = this.job;
+    const { database, log } = this.job;
     if (step.assumption) database.assume(step.assumption);
     this.step(step, (report) => {
       const applyAll = (): void => {
-        for (const effect of step.effects) this.watchDeletions(canDelete(effect), report, () => runner.apply(effect));
+        for (const effect of step.effects) {
+          if (log && effect.kind === 'delete') report.deleted = runner.rowsTakenBy(effect);
+          this.watchDeletions(isDeletingMerge(effect), report, () => runner.apply(effect));
+        }
       };
       if (step.effects.length > 1) database.catalog.atomically(applyAll);
       else applyAll();
@@ -254,9 +256,6 @@ export class ModelRun {
   }
 }
 
-function canDelete(effect: Effect): boolean {
-  return (
-    effect.kind === 'delete' ||
-    (effect.kind === 'merge' && effect.clauses.some(({ action }) => action.kind === 'delete'))
-  );
+function isDeletingMerge(effect: Effect): boolean {
+  return effect.kind === 'merge' && effect.clauses.some(({ action }) => action.kind === 'delete');
 }

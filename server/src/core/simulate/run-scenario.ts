@@ -1,4 +1,4 @@
-import type { Report, ReportTable, RunReport, ScenarioResult, Undecided } from '../../protocol/report';
+import type { Report, RunReport, ScenarioResult, Undecided } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import type { DataFile } from '../data/data-file';
 import { planOf } from '../plan/model-plan';
@@ -9,17 +9,15 @@ import { InputError } from '../text/input-error';
 import { sourceLink } from '../text/source-link';
 import { formatTimestamp } from '../time/instant';
 import { usableKey } from './align-rows';
-import { changesBetween } from './compare-tables';
+import { concatenated, describeChange } from './compare-tables';
 import { ContentLoader } from './contents';
 import { type Engine, EngineError } from './engine';
 import { checkExpectation } from './expectations';
-import { MAX_TABLE_ROWS } from './limits';
 import { CannotTell } from './outcomes';
 import { RunLog } from './run-log';
 import { ScenarioInputs } from './scenario-inputs';
 import { Session } from './session';
 import type { RunSettings } from './session-types';
-import type { StoredTable } from './table-store';
 
 export interface ScenarioOptions {
   /** The files that the scenario names, by their paths from the dbt project. */
@@ -68,8 +66,8 @@ function play(compiler: Compiler, session: Session, scenario: Scenario, options:
       mode,
       error,
       table: session.table(),
-      incoming: concatenated(log.incoming),
-      changes: changesBetween(database.engine, before, session.stored, session.key),
+      incoming: concatenated(log.incoming.map(({ content }) => content)),
+      ...describeChange(database.engine, { before, incoming: log.incoming, after: session.stored }, session.key),
       sql: log.sql,
       steps: log.steps,
       batches: log.batches,
@@ -78,6 +76,7 @@ function play(compiler: Compiler, session: Session, scenario: Scenario, options:
     };
     if (refresh) report.refresh = refresh;
     if (before && run.given.some(({ input }) => input.kind === 'this')) report.givenTable = before.content;
+    database.catalog.sweep();
     return report;
   });
 
@@ -100,14 +99,4 @@ function play(compiler: Compiler, session: Session, scenario: Scenario, options:
 
 function settingsOf({ now, vars, fullRefresh, eventTimeStart: start, eventTimeEnd: end }: ScenarioRun): RunSettings {
   return { now, vars, fullRefresh, eventTime: start === undefined || end === undefined ? undefined : { start, end } };
-}
-
-/** The microbatches of one run as one table. */
-function concatenated(tables: readonly StoredTable[]): ReportTable | null {
-  const contents = tables.map(({ content }) => content);
-  const last = contents.at(-1);
-  if (!last) return null;
-  const alike = contents.filter(({ columns }) => columns.join() === last.columns.join());
-  const rows = alike.flatMap((table) => table.rows).slice(0, MAX_TABLE_ROWS);
-  return { ...last, rows, rowCount: alike.reduce((count, { rowCount }) => count + rowCount, 0) };
 }

@@ -37,6 +37,7 @@ const defaults = {
   insertsUnchecked: false,
   schema: {
     retypes: 'into-last-column',
+    changesAfterChecks: false,
     dropsColumns: true,
     writtenColumns: 'usual',
     appendOnlyAdds: false,

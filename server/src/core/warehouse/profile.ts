@@ -96,8 +96,10 @@ export interface MicrobatchRules {
 }
 
 export interface SchemaRules {
-  /** What `sync_all_columns` does with a changed type. */
-  readonly retypes: 'into-last-column' | 'in-place' | 'fails';
+  /** What `sync_all_columns` does with a changed type. `widens-iceberg` allows only Iceberg's own promotions. */
+  readonly retypes: 'into-last-column' | 'in-place' | 'widens-iceberg' | 'fails';
+  /** Whether a config that is refused on incremental runs is noticed before the table's columns are changed. */
+  readonly changesAfterChecks: boolean;
   readonly dropsColumns: boolean;
   /** The columns that a write names: dbt's usual choice, always the table's, or those that both sides have. */
   readonly writtenColumns: 'usual' | 'table' | 'shared';

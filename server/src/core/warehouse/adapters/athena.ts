@@ -30,7 +30,7 @@ export const athena = defineAdapter({
   },
   overwrite: { partitionKeys: ['partitioned_by'], unpartitioned: 'appends', flavour: 'athena' },
   microbatch: { write: 'by-format', checkedOn: 'every-run' },
-  schema: { foldsNames: true },
+  schema: { foldsNames: true, changesAfterChecks: true },
   rollsBack: 'statement',
   refreshDropsFirst: true,
   stagingStatement: 'create table {name} as\n{query}',

@@ -14,7 +14,7 @@ export const clickhouse = defineAdapter({
   overwrite: { partitionKeys: ['partition_by'], unpartitioned: 'refused', flavour: 'clickhouse' },
   microbatch: { write: 'delete+insert', timeLiteral: "toDateTime('{time}')" },
   insertsUnchecked: true,
-  schema: { retypes: 'in-place', writtenColumns: 'table', appendOnlyAdds: true },
+  schema: { retypes: 'in-place', writtenColumns: 'table', appendOnlyAdds: true, changesAfterChecks: true },
   rollsBack: 'statement',
   stagingStatement: 'create table {name} as (\n{query}\n)',
   configKeys: [
