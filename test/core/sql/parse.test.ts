@@ -131,6 +131,21 @@ describe('mends', () => {
     expect(parseRaw(sql, 'snowflake').statements?.[0]).toHaveProperty('union');
   });
 
+  it('takes words that polyglot reserves as aliases', () => {
+    const { sources } = selectOf(
+      'select next.a from (select 1) temp join t next on next.a = temp.a join u final on true',
+      'trino',
+    );
+    expect(sources.map(({ alias }) => alias?.name)).toEqual(['temp', 'next', 'final']);
+  });
+
+  it('tells a JSON path from a lambda', () => {
+    expect(columnsIn(expressionOf("coalesce(payload -> 'a', b)", 'postgresql'))).toMatchObject([
+      { name: 'payload' },
+      { name: 'b' },
+    ]);
+  });
+
   it('reads hex and UINT256 literals', () => {
     expect(selectOf("select 0x02, uint256 '0'", 'trino').items).toMatchObject([
       { alias: undefined, expression: { type: 'binary', value: '02' } },

@@ -7,7 +7,7 @@ import { type ColumnList, Scopes, unknownColumns } from '../../../server/src/cor
 import { childrenOf, columnsIn, descendantsOf } from '../../../server/src/core/sql/walk';
 import { encloses } from '../../../server/src/core/text/span';
 import { sharedEngine } from '../../support/engine';
-import { queryOf, selectOf } from './parsed';
+import { queryOf } from './parsed';
 
 const tables = new Map<string, ColumnList>([
   ['t', { names: ['id', 'a', 'b'], complete: true }],
@@ -56,13 +56,14 @@ it('leaves the columns open after a star over an unknown table', () => {
   expect(scopes.columnsOf(scopes.root)).toEqual({ names: ['a'], complete: false });
 });
 
-it.each<[Dialect, number]>([
-  ['snowflake', 1],
-  ['postgresql', 0],
-])('in %s an alias in WHERE has %i meanings', (dialect, count) => {
+it.each<[Dialect, string]>([
+  ['snowflake', 'binary'],
+  ['postgresql', 'sourceColumn'],
+])('in %s the name of an alias in WHERE is a %s', (dialect, kind) => {
   const sql = 'select a + 1 as x from t where x > 0';
-  const [column] = columnsIn(selectOf(sql, dialect).where!);
-  expect(scopesOf(sql, dialect).candidates(column!)).toHaveLength(count);
+  const scopes = scopesOf(sql, dialect);
+  const [column] = columnsIn(scopes.selects[0]!.where!);
+  expect(scopes.resolve(column!)?.kind).toBe(kind);
 });
 
 describe('random queries', () => {

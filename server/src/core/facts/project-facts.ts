@@ -11,6 +11,7 @@ import { analyseModel, parseBranch } from './branches';
 import type { ColumnOrigin, ColumnRole, Nullability } from './column-facts';
 import { findColumns, findOrigins } from './columns';
 import { Grains } from './grain/grains';
+import { MAX_RETAINED_LENGTH } from './limits';
 import type { BranchFacts, ModelFacts, ParsedBranch } from './model-facts';
 import { findNullability, findValueNullability } from './nullability';
 import { findRole } from './roles';
@@ -30,7 +31,7 @@ export class ProjectFacts {
   readonly dialect: Dialect;
   readonly grains: Grains = new Grains(this);
   private readonly models = new Map<string, ModelFacts>();
-  private readonly branches = new WeakMap<Rendered, BranchFacts>();
+  private retainedLength = 0;
   private readonly knownColumns = new DeepCache<string, ColumnList>(unknownColumns);
   private readonly knownOrigins = new DeepCache<string, readonly ColumnOrigin[]>([]);
   private readonly knownRoles = new DeepCache<string, ColumnRole | undefined>(undefined);
@@ -56,9 +57,18 @@ export class ProjectFacts {
 
   /** For a rendering under a context of the caller's own. */
   parse(node: BuildableNode, rendered: Rendered): BranchFacts {
-    const branch = this.branches.get(rendered) ?? parseBranch(this, node, rendered);
-    this.branches.set(rendered, branch);
-    return branch;
+    this.retainedLength += rendered.sql.length;
+    return parseBranch(this, node, rendered);
+  }
+
+  /**
+   * Lets go of the trees once they are many, keeping the answers drawn from them. Call it only between two models:
+   * afterwards `model` gives new objects.
+   */
+  trim(): void {
+    if (this.retainedLength < MAX_RETAINED_LENGTH) return;
+    this.models.clear();
+    this.retainedLength = 0;
   }
 
   columns(node: ProjectNode): ColumnList {

@@ -1,5 +1,5 @@
 import { DEFAULT_CLOCK } from '../compile/rendering';
-import { ingredientsOf, stepBack } from '../sql/lineage';
+import { ingredientsOf, isPeriod, stepBack } from '../sql/lineage';
 import type { Value } from '../sql/scopes';
 import type { Expression, Window } from '../sql/tree';
 import { operandsOf } from '../sql/walk';
@@ -56,7 +56,7 @@ export function volatilityOf(
 function kindOf(branch: ParsedBranch, value: Expression): Volatility['kind'] | undefined {
   if (isRandom(value)) return 'random';
   if (value.kind === 'clock') return value.family === 'date' ? 'run-date' : 'clock';
-  if (value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date')) {
+  if (isPeriod(value)) {
     return isClock(branch, value.operand) ? 'run-date' : undefined;
   }
   if (value.kind !== 'literal' || !branch.rendered.readsClock) return undefined;

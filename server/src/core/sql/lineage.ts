@@ -1,5 +1,5 @@
 import type { Scopes, Value } from './scopes';
-import type { Expression, TableSource } from './tree';
+import type { Cast, TableSource, Truncate } from './tree';
 import { operandsOf, selectsOf } from './walk';
 
 /** A column of a real table, as opposed to a CTE's. */
@@ -59,8 +59,13 @@ export function tableColumnsOf(scopes: Scopes, value: Value): TableColumn[] {
   );
 }
 
+/** Whether it is a time cut down to its day, month or the like. */
+export function isPeriod(value: Value): value is Truncate | (Cast & { readonly family: 'date' }) {
+  return value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
+}
+
 /** A cast to a date drops the time of day; any other is taken to keep what it is given. */
-export function isLosslessCast(value: Value): value is Extract<Expression, { kind: 'cast' }> {
+export function isLosslessCast(value: Value): value is Cast {
   return value.kind === 'cast' && value.family !== 'date' && value.family !== 'boolean';
 }
 

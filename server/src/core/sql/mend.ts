@@ -6,7 +6,7 @@ import type { TokenRange } from './token-range';
  * polyglot turns the functions that it knows into nodes that reorder, drop or invent arguments. With this before its
  * name, a function is one that it does not know.
  */
-export const CALL_MASK = 'highwater_call_';
+export const MASK = 'highwater_masked_';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
@@ -27,6 +27,11 @@ const argumentKeywords = words('as for from having ignore limit on order respect
 
 const setOperator = /^(union|intersect|except|minus)$/;
 
+/** Words that polyglot refuses as an alias, though warehouses take them. They are masked once it has stopped at one. */
+export const overReservedWords = words(
+  'block comment current final first last latest match new next old prior range source start target temp',
+);
+
 /** The text to parse in place of each token. */
 export function mend(range: TokenRange, dialect: Dialect): string[] {
   const pieces = range.tokens.map((token) => token.source);
@@ -35,7 +40,7 @@ export function mend(range: TokenRange, dialect: Dialect): string[] {
       pieces[position + offset] = text;
     }
     if (!isMaskable(range, position)) continue;
-    pieces[position] = CALL_MASK + pieces[position];
+    pieces[position] = MASK + pieces[position];
     // Snowflake takes a bare query as the only argument.
     if (range.inside(position + 1).startsQuery) {
       pieces[position + 1] = '((';
@@ -71,6 +76,11 @@ function encloseBranches(range: TokenRange, pieces: string[]): void {
 function mendsAt(rest: TokenRange, previous: string, dialect: Dialect): (readonly [number, string])[] {
   const [token, next] = [rest.at(0), rest.at(1)];
   if (token?.kind === 'binary' && /^0x/i.test(token.source)) return [[0, `x'${token.text}'`]];
+  // polyglot takes `f(payload -> 'a')` for a lambda.
+  const isPath =
+    next?.keyword === '->' &&
+    (/^(postgresql|redshift)$/.test(dialect) || (dialect === 'duckdb' && rest.at(2)?.kind === 'string'));
+  if (isPath && rest.identifier(0) && (previous === '(' || previous === ',')) return [[0, `(${token?.source})`]];
   switch (token?.keyword) {
     case 'bigint':
     case 'boolean':
@@ -111,11 +121,6 @@ function mendsAt(rest: TokenRange, previous: string, dialect: Dialect): (readonl
       return (previous === '::' || previous === 'as') && next?.keyword === '('
         ? Array.from({ length: next.reach + 1 }, (_, index) => [index + 1, ''] as const)
         : [];
-    case 'new':
-    case 'old':
-    case 'start':
-      // polyglot reserves these everywhere, though warehouses do so only in triggers and START WITH.
-      return next?.keyword === 'with' ? [] : [[0, CALL_MASK + token.source]];
     case ':':
       return previous === ']' && (dialect === 'snowflake' || dialect === 'databricks') ? [[0, '.']] : [];
     default:

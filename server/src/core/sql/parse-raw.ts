@@ -1,6 +1,6 @@
 import type { Dialect } from './dialect';
-import { MAX_GAPS } from './limits';
-import { CALL_MASK, keywordsBeforeParenthesis, mend } from './mend';
+import { MAX_REPAIRS } from './limits';
+import { keywordsBeforeParenthesis, MASK, mend, overReservedWords } from './mend';
 import { type RawExpression, type RawFailure, rawParse } from './polyglot';
 import type { OrError, SqlError } from './sql-error';
 import { statementsOf } from './statements';
@@ -27,28 +27,54 @@ export function parseRaw(text: string, dialect: Dialect): OrError<{ statements: 
 
 /** `frame` is a statement in which the tokens take the place of the ellipsis. */
 export function parseRange(range: TokenRange, dialect: Dialect, frame: string = '…'): OrError<{ raw: RawExpression }> {
-  const pieces = mend(range, dialect);
-  const whole = parsePieces(range, pieces, dialect, frame);
-  return whole.error?.kind === 'limit' ? (parseInParts(range, pieces, dialect, frame) ?? whole) : whole;
+  return parseRepairing(range, dialect, frame, [maskName]);
 }
 
 /**
- * Leaves out the arguments of any function whose syntax polyglot does not know. That is enough to lint the rest of the
- * query, but the tree must not be translated.
+ * Also leaves out the arguments of any function whose syntax polyglot does not know. That is enough to lint the rest of
+ * the query, but the tree must not be translated.
  */
 export function parseAroundGaps(range: TokenRange, dialect: Dialect): OrError<{ raw: RawExpression }> {
-  const whole = parseRange(range, dialect);
-  if (!whole.error) return whole;
+  return parseRepairing(range, dialect, '…', [maskName, dropArguments]);
+}
+
+/** Changes the pieces so that the parser may get past an offset. False if it has nothing to offer there. */
+type Repair = (range: TokenRange, pieces: string[], offset: number) => boolean;
+
+function parseRepairing(
+  range: TokenRange,
+  dialect: Dialect,
+  frame: string,
+  repairs: readonly Repair[],
+): OrError<{ raw: RawExpression }> {
   const pieces = mend(range, dialect);
-  let parsed: OrError<{ raw: RawExpression }> = whole;
-  for (let gaps = 0; parsed.error?.kind === 'syntax' && gaps < MAX_GAPS; gaps++) {
-    const opening = callAround(range, parsed.error.span.start);
-    if (opening === undefined || pieces[opening] === '') break;
-    pieces.fill('', opening - 1, range.after(opening));
-    if (range.keyword(opening - 1) !== 'match_recognize') pieces[opening - 1] = `${CALL_MASK}gap()`;
-    parsed = parsePieces(range, pieces, dialect, '…');
+  for (let attempt = 0; ; attempt++) {
+    const parsed = parsePieces(range, pieces, dialect, frame);
+    const { error } = parsed;
+    if (error?.kind === 'limit') return parseInParts(range, pieces, dialect, frame) ?? parsed;
+    if (!error || attempt === MAX_REPAIRS || !repairs.some((repair) => repair(range, pieces, error.span.start)))
+      return parsed;
   }
-  return parsed.error ? whole : parsed;
+}
+
+function maskName(range: TokenRange, pieces: string[], offset: number): boolean {
+  const { tokens } = range;
+  const stop = tokens.findIndex(({ span }) => span.start === offset);
+  const word = range.keyword(stop);
+  if (!overReservedWords.has(word) || pieces[stop]?.includes(MASK)) return false;
+  for (const [position, { keyword, source }] of tokens.entries()) {
+    if (position === stop || (keyword === word && range.keyword(position + 1) === '.'))
+      pieces[position] = MASK + source;
+  }
+  return true;
+}
+
+function dropArguments(range: TokenRange, pieces: string[], offset: number): boolean {
+  const opening = callAround(range, offset);
+  if (opening === undefined || pieces[opening] === '') return false;
+  pieces.fill('', opening - 1, range.after(opening));
+  if (range.keyword(opening - 1) !== 'match_recognize') pieces[opening - 1] = `${MASK}gap()`;
+  return true;
 }
 
 /** The opening parenthesis of the innermost call around an offset, unless a subquery lies in between. */
@@ -61,7 +87,9 @@ function callAround(range: TokenRange, offset: number): number | undefined {
   const isCall = (position: number): boolean => {
     const name = range.keyword(position - 1);
     return (
-      name === 'match_recognize' || (range.at(position - 1)?.kind === 'word' && !keywordsBeforeParenthesis.has(name))
+      name === 'match_recognize' ||
+      name === 'table' ||
+      (range.at(position - 1)?.kind === 'word' && !keywordsBeforeParenthesis.has(name))
     );
   };
   const isQuery = (position: number): boolean =>
@@ -82,7 +110,7 @@ function parsePieces(
   const result = rawParse(
     frame.replace('…', () => spaced.join('')),
     dialect,
-    CALL_MASK,
+    MASK,
   );
   if (!result.ok) return { error: describe(result, range, spaced, frame) };
   const [raw, another] = result.value;

@@ -35,6 +35,8 @@ export interface SourceColumn {
 /** What a column holds: an expression, or another column that a star passes on. */
 export type Value = Expression | SourceColumn;
 
+const flattenColumns: ColumnList = { names: ['seq', 'key', 'path', 'index', 'value', 'this'], complete: true };
+
 const lateralAliasDialects: ReadonlySet<Dialect> = new Set([
   'clickhouse',
   'databricks',
@@ -73,7 +75,11 @@ export class Scopes extends QueryStructure {
 
   columnsOfSource(source: Source): ColumnList {
     const query = this.queryOf(source);
-    const own = query ? this.columnsOf(query) : source.kind === 'table' ? this.tableColumns(source) : unknownColumns;
+    const own = query
+      ? this.columnsOf(query)
+      : source.kind === 'table'
+        ? this.tableColumns(source)
+        : functionColumns(source);
     const renamed = this.columnAliases(source).map((alias) => alias.name);
     if (renamed.length === 0) return own;
     return own.complete
@@ -99,7 +105,7 @@ export class Scopes extends QueryStructure {
 
   /**
    * Everything that a name could refer to, given that some tables' columns are unknown. None means that it is
-   * certainly unbound. The field `payload.id` gives a column named `payload.id`.
+   * certainly unbound, but a lone table is given even if it lacks the name. The field `payload.id` gives a column named `payload.id`.
    */
   candidates(column: Column): readonly Value[] {
     const known = this.resolved.get(column) ?? this.lookUp(column);
@@ -171,7 +177,7 @@ export class Scopes extends QueryStructure {
       const original = star.rename.find(({ to }) => to.name === name)?.from.name ?? name;
       return this.sourcesOfStar(select, star).map((source) => this.sourceColumn(source, original));
     });
-    const holders = this.likeliest(select, passed);
+    const holders = this.likeliest(select, passed, false);
     return holders.length === 1 ? holders : [];
   }
 
@@ -203,7 +209,7 @@ export class Scopes extends QueryStructure {
       if (qualified) return [qualified];
     }
     for (const select of selects) {
-      const found = this.lookUpBare(select, column, names.join('.'));
+      const found = this.lookUpBare(select, column, names.join('.'), select !== selects.at(-1));
       if (found.length > 0) return found;
     }
     return [];
@@ -226,19 +232,21 @@ export class Scopes extends QueryStructure {
     return undefined;
   }
 
-  private lookUpBare(select: Select, column: Column, name: string): readonly Value[] {
+  private lookUpBare(select: Select, column: Column, name: string, isNested: boolean): readonly Value[] {
     // A function or derived table sees only the sources before it.
     const visible = select.sources.filter(
       (source) => !encloses(source.span, column.span) && isBefore(source, column, select),
     );
     const element = visible.find((source) => source.kind === 'function' && source.alias?.name === name);
     if (element) return [this.sourceColumn(element, name)];
+    const item = this.itemNamed(select, name);
+    const mayBeAlias = item?.alias !== undefined && this.seesAlias(select, item, column);
     const holders = this.likeliest(
       select,
       visible.map((source) => this.sourceColumn(source, name)),
+      isNested || mayBeAlias,
     );
-    const item = this.itemNamed(select, name);
-    if (!item?.alias || !this.seesAlias(select, item, column)) return holders;
+    if (!mayBeAlias) return holders;
     const isSorted = select.orderBy.some(({ expression }) => expression === column);
     const isGrouped = this.dialect === 'bigquery' && select.groupBy?.keys.includes(column);
     const isShadowed =
@@ -256,7 +264,10 @@ export class Scopes extends QueryStructure {
   }
 
   /** Prefers the sources known to have a column to those that only may. A USING column is that of its first source. */
-  private likeliest(select: Select, columns: readonly SourceColumn[]): readonly SourceColumn[] {
+  private likeliest(select: Select, columns: readonly SourceColumn[], hasRivals: boolean): readonly SourceColumn[] {
+    // A lone table can be the only holder, and not asking for its columns saves reading the models upstream.
+    const [only, another] = columns;
+    if (only?.source.kind === 'table' && !another && !this.cteOf(only.source) && !hasRivals) return columns;
     const listed = columns.filter((column) => this.isListed(column));
     const open = columns.filter(({ source }) => !this.columnsOfSource(source).complete);
     const openTables = open.filter(({ source }) => source.kind !== 'function');
@@ -274,6 +285,10 @@ export class Scopes extends QueryStructure {
     this.nameSets.set(columns, names);
     return names.has(name) || names.has(name.split('.', 1)[0] ?? name);
   }
+}
+
+function functionColumns(source: Source): ColumnList {
+  return source.kind === 'function' && source.name === 'flatten' ? flattenColumns : unknownColumns;
 }
 
 /** Within FROM a name sees the sources so far; elsewhere it sees them all. */

@@ -104,6 +104,16 @@ describe('warns', () => {
     ]);
   });
 
+  it('on a part of the key on which an upstream model merges', () => {
+    const files = {
+      'models/staged.sql': mergedOn('user_id day', 'select user_id, day, md5(user_id || day) as k from raw.days'),
+    };
+    expect(reported(mergedOn('user_id', 'select * from $$staged'), { files })).toEqual([
+      expect.stringMatching(/^warning.*`day`/),
+    ]);
+    expectQuiet(rule, mergedOn('k', 'select * from $$staged'), { files });
+  });
+
   it('on a join to a snapshot, unless it picks the current version', () => {
     const snapshot = `{% snapshot history %}{{ config(unique_key='customer_id', strategy='timestamp', updated_at='updated_at') }}
       select * from $customers {% endsnapshot %}`;
@@ -136,6 +146,7 @@ describe('only hints', () => {
   it.each([
     ['id', 'select id, name, sum(x) as x from raw.things group by 1, 2'],
     ['user_id', "select user_id from $events where kind = 'signup'"],
+    ['user_id', 'select user_id, user_name, count(*) as n from $events group by 1, 2'],
     ['order_id sku', 'select order_id, sku from $order_items'],
   ])('on %s: %s', (key, sql) => {
     expect(reported(mergedOn(key, sql))).toEqual([expect.stringMatching(/^hint/)]);
@@ -242,6 +253,7 @@ describe('is quiet', () => {
     ],
     ['day', "select date_trunc('day', event_at) as day, cast(event_at as date) as d from $events group by 1, 2"],
     ['day', "select date(event_at) as day, kind from $events where kind = 'click' group by 1, 2"],
+    ['k', 'select id || value:sku as k from raw.carts, lateral flatten(input => items)'],
     ['id n', 'select t.id, f.index as n from raw.carts t, lateral flatten(input => t.items) f'],
     ['id n', 'select id, n from raw.carts, unnest(items) as item with offset as n', 'bigquery'],
     ['order_id item', 'select o.*, item from $orders o, unnest(o.items) as item', 'bigquery'],

@@ -1,5 +1,5 @@
 import { DeepCache } from '../../sql/deep-cache';
-import { ingredientsOf } from '../../sql/lineage';
+import { ingredientsOf, isPeriod } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
 import type { Expression, Select, Source, Window } from '../../sql/tree';
@@ -8,6 +8,8 @@ import { DAY, type Duration, timeUnitNamed, unitLength } from '../../time/durati
 import type { ParsedBranch } from '../model-facts';
 import type { Grains } from './grains';
 import type { Agreement } from './uniqueness';
+
+type Equality = readonly [Value, Value];
 
 /** Functions that give one result for many inputs. Any other, a hash above all, is taken to keep its inputs apart. */
 const coarseningFunctions = /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|last_day)$/;
@@ -49,10 +51,11 @@ export class FixedValues {
     trustsKey: boolean,
   ) {
     for (const seed of seeds) this.fix(seed);
-    let open = this.equalities();
+    // What the conditions give by themselves comes first, so that each source is asked about few sets of columns.
+    let open = this.carryAll(this.equalities(), (value) => this.isStated(value));
     for (let size = -1; size !== open.length + select.sources.length - this.pinned.size; ) {
       size = open.length + select.sources.length - this.pinned.size;
-      open = open.filter(([left, right]) => !this.carry(left, right) && !this.carry(right, left));
+      open = this.carryAll(open, (value) => this.determines(value));
       for (const source of select.sources) {
         if (this.pinned.has(source) || !this.isOneRow(source, trustsKey)) continue;
         this.pinned.add(source);
@@ -104,10 +107,22 @@ export class FixedValues {
     return this.periods.size > 0 && (this.periods.get(fingerprint(this.branch.scopes, time)) ?? Infinity) <= period;
   }
 
-  private carry(from: Value, to: Value): boolean {
-    if (!this.determines(from)) return false;
-    this.fix(to);
-    return true;
+  /** Fixes the other side of each equality that has a known side, and returns the rest. */
+  private carryAll(equalities: readonly Equality[], isKnown: (value: Value) => boolean): readonly Equality[] {
+    const open = equalities.filter((sides) => {
+      const known = sides.findIndex(isKnown);
+      const other = known < 0 ? undefined : sides[1 - known];
+      if (other && !this.isStated(other)) this.fix(other);
+      return !other;
+    });
+    return open.length < equalities.length ? this.carryAll(open, isKnown) : open;
+  }
+
+  private isStated(value: Value): boolean {
+    if (value.kind === 'literal' || this.given.has(value)) return true;
+    return (
+      value.kind === 'column' && this.branch.scopes.candidates(value).some((candidate) => this.given.has(candidate))
+    );
   }
 
   private fix(start: Value): void {
@@ -122,8 +137,7 @@ export class FixedValues {
         this.computed.add(value);
       } else if (isCoarsening(value)) {
         this.expressions.add(fingerprint(this.branch.scopes, value));
-        if (value.kind === 'truncate' || value.kind === 'cast')
-          this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
+        if (isPeriod(value)) this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
       } else for (const operand of operandsOf(value)) reached.add(operand);
     }
     this.determined = new DeepCache(false);
@@ -144,7 +158,7 @@ export class FixedValues {
   }
 
   /** A condition that leaves a value one choice, as `is null` or `rn <= 1` does, equates it with a constant. */
-  private equalities(): (readonly [Value, Value])[] {
+  private equalities(): Equality[] {
     const { scopes } = this.branch;
     const { sources, where, having, qualify, keyword } = this.select;
     const constant: Value = { kind: 'literal', type: 'null', value: '', span: keyword };
@@ -156,9 +170,11 @@ export class FixedValues {
       ),
     );
     const conditions = [where, having, qualify, ...sources.map(({ on }) => on)].flatMap(conjunctsOf);
-    const stated = conditions.flatMap((condition): (readonly [Value, Value])[] => {
+    const stated = conditions.flatMap((condition): Equality[] => {
       if (condition.kind === 'binary' && /^(=|is not distinct from)$/.test(condition.operator))
         return [[condition.left, condition.right]];
+      if (condition.kind === 'inList' && !condition.negated && condition.list.length === 1)
+        return [[constant, condition.operand]];
       if (condition.kind === 'column' || (condition.kind === 'isNull' && !condition.negated))
         return [[constant, condition]];
       const ranks = this.ranksIn(condition);
@@ -177,7 +193,7 @@ function isCoarsening(value: Expression): boolean {
   const formatsTime = value.kind === 'call' && /^(to_char|format_date|date_format|strftime)$/.test(value.name);
   if (formatsTime) return !value.args.some((format) => format.kind === 'literal' && /d/i.test(format.value));
   if (value.kind === 'call') return coarseningFunctions.test(value.name);
-  return value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
+  return isPeriod(value);
 }
 
 /** The span of time within which a truncation, or a part such as `year(ts)`, keeps one value. */

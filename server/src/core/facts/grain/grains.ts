@@ -7,7 +7,7 @@ import type { ProjectFacts } from '../project-facts';
 import { selectAgreement } from './select';
 import { tableAgreement } from './table';
 import { unionAgreement } from './union';
-import { type Agreement, oneRow, unknownRows } from './uniqueness';
+import { type Agreement, oneRow, type Uniqueness, undecided, unknownRows } from './uniqueness';
 
 interface Answers {
   readonly cache: DeepCache<string, Agreement>;
@@ -16,14 +16,22 @@ interface Answers {
 
 /** Tells whether rows can repeat on some columns, by following those columns back to the tables. */
 export class Grains {
-  private readonly ofNodes = new DeepCache<string, Agreement>(unknownRows);
+  private readonly nodeVerdicts = new DeepCache<string, Uniqueness>(undecided);
+  private readonly nodeDependencies = new DeepCache<string, boolean>(false);
   private readonly ofQueries = new WeakMap<ParsedBranch, Map<Query, Answers>>();
 
   constructor(private readonly facts: ProjectFacts) {}
 
-  /** Takes the node's own tests on trust. */
+  /** Takes the node's own tests on trust. Only plain answers are remembered, so that its tree can be let go. */
   ofNode(node: ProjectNode, columns: readonly string[]): Agreement {
-    return this.ofNodes.get(`${node.id} ${keyOf(columns)}`, () => tableAgreement(this.facts, node, columns));
+    const key = `${node.id} ${keyOf(columns)}`;
+    const agreement = (): Agreement => tableAgreement(this.facts, node, columns);
+    const uniqueness = this.nodeVerdicts.get(key, () => agreement().uniqueness);
+    if (uniqueness.kind === 'unique') return oneRow;
+    return {
+      uniqueness,
+      determines: (name) => this.nodeDependencies.get(`${key} ${name}`, () => agreement().determines(name)),
+    };
   }
 
   ofQuery(branch: ParsedBranch, query: Query, columns: readonly string[]): Agreement {
@@ -80,5 +88,5 @@ export class Grains {
 }
 
 function keyOf(columns: readonly string[]): string {
-  return JSON.stringify(columns.toSorted());
+  return columns.toSorted().join('\n');
 }

@@ -1,4 +1,4 @@
-import { ingredientsOf, trace } from '../../sql/lineage';
+import { ingredientsOf, isPeriod, trace } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Scopes, Value } from '../../sql/scopes';
 import type { Expression, Select } from '../../sql/tree';
@@ -22,6 +22,9 @@ import {
 /** Things that outlive a day, as an order or a transaction need not. */
 const lastingEntity =
   /^(user|customer|account|client|tenant|product|store|shop|device|sensor|campaign)(_?(id|key))?$|^(sku|country|region)$/;
+
+const timeName = /(^|_)(date|day|hour|week|month|time|timestamp|at|ts)$/;
+const description = /(^|_)(name|title|label|symbol|description|email)$/;
 
 /** A GROUP BY, a DISTINCT ON or a filtered rank: at most one row is left for each value of its keys. */
 interface Reduction {
@@ -67,10 +70,10 @@ function uniquenessOf(
   const [reduction] = reductions;
   if (reduction) {
     const extra = reduction.keys.filter((key) => !proven.determines(key));
-    const varying = extra.filter((key) => !assumed.determines(key));
+    const varying = extra.filter((key) => !assumed.determines(key) && !mayDescribe(branch.scopes, seeds, key));
     const isEvident =
       (rows.kind === 'repeats' && rows.isEvident && varying.length > 0) ||
-      (isUnfiltered(select) && differsInTime(branch.scopes, seeds, extra));
+      (isUnfiltered(branch.scopes, select) && differsInTime(branch.scopes, seeds, extra));
     const names = quoteNames(extra.map((key) => branch.textAt(key.span)));
     const reason =
       reduction.cause === 'group'
@@ -111,26 +114,46 @@ function selectsOnly(scopes: Scopes, select: Select, fixed: FixedValues): boolea
   });
 }
 
-/** A join or a test for one value may leave the other columns a single value too. */
-function isUnfiltered({ sources, where }: Select): boolean {
+/** A join, a CTE or a test for one value may leave the other columns a single value too. */
+function isUnfiltered(scopes: Scopes, { sources, where }: Select): boolean {
   return (
     sources.length === 1 &&
+    sources.every((source) => !scopes.queryOf(source)) &&
     !conjunctsOf(where).some((test) => test.kind === 'binary' && test.operator === '=' && test.left.kind === 'column')
   );
 }
 
-/** A key that is only a period cannot determine anything else, and one that is only a lasting entity cannot determine a period. */
+/** A key that is only a period cannot determine anything else, nor can a lasting entity determine a period. */
 function differsInTime(scopes: Scopes, key: readonly Value[], extra: readonly Value[]): boolean {
-  const isBucket = (value: Value): boolean =>
-    value.kind === 'truncate' || (value.kind === 'cast' && value.family === 'date');
-  const isTime = (value: Value): boolean =>
-    isBucket(value) ||
-    (value.kind === 'sourceColumn' && /(^|_)(date|day|hour|week|month|time|timestamp|at|ts)$/.test(value.name));
   const hasTime = (value: Value): boolean => [...ingredientsOf(scopes, value)].some(isTime);
-  if (key.length > 0 && key.every((value) => trace(scopes, value).every(isTime))) return !extra.every(hasTime);
-  const isEntity = (value: Value): boolean =>
-    trace(scopes, value).every((end) => end.kind === 'sourceColumn' && lastingEntity.test(end.name));
-  return key.length > 0 && key.every(isEntity) && extra.some((value) => trace(scopes, value).every(isBucket));
+  const ends = key.flatMap((value) => trace(scopes, value));
+  if (ends.length === 0) return false;
+  if (ends.every(isTime)) return !extra.every(hasTime);
+  return ends.every(isLastingEntity) && extra.some((value) => trace(scopes, value).every(isPeriod));
+}
+
+/** `product_name` beside `product_id`, or the time of one transaction, repeats the key rather than widening it. */
+function mayDescribe(scopes: Scopes, key: readonly Value[], extra: Value): boolean {
+  const ends = key.flatMap((value) => trace(scopes, value));
+  const isEvent = ends.some((end) => end.kind === 'sourceColumn' && /(hash|uuid|guid)$/.test(end.name));
+  const entities = ends.flatMap((end) =>
+    end.kind === 'sourceColumn' ? (/^(.+_)(id|key)$/.exec(end.name)?.[1] ?? []) : [],
+  );
+  return trace(scopes, extra).every((end) => {
+    if (isTime(end)) return isEvent;
+    if (end.kind !== 'sourceColumn' || ends.every(isTime)) return false;
+    return (
+      description.test(end.name) || entities.some((entity) => end.name.startsWith(entity) && !end.name.endsWith('_id'))
+    );
+  });
+}
+
+function isTime(value: Value): boolean {
+  return isPeriod(value) || (value.kind === 'sourceColumn' && timeName.test(value.name));
+}
+
+function isLastingEntity(value: Value): boolean {
+  return value.kind === 'sourceColumn' && lastingEntity.test(value.name);
 }
 
 /** Numbering the rows of each key shows that the author expects several. */

@@ -1,7 +1,11 @@
 import { settingOf } from '../../plan/setting';
 import type { Stated } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
+import { tableColumnsOf } from '../../sql/lineage';
+import type { Value } from '../../sql/scopes';
 import { snapshotColumns } from '../columns';
+import { keyColumnsOf } from '../key-columns';
+import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
 import { type Agreement, oneRow, quoteNames, type Uniqueness, undecided, unknownRows } from './uniqueness';
 
@@ -11,28 +15,47 @@ export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: 
   if (uniqueKeys.some((key) => key.value.every((name) => columns.includes(name)))) return oneRow;
   if (node.kind === 'snapshot') return snapshotAgreement(facts, node, columns);
 
+  const mergeKey = mergeKeyOf(facts, node);
+  const keys = [...uniqueKeys, ...(mergeKey ? [mergeKey] : [])];
+  if (mergeKey?.value.every((name) => columns.includes(name))) return oneRow;
   const branch = facts.definition(node);
-  const computed = branch?.hasKnownShape ? facts.grains.ofQuery(branch, branch.query, columns) : unknownRows;
+  // A model that merges answers for its key itself, so the search need not go on upstream of it.
+  const computed =
+    branch?.hasKnownShape && !mergeKey
+      ? facts.grains.ofQuery(branch, branch.query, columns)
+      : byFormula(branch, columns);
   const determines = (name: string): boolean => columns.includes(name) || computed.determines(name);
-  if (uniqueKeys.some((key) => key.value.every(determines))) return oneRow;
-  // A model that merges on these columns answers for them itself.
-  const mergeKey =
-    node.kind === 'model' && facts.compiler.config(node).materialized === 'incremental'
-      ? mergeKeyOf(facts, node)
-      : undefined;
-  if (mergeKey?.every(determines)) return oneRow;
-  const [tested] = uniqueKeys;
-  const isSettled =
-    computed.uniqueness.kind === 'unique' || (computed.uniqueness.kind === 'repeats' && computed.uniqueness.isEvident);
+  if (keys.some((key) => key.value.every(determines))) return oneRow;
+  const { uniqueness } = computed;
+  const isSettled = uniqueness.kind === 'unique' || (uniqueness.kind === 'repeats' && uniqueness.isEvident);
   return {
-    uniqueness: tested && !isSettled ? againstTestedKey(facts, node, columns, tested) : computed.uniqueness,
+    uniqueness: keys[0] && !isSettled ? againstTestedKey(facts, node, columns, keys[0]) : uniqueness,
     determines,
   };
 }
 
-function mergeKeyOf(facts: ProjectFacts, node: Extract<ProjectNode, { kind: 'model' }>): string[] | undefined {
-  const { write, key } = facts.model(node).strategy;
-  return write === 'merge' ? key?.parts.map((part) => part.toLowerCase()) : undefined;
+function mergeKeyOf(facts: ProjectFacts, node: ProjectNode): Stated<readonly string[]> | undefined {
+  const config = facts.compiler.config(node);
+  const location = config.winners.get('unique_key')?.valueLocation;
+  if (node.kind !== 'model' || config.materialized !== 'incremental' || !location) return undefined;
+  const model = facts.model(node);
+  const value = model.strategy.write === 'merge' ? keyColumnsOf(facts, model) : undefined;
+  return value && { value, location };
+}
+
+/** Knows only that a column, such as a surrogate key, is computed from nothing but what the given ones hold. */
+function byFormula(branch: ParsedBranch | undefined, columns: readonly string[]): Agreement {
+  if (!branch) return unknownRows;
+  const { scopes, query } = branch;
+  const inputsOf = (name: string): Value[] =>
+    scopes
+      .outputs(query, name)
+      .flatMap((value) => tableColumnsOf(scopes, value).map(({ table, name }) => scopes.sourceColumn(table, name)));
+  const given = new Set(columns.flatMap(inputsOf));
+  return {
+    uniqueness: undecided,
+    determines: (name) => scopes.outputs(query, name).length > 0 && inputsOf(name).every((input) => given.has(input)),
+  };
 }
 
 /** A table may have a natural key besides the one that is tested, so only a part of that key or a foreign key is evident. */

@@ -1,5 +1,5 @@
 import type { ProjectNode } from '../../project/nodes';
-import { ingredientsOf, tableColumnsOf, trace } from '../../sql/lineage';
+import { ingredientsOf, isPeriod, tableColumnsOf, trace } from '../../sql/lineage';
 import { typeFamily } from '../../sql/normalise/functions';
 import type { Value } from '../../sql/scopes';
 import type { Expression, Query, SetOperation } from '../../sql/tree';
@@ -48,6 +48,11 @@ export function unionAgreement(
 /** Compares each arm with the last one that puts the same constants in the key. */
 function overlapOf(facts: ProjectFacts, branch: ParsedBranch, union: SetOperation, arms: readonly Arm[]): Uniqueness {
   const byTag = new Map<string, Arm>();
+  const descriptions = new Map<Arm, ArmDescription | undefined>();
+  const describe = (arm: Arm): ArmDescription | undefined => {
+    if (!descriptions.has(arm)) descriptions.set(arm, describeArm(facts, branch, arm));
+    return descriptions.get(arm);
+  };
   const verdicts = arms.map((arm) => {
     const constants = arm.values.flatMap((value) =>
       [...ingredientsOf(branch.scopes, value)].filter((part) => part.kind === 'literal'),
@@ -55,7 +60,7 @@ function overlapOf(facts: ProjectFacts, branch: ParsedBranch, union: SetOperatio
     const tag = JSON.stringify(constants.map(({ value }) => value));
     const earlier = byTag.get(tag);
     byTag.set(tag, arm);
-    const reason = earlier && overlapReason(facts, branch, union, earlier, arm);
+    const reason = earlier && overlapReason(union, describe(earlier), describe(arm));
     if (!reason) return earlier ? undecided : unique;
     const { location } = branch.locate(arm.query.kind === 'select' ? arm.query.keyword : arm.query.span);
     return { kind: 'repeats', cause: 'union', reason, location, isEvident: true } as const;
@@ -64,13 +69,10 @@ function overlapOf(facts: ProjectFacts, branch: ParsedBranch, union: SetOperatio
 }
 
 function overlapReason(
-  facts: ProjectFacts,
-  branch: ParsedBranch,
   union: SetOperation,
-  first: Arm,
-  second: Arm,
+  left: ArmDescription | undefined,
+  right: ArmDescription | undefined,
 ): string | undefined {
-  const [left, right] = [first, second].map((arm) => describeArm(facts, branch, arm));
   if (!left || !right) return undefined;
   if ([...left.filtered].some((name) => right.filtered.has(name)) || left.excludesRows || right.excludesRows)
     return undefined;
@@ -119,9 +121,7 @@ function describeArm(facts: ProjectFacts, branch: ParsedBranch, { query, values 
       filters.flatMap(descendantsOf).some(({ kind }) => kind === 'select'),
     isCounter:
       origins.length === 1 && origins.every(({ node, name, isCopy }) => node && isCopy && isCounter(facts, node, name)),
-    isPeriod: values
-      .flatMap((value) => trace(scopes, value))
-      .every((end) => end.kind === 'truncate' || (end.kind === 'cast' && end.family === 'date')),
+    isPeriod: values.flatMap((value) => trace(scopes, value)).every(isPeriod),
   };
 }
 

@@ -131,7 +131,10 @@ function faultOf(
   const name = `\`${branch.textAt(column.span)}\``;
   const candidates = scopes.candidates(column);
   const holders = candidates.filter((value) => value.kind === 'sourceColumn' && scopes.isListed(value));
-  if (holders.length > 1) return { problem: `${name} is a column of more than one table here.`, remedy: 'Qualify it.' };
+  // After USING, Snowflake takes the first table's column for any shared name.
+  const takesFirst = scopes.dialect === 'snowflake' && select.sources.some(({ using }) => using.length > 0);
+  if (holders.length > 1 && !takesFirst)
+    return { problem: `${name} is a column of more than one table here.`, remedy: 'Qualify it.' };
   if (holders.length > 0 || candidates.some(({ kind }) => kind !== 'sourceColumn')) return undefined;
 
   const isCertain = candidates.every(

@@ -1,6 +1,8 @@
-import { encloses, textAt } from '../../text/span';
+import type { ConfigCall, ConfigSetting, ConfigValue } from '../../compile/resolved-config';
+import { textAt } from '../../text/span';
 import type { Finding, Rule, RuleContext } from '../rule';
 
+const CAUSE = 'dbt reads config with `is_incremental()` false';
 const REMEDY = 'Set it unconditionally; a hook can test `is_incremental()` inside its own string.';
 
 export const configUnderGuard: Rule = {
@@ -40,25 +42,37 @@ Jinja inside a hook's string is rendered when the hook runs, and is left alone.`
     const { config, model } = context;
     const [full, incremental] = [model.full.rendered, model.incremental.rendered];
     if (full.error || incremental.error) return;
-    const alwaysIgnored = new Set(full.ignoredConfigCalls.map(({ location }) => location.span.start));
-    for (const { location } of incremental.ignoredConfigCalls) {
-      if (alwaysIgnored.has(location.span.start)) continue;
-      yield {
-        at: { location },
-        message: `dbt reads config with \`is_incremental()\` false, so this call never takes effect. ${REMEDY}`,
-      };
+    const settingsAt = (calls: readonly ConfigCall[], { location }: ConfigCall): readonly ConfigSetting[] | undefined =>
+      calls.find((other) => other.location.span.start === location.span.start)?.settings;
+    for (const call of incremental.configCalls) {
+      const parsed = settingsAt(full.configCalls, call);
+      if (!parsed && !settingsAt(config.calls, call)) {
+        yield { at: { location: call.location }, message: `${CAUSE}, so this call never takes effect. ${REMEDY}` };
+      }
+      for (const { key, value, valueLocation } of parsed ? call.settings : []) {
+        if (textOf(parsed?.find((setting) => setting.key === key)?.value) === textOf(value)) continue;
+        yield {
+          at: { location: valueLocation },
+          message: `${CAUSE}, so every run gets the full build's \`${key}\`. ${REMEDY}`,
+        };
+      }
     }
-    for (const call of config.calls) {
-      const guard = call.isDirect ? full.guards.find(({ span }) => encloses(call.location.span, span)) : undefined;
-      if (!guard) continue;
+    // With an ignored call in its other arm, this is the same mistake once more.
+    const isReported = incremental.configCalls.some((call) => !settingsAt(full.configCalls, call));
+    for (const call of isReported ? [] : full.configCalls) {
+      if (settingsAt(incremental.configCalls, call)) continue;
       yield {
-        at: { location: guard },
-        message: `dbt reads config with \`is_incremental()\` false, so every run gets the full build's value. ${REMEDY}`,
+        at: { location: call.location },
+        message: `${CAUSE}, so this call holds for incremental runs too. ${REMEDY}`,
       };
     }
     yield* checkEarlyThis(context);
   },
 };
+
+function textOf(value: ConfigValue | undefined): string {
+  return JSON.stringify(value, (_key, part) => (part instanceof Map ? [...part] : part));
+}
 
 function* checkEarlyThis({ compiler, config, node }: RuleContext): Iterable<Finding> {
   const inline = config.settings.filter(({ syntax }) => syntax === 'jinja');

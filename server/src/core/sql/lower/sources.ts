@@ -157,7 +157,8 @@ function aliasOf(suffix: TokenRange): Pick<Source, 'alias' | 'columns'> {
   const range = suffix.slice(suffix.text.startsWith('with ordinality') ? 2 : 0, offset);
   const as = range.find((keyword, position) => keyword === 'as' && range.keyword(position + 1) !== 'of');
   const position = as < range.length ? as + 1 : 0;
-  const alias = position === 0 && tableModifier.test(range.keyword(0)) ? undefined : range.identifier(position);
+  const isModifier = tableModifier.test(range.keyword(0)) && range.length > 1;
+  const alias = position === 0 && isModifier ? undefined : range.identifier(position);
   const columns = alias && range.keyword(position + 1) === '(' ? range.inside(position + 1).identifiers() : [];
   // BigQuery's `unnest(items) as item with offset as n` has the two columns that others write `t(item, n)`.
   const counter = offset < suffix.length ? suffix.identifier(suffix.length - 1) : undefined;
