@@ -53,6 +53,9 @@ const sqlFailures: ReadonlySet<EngineErrorKind> = new Set([
   'constraint',
 ]);
 
+/** DuckDB's WebAssembly trapped, which corrupts it. Only a new engine can go on. */
+export class EngineCrash extends Error {}
+
 export class EngineError extends Error {
   constructor(
     readonly kind: EngineErrorKind,

@@ -1,4 +1,4 @@
-import { asBinary, asGeometry, asJson, asTimestamp } from './coercion';
+import { asBinary, asGeometry, asJson, asTimestamp, isCompactDate } from './coercion';
 import { fromLocal } from './dates/arithmetic';
 import { type Fragment, fragment, textConstant } from './fragment';
 import { jsonText } from './functions/json';
@@ -9,6 +9,11 @@ import type { Traits } from './traits';
 /** `type` is a DuckDB type. A lenient cast gives NULL for a bad value. */
 export function cast(value: Fragment, type: string, traits: Traits, lenient = traits.lenientCasts): Fragment {
   const target = shapeOfType(type);
+  if (isNested(target) && value.kind === 'json')
+    return {
+      ...target,
+      sql: `${lenient ? 'TRY_CAST' : 'CAST'}(hw_from_json(${value.sql}, ${quoteText(type)}) AS ${type})`,
+    };
   const convert = (sql: string, to = type): string => `${lenient ? 'TRY_CAST' : 'CAST'}(${sql} AS ${to})`;
   return { ...target, sql: convert(prepare(value, target, traits, convert)) };
 }
@@ -25,7 +30,8 @@ function prepare(value: Fragment, target: Shape, traits: Traits, convert: (sql: 
     return traits.family === 'snowflake' && isTextual(value) ? `unhex(${value.sql})` : asBinary(value).sql;
   }
   if (value.kind === 'binary' && target.kind === 'text') return binaryAsText(value, traits);
-  if (isNumeric(target) && value.kind === 'timestamp') return `epoch(${value.sql})`;
+  if (isNumeric(target) && value.kind === 'timestamp')
+    return target.kind === 'integer' ? `floor(epoch(${value.sql}))` : `epoch(${value.sql})`;
   if (target.kind === 'integer' && value.kind !== 'integer' && value.kind !== 'boolean') {
     // DuckDB rounds a DOUBLE's halves to even, which only PostgreSQL does too.
     if (traits.integerCast === 'truncate')
@@ -35,7 +41,6 @@ function prepare(value: Fragment, target: Shape, traits: Traits, convert: (sql: 
   if (target.kind === 'list' && isTextual(value)) {
     return traits.family === 'postgres' ? `hw_postgres_array(${value.sql})` : `hw_json_values(${value.sql}, 'text')`;
   }
-  if (isNested(target) && value.kind === 'json') return `hw_from_json(${value.sql}, '${target.kind}')`;
   return byPosition(value.sql, value, target);
 }
 
@@ -67,9 +72,7 @@ function prepareTime(
   const [, local, zone] = /^(.*\d) ([A-Za-z]+\/[\w/]+)$/.exec(value.constant ?? '') ?? [];
   if (local && zone) return fromLocal(textConstant(local), textConstant(zone)).sql;
   if (traits.family === 'snowflake') return `hw_snowflake_time(${value.sql})`;
-  if (traits.family === 'tsql' || traits.family === 'postgres') {
-    if (/^\d{8}$/.test(value.constant ?? '')) return `strptime(${value.sql}, '%Y%m%d')`;
-  }
+  if (isCompactDate(value) && traits.family !== 'duckdb') return `strptime(${value.sql}, '%Y%m%d')`;
   if (value.kind === undefined) return `hw_without_zone(${value.sql})`;
   // Where TIMESTAMP is an instant, an offset in the text counts.
   const text = target.kind === 'date' ? value.sql : `hw_tidy_time(${value.sql})`;

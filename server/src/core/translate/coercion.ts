@@ -86,14 +86,22 @@ const typeForText: Partial<Record<Kind, string>> = {
   binary: 'BLOB',
 };
 
+/** `'20240331'`, which DuckDB does not read as a date. */
+export function isCompactDate({ constant }: Fragment): boolean {
+  return /^\d{8}$/.test(constant ?? '');
+}
+
 /** Makes values comparable: text takes the type of what it is compared with. */
-export function comparable(values: readonly Fragment[]): Fragment[] {
+export function comparable(values: readonly Fragment[], lenient = false): Fragment[] {
   const { kind } = commonShape(values.filter((value) => value.kind && !isTextual(value)));
   const type = kind && typeForText[kind];
   if (!type) return [...values];
   return values.map((value) => {
     if (value.kind === undefined) return fragment(`replace_type(${value.sql}, NULL::VARCHAR, NULL::${type})`);
     if (!isTextual(value)) return value;
+    if (isTemporal({ kind }) && isCompactDate(value))
+      return fragment(`CAST(strptime(${value.sql}, '%Y%m%d') AS ${type})`, kind);
+    if (lenient) return fragment(`TRY_CAST(${value.sql} AS ${type})`, kind);
     return kind === 'timestamp' ? asTimestamp(value) : fragment(`CAST(${value.sql} AS ${type})`, kind);
   });
 }
@@ -105,7 +113,8 @@ export function unify(values: readonly Fragment[], textWins: boolean): Fragment[
   if (values.some(isNested)) return texts.every(isLiteral) ? [...values] : values.map(asJson);
   const holdsWords = texts.some(({ constant }) => constant !== undefined && Number.isNaN(Number(constant)));
   if (textWins || (holdsWords && values.some(isNumeric))) return values.map(asText);
-  if (texts.every(isLiteral)) return values.map((value) => (isLiteral(value) ? adopt(value, values) : value));
+  if (texts.every(isLiteral) && !texts.some(isCompactDate))
+    return values.map((value) => (isLiteral(value) ? adopt(value, values) : value));
   return comparable(values);
 }
 

@@ -12,6 +12,7 @@ export interface Fragment extends Shape {
   readonly name?: string;
   /** Of a parenthesised list. */
   readonly items?: readonly Fragment[];
+  readonly lambda?: { readonly parameters: readonly string[]; readonly body: string };
   /** Of an interval that is known to hold no hours, minutes or seconds. */
   readonly wholeDays?: boolean;
 }

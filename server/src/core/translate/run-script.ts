@@ -11,6 +11,8 @@ import type { Untranslated } from './translate';
 /** A loop that is still running after this many passes is taken to be endless. */
 export const MAX_LOOP_PASSES = 1000;
 
+const ROW_COUNT = '@@rowcount';
+
 export interface ScriptStatement {
   /** As the user wrote it. */
   readonly sql: string;
@@ -34,8 +36,9 @@ export type ScriptResult =
  */
 export function runScript(sql: string, options: ScriptOptions): ScriptResult {
   const context = { ...rootContext(options), variables: options.variables ?? new Map<string, Shape>() };
+  if (sql.toLowerCase().includes(ROW_COUNT)) context.variables.set(ROW_COUNT, { kind: 'integer' });
   try {
-    new ScriptRun(context, options, /@@rowcount/i.test(sql)).block(readScript(sql, options.dialect));
+    new ScriptRun(context, options).block(readScript(sql, options.dialect));
   } catch (error) {
     if (error instanceof Gap) return { ok: false, reason: error.message };
     throw error;
@@ -54,7 +57,6 @@ class ScriptRun {
   constructor(
     private readonly context: ScriptContext,
     private readonly options: ScriptOptions,
-    private readonly countsRows: boolean,
   ) {}
 
   block(steps: readonly ScriptStep[]): Jump {
@@ -108,7 +110,7 @@ class ScriptRun {
     const rows = this.options.engine.execute(printStatement(tokens, this.context));
     // SQL Server counts an assignment, and a SELECT of a constant, as one row.
     const count = isAssignment || tokens.keyword(0) === 'select' ? 1 : rows;
-    if (this.countsRows) this.options.engine.execute(`SET VARIABLE "@@rowcount" = ${count}`);
+    if (this.context.variables.has(ROW_COUNT)) this.options.engine.execute(`SET VARIABLE "${ROW_COUNT}" = ${count}`);
     return undefined;
   }
 }

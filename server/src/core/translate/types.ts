@@ -34,7 +34,7 @@ const spellings: Readonly<Record<string, string>> = {
     'timestamp_tz datetimeoffset timestamp_s timestamp_ms timestamp_us timestamp_ns',
   TIMESTAMPTZ: 'timestamptz',
   INTERVAL: 'interval',
-  [JSON_TYPE]: 'json json_b jsonb variant object super array',
+  [JSON_TYPE]: 'json json_b jsonb variant object super array record struct',
   GEOMETRY: 'geometry',
   [GEOGRAPHY_TYPE]: 'geography',
 };

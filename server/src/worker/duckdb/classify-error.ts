@@ -1,4 +1,5 @@
-import { EngineError, type EngineErrorKind } from '../../core/simulate/engine';
+import { EngineCrash, EngineError, type EngineErrorKind } from '../../core/simulate/engine';
+import { DIVISION_BY_ZERO } from '../../core/translate/prelude/values';
 
 /** The first match wins. A pattern's first group is the table or column concerned. */
 const patterns: readonly [EngineErrorKind, RegExp][] = [
@@ -14,13 +15,17 @@ const patterns: readonly [EngineErrorKind, RegExp][] = [
     /^Binder Error: (?:table .* has \d+ columns but|Column name\/value mismatch|Set operations can only)/,
   ],
   ['constraint', /^Constraint Error/],
-  ['bad-value', /^(?:Conversion|Out of Range|Invalid Input) Error(?!: Unimplemented type for cast)/],
+  ['bad-value', /^(?:Conversion|Out of Range|Invalid Input|Invalid) Error(?!: Unimplemented type for cast)/],
 ];
 
-export function classifyError(error: unknown): EngineError {
+export function classifyError(error: unknown): EngineError | EngineCrash {
+  if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) {
+    return new EngineCrash(`DuckDB crashed on a query that is too large or too deep (${error.message}).`);
+  }
   const text = error instanceof Error ? error.message : String(error);
   // The later lines quote the translated SQL, which the user never wrote.
   const message = text.split('\n', 1)[0] ?? text;
+  if (message.includes(`'${DIVISION_BY_ZERO}'`)) return new EngineError('bad-value', DIVISION_BY_ZERO);
   for (const [kind, pattern] of patterns) {
     const match = pattern.exec(message);
     if (match) return new EngineError(kind, message, match[1]);

@@ -50,7 +50,7 @@ export const callTextFunction: DuckDBRuntime['callScalarUDF'] = (wasm, response,
     const results = Array.from({ length: call.rows }, (_, row) => run(...readArguments(module, call, addresses, row)));
     module.HEAPF64.set([SUCCESS, writeResults(module, results), 0], response / 8);
   } catch (error) {
-    const message = encoder.encode(`Invalid Input Error: ${error instanceof Error ? error.message : error}`);
+    const message = encoder.encode(error instanceof Error ? error.message : String(error));
     const address = writeBytes(module, message);
     module.HEAPF64.set([FAILURE, address, message.length], response / 8);
   }

@@ -1,4 +1,4 @@
-import { commaList, type Fragment, fragment, textConstant } from '../fragment';
+import { commaList, type Fragment, fragment, numberConstant, textConstant } from '../fragment';
 import { shapeOf } from '../shape';
 import { type Builder, type Call, type FunctionTable, SAME, withModifiers } from './call';
 import { jsonText } from './json';
@@ -87,6 +87,12 @@ const conditional: Builder = ({ name, modifiers, args }) => {
   return base === 'sum' ? `coalesce(${result}, 0)` : result;
 };
 
+/** The values with the largest total weight, as structs. */
+function topValues({ name, modifiers }: Call, value: Fragment, weight: Fragment, limit: Fragment): string {
+  const rows = withModifiers(`list({'value': ${value.sql}, 'weight': ${weight.sql}})`, modifiers);
+  return `hw_top_${name.endsWith('sum') ? 'sums' : 'counts'}(${rows})[:${limit.sql}]`;
+}
+
 const distinctCount: Builder = (call) => count({ ...call, modifiers: { ...call.modifiers, distinct: true } });
 
 export const aggregateFunctions: FunctionTable = {
@@ -163,6 +169,8 @@ export const aggregateFunctions: FunctionTable = {
       withModifiers(`bit_xor(hw_hash(row(${commaList(args)})))`, modifiers),
   },
   bigquery: {
+    'approx_top_count(any, integer): list': (call, value, limit) => topValues(call, value, numberConstant(1), limit),
+    'approx_top_sum(any, number, integer): list': topValues,
     'approx_quantiles(any, integer): $1[]': ({ modifiers }, value, parts) =>
       withModifiers(
         `quantile_disc(${value.sql}, list_transform(range(${parts.sql} + 1), lambda i: i / ${parts.sql}))`,

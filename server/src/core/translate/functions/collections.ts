@@ -1,6 +1,7 @@
 /** Arrays, maps and structs. */
 import { asDate, asInteger, asTimestamp, unify } from '../coercion';
 import { commaList, type Fragment, fragment } from '../fragment';
+import { unsupported } from '../gap';
 import { quoteText } from '../quoting';
 import { commonShape, isTemporal, shapeOf } from '../shape';
 import type { Traits } from '../traits';
@@ -33,7 +34,7 @@ export function series(start: Fragment, stop: Fragment, step: Fragment | undefin
   const isZoned = start.kind === 'instant' || (start.kind === 'date' && traits.family === 'postgres');
   if (isZoned) return { sql: `CAST(${sql} AS TIMESTAMPTZ[])`, kind: 'list', element: { kind: 'instant' } };
   if (start.kind === 'date' && traits.intervalKeepsDate)
-    return { sql: `CAST(${sql} AS DATE[])`, kind: 'list', element: start };
+    return { sql: `CAST(${sql} AS DATE[])`, kind: 'list', element: { kind: 'date' } };
   return { sql, kind: 'list', element: { kind: 'timestamp' } };
 }
 
@@ -49,6 +50,13 @@ const mapOf: Builder = ({ args }) => {
     element: commonShape(values),
   };
 };
+
+/** DuckDB's lambdas take an item and its position, so one of a key and a value becomes two nested ones. */
+function onEachEntry(map: Fragment, { lambda }: Fragment): string {
+  const [key, value] = lambda?.parameters ?? unsupported('A map function without a lambda');
+  const inner = `list_transform([entry.value], lambda ${value}: ${lambda?.body})[1]`;
+  return `list_transform(map_entries(${map.sql}), lambda entry: list_transform([entry.key], lambda ${key}: ${inner})[1])`;
+}
 
 const sequence: Builder = ({ traits }, start, stop, step) => series(start, stop, step, traits);
 
@@ -104,6 +112,10 @@ export const collectionFunctions: FunctionTable = {
     'map_from_entries map_concat(any...): map': SAME,
     'map_keys map_entries(any): list': SAME,
     'map_values(any): item[]': SAME,
+    'transform_values(any, any): map': (_, map, lambda) => `map(map_keys(${map.sql}), ${onEachEntry(map, lambda)})`,
+    'transform_keys(any, any): $1': (_, map, lambda) => `map(${onEachEntry(map, lambda)}, map_values(${map.sql}))`,
+    'map_filter(any, any): $1': (_, map, lambda) =>
+      `map_from_entries(list_where(map_entries(${map.sql}), ${onEachEntry(map, lambda)}))`,
     'map_contains_key(any, any): boolean': 'map_contains($1, $2)',
   },
   postgres: {

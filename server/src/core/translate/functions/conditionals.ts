@@ -76,6 +76,7 @@ export const conditionalFunctions: FunctionTable = {
     'equal_null(any, any): boolean': '($1 IS NOT DISTINCT FROM $2)',
     'greatest_ignore_nulls(any...)': ofOneType('greatest'),
     'least_ignore_nulls(any...)': ofOneType('least'),
+    'assert_true(boolean, text?): boolean': "CASE WHEN $1 THEN NULL ELSE error(coalesce($2, 'assert_true failed')) END",
     'try(any): $1': 'try($1)',
     'error raise_error fail(text)': 'error($1)',
   },

@@ -6,6 +6,7 @@ import { type FormatStyle, formatTime, parseTime } from '../dates/formats';
 import { type Fragment, fragment, textConstant } from '../fragment';
 import { unsupported } from '../gap';
 import { isNumeric, isTemporal } from '../shape';
+import { translateType } from '../types';
 import type { Builder, Call, FunctionTable } from './call';
 
 function isLenient({ name, traits }: Call): boolean {
@@ -135,6 +136,11 @@ export const conversionFunctions: FunctionTable = {
     'unix_timestamp to_unix_timestamp(any, any?): integer': (call, value, format) => {
       const time = read('TIMESTAMP', 'java')(call, value, ...(format ? [format] : [])) as Fragment;
       return `CAST(floor(epoch(${time.sql})) AS BIGINT)`;
+    },
+    'from_json(text, any, any?)': ({ traits }, text, schema) => {
+      const written = schema.constant ?? unsupported('from_json with a computed schema');
+      const type = translateType(/^\s*\w+\s*</.test(written) ? written : `struct<${written}>`, 'spark');
+      return cast(fragment(text.sql, 'json'), type ?? unsupported(`The schema ${written}`), traits, true);
     },
     'string(any)': to('VARCHAR'),
     'int(any)': to('INTEGER'),

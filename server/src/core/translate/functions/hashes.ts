@@ -46,6 +46,7 @@ export const hashFunctions: FunctionTable = {
     'try_hex_decode_string(text): text': 'try(decode(unhex($1)))',
     'to_base64 base64 base64_encode(binary): text': 'to_base64($1)',
     'from_base64 unbase64 base64_decode_binary(text): binary': 'from_base64($1)',
+    'try_base64_decode_binary(text): binary': 'try(from_base64($1))',
     'base64_decode_string(text): text': 'decode(from_base64($1))',
     'try_base64_decode_string(text): text': 'try(decode(from_base64($1)))',
     'to_utf8(text): binary': 'encode($1)',

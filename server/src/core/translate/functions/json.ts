@@ -78,7 +78,11 @@ export const jsonFunctions: FunctionTable = {
     'get_array_length(json): integer': "len(hw_json_values($1, 'json'))",
     'object(any...): json': ({ args }) => jsonObject(args, 'written'),
   },
-  trino: { 'json_array_get(json, text): json': "hw_json_member($1, $2, 'json')" },
+  trino: {
+    // The parser passes OMIT QUOTES as a last argument.
+    'json_query(json, text, any): text': "hw_json_path($1, $2, 'text')",
+    'json_array_get(json, text): json': "hw_json_member($1, $2, 'json')",
+  },
   tsql: { 'isjson(text): integer': 'CAST(hw_json_parse($1) IS NOT NULL AS INTEGER)' },
   clickhouse: {
     'jsonextractstring(json, any...): text': (call, ...args) => `coalesce(${byKeys('text')(call, ...args)}, '')`,
@@ -97,6 +101,7 @@ export const jsonFunctions: FunctionTable = {
     'object_construct object_construct_keep_null(any...): json': objectConstruct,
     'object_insert(json, text, any, any?): json': (_, object, key, value) =>
       `hw_json_merge(${object.sql}, ${jsonObject([key, value], 'dense')})`,
+    'map_cat(json, json): json': 'hw_json_merge($1, $2)',
     'object_delete(json, text...): json': ({ args }) => `hw_json_without(${args.map(({ sql }) => sql).join(', ')})`,
     'object_keys(json): json': 'hw_to_json(list_sort(hw_json_keys($1)))',
     'typeof(json): text': "upper(replace(replace(hw_json_type($1), 'string', 'varchar'), 'number', 'decimal'))",

@@ -50,7 +50,7 @@ export const numberFunctions: FunctionTable = {
     'nan(): number': "CAST('nan' AS DOUBLE)",
     'gcd lcm(any, any): integer': SAME,
     'factorial(integer): integer': SAME,
-    'bit_count(any): integer': SAME,
+    'bit_count(any, any?): integer': 'bit_count($1)',
     'bitand bitwise_and(any, any): integer': '(CAST($1 AS HUGEINT) & CAST($2 AS HUGEINT))',
     'bitor bitwise_or(any, any): integer': '(CAST($1 AS HUGEINT) | CAST($2 AS HUGEINT))',
     'bitxor bitwise_xor(any, any): integer': 'xor(CAST($1 AS HUGEINT), CAST($2 AS HUGEINT))',

@@ -6,6 +6,8 @@ import { fragment } from '../fragment';
 import { quoteText } from '../quoting';
 import type { Builder, FunctionTable } from './call';
 
+export const ROW_SEQUENCE = '(row_number() OVER () - 1)';
+
 const now = fragment('hw_now()', 'timestamp');
 
 function nondeterministic(sql: (...args: string[]) => string): Builder {
@@ -50,10 +52,10 @@ export const sessionFunctions: FunctionTable = {
     ),
     'uniform(number, number, any): number': nondeterministic((low, high) => `(${low} + random() * (${high} - ${low}))`),
     'uuid_string(text, text): text': 'CAST(CAST(md5($1 || $2) AS UUID) AS VARCHAR)',
-    'seq1 seq2 seq4 seq8(any?): integer': '(row_number() OVER () - 1)',
+    'seq1 seq2 seq4 seq8(any?): integer': ROW_SEQUENCE,
   },
   spark: {
-    'monotonically_increasing_id(): integer': nondeterministic(() => '(row_number() OVER () - 1)'),
+    'monotonically_increasing_id(): integer': nondeterministic(() => ROW_SEQUENCE),
     'input_file_name(): text': sessionValue,
   },
 };

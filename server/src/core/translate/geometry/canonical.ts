@@ -15,7 +15,14 @@ export function canonicalGeometry(text: string): string {
 function canonical(geometry: Geometry): Geometry {
   const single = geometry.getNumGeometries() === 1 ? geometry.getGeometryN(0) : geometry;
   if (single.isEmpty() || !single.isValid()) return single.norm();
-  const merged = single.getNumGeometries() > 1 ? single.union() : single;
+  const merged = single.getNumGeometries() > 1 ? joinLines(single.union()) : single;
   // Normalising first puts a corner at the start of each ring, where simplifying would spare a needless vertex.
   return jsts().Simplifier.simplify(merged.norm(), 0).norm();
+}
+
+function joinLines(geometry: Geometry): Geometry {
+  if (geometry.getGeometryType() !== 'MultiLineString') return geometry;
+  const merger = new (jsts().LineMerger)();
+  merger.add(geometry);
+  return geometry.getFactory().buildGeometry(merger.getMergedLineStrings());
 }

@@ -38,7 +38,7 @@ export interface Geometry {
   getCoordinates(): Coordinate[];
   getNumGeometries(): number;
   getGeometryN(index: number): Geometry;
-  getFactory(): { createPoint(at: Coordinate): Geometry };
+  getFactory(): { createPoint(at: Coordinate): Geometry; buildGeometry(parts: unknown): Geometry };
 }
 
 interface Jsts {
@@ -47,6 +47,7 @@ interface Jsts {
   GeoJSONReader: new () => { read(json: object): Geometry };
   GeoJSONWriter: new () => { write(geometry: Geometry): object };
   Simplifier: { simplify(geometry: Geometry, tolerance: number): Geometry };
+  LineMerger: new () => { add(lines: Geometry): void; getMergedLineStrings(): unknown };
   DistanceOp: { nearestPoints(a: Geometry, b: Geometry): [Coordinate, Coordinate] };
 }
 
@@ -62,6 +63,7 @@ export function jsts(): Jsts {
     GeoJSONReader: require('jsts/org/locationtech/jts/io/GeoJSONReader.js').default,
     GeoJSONWriter: require('jsts/org/locationtech/jts/io/GeoJSONWriter.js').default,
     Simplifier: require('jsts/org/locationtech/jts/simplify/DouglasPeuckerSimplifier.js').default,
+    LineMerger: require('jsts/org/locationtech/jts/operation/linemerge/LineMerger.js').default,
     DistanceOp: require('jsts/org/locationtech/jts/operation/distance/DistanceOp.js').default,
   };
   return loaded;

@@ -2,7 +2,7 @@
 import { isNumber, LosslessNumber } from 'lossless-json';
 import type { Cell } from '../../../protocol/table';
 import { isNested, isNumeric, type Shape, shapeOfType } from '../shape';
-import { isObject, type Json, parseJson, writeJson } from './document';
+import { isObject, type Json, parseJson, present } from './document';
 
 function quote(text: Cell): string {
   return text === null ? 'NULL' : `'${text.replace(/['\\]/g, '\\$&')}'`;
@@ -13,15 +13,16 @@ export function listText(items: readonly Cell[]): string {
   return `[${items.map(quote).join(', ')}]`;
 }
 
-/** Text that casts to a struct, a map or a list of them. */
-export function nestedText(value: Json, kind: string): string {
-  if (Array.isArray(value)) return `[${value.map((item) => nestedText(item, 'struct')).join(', ')}]`;
-  if (!isObject(value)) return quote(value === null || typeof value === 'string' ? value : writeJson(value));
-  const entry = ([key, item]: [string, Json]): string =>
-    kind === 'map'
-      ? `${quote(key)}=${quote(typeof item === 'string' ? item : writeJson(item))}`
-      : `${quote(key)}: ${nestedText(item, kind)}`;
-  return `{${Object.entries(value).map(entry).join(', ')}}`;
+/** Text that casts to the type that `shape` describes. What does not fit it is NULL. */
+export function nestedText(value: Json | undefined, shape: Shape): string {
+  const itemText = (item: Json): string => nestedText(item, shape.element ?? {});
+  if (shape.kind === 'list') return Array.isArray(value) ? `[${value.map(itemText).join(', ')}]` : 'NULL';
+  if (!isNested(shape)) return quote(present(value, 'text'));
+  if (!isObject(value)) return 'NULL';
+  const entries = Object.entries(value);
+  if (!shape.fields) return `{${entries.map(([key, item]) => `${quote(key)}=${itemText(item)}`).join(', ')}}`;
+  const byName = new Map(entries.map(([key, item]) => [key.toLowerCase(), item]));
+  return `{${[...shape.fields].map(([name, field]) => `${quote(name)}: ${nestedText(byName.get(name), field)}`).join(', ')}}`;
 }
 
 /** A value of a DuckDB type, given as text. */

@@ -15,6 +15,7 @@ import {
   writeJsonb,
 } from '../json/document';
 import { listText, nestedText, valueAsJson } from '../json/duckdb-text';
+import { shapeOfType } from '../shape';
 import { type Definitions, strict } from './definition';
 
 function objectOf(entries: [string, Json][], style: string): string {
@@ -66,7 +67,7 @@ export const jsonDefinitions: Definitions = {
   hw_json_values: '(json, mode) AS CAST(hw_json_values_text(CAST(json AS VARCHAR), mode) AS VARCHAR[])',
   hw_json_keys_text: strict((text) => withObject(text, (entries) => listText(entries.map(([key]) => key)))),
   hw_json_keys: '(json) AS CAST(hw_json_keys_text(json) AS VARCHAR[])',
-  hw_from_json: strict((text, kind) => nestedText(readJson(text), kind)),
+  hw_from_json: strict((text, type) => nestedText(readJson(text), shapeOfType(type))),
 
   hw_value_as_json: strict((text, type) => writeJson(valueAsJson(text, type))),
   hw_to_json: '(x) AS hw_value_as_json(CAST(x AS VARCHAR), typeof(x))',

@@ -71,9 +71,10 @@ export const timeDefinitions: Definitions = {
     THEN hw_from_epoch(CAST(x AS VARCHAR), 3 * greatest(ceil(log10(CAST(CAST(x AS VARCHAR) AS DOUBLE) / 31536000000 + 1e-9) / 3), 0))::VARCHAR
     ELSE coalesce(TRY_CAST(TRY_CAST(hw_tidy_time(CAST(x AS VARCHAR)) AS TIMESTAMPTZ) AS TIMESTAMP)::VARCHAR, try_strptime(CAST(x AS VARCHAR), '%m/%d/%Y')::VARCHAR, CAST(x AS VARCHAR)) END`,
   hw_date_from_parts: '(y, m, d) AS CAST(make_date(y, 1, 1) + to_months(m - 1) + to_days(d - 1) AS DATE)',
-  hw_whole_months: `(a, b) AS date_diff('month', a, b)
-    - CAST(b >= a AND b - date_trunc('month', b) < a - date_trunc('month', a) AS INTEGER)
-    + CAST(b < a AND b - date_trunc('month', b) > a - date_trunc('month', a) AS INTEGER)`,
+  // As Java counts: a day that the time of day has not completed is left out, and then whole months are counted.
+  hw_day_reached: `(a, b) AS CAST(b AS DATE) + CASE WHEN b::DATE > a::DATE AND b::TIME < a::TIME THEN -1
+    WHEN b::DATE < a::DATE AND b::TIME > a::TIME THEN 1 ELSE 0 END`,
+  hw_whole_months: `(a, b) AS (date_diff('month', a, hw_day_reached(a, b)) * 32 + day(hw_day_reached(a, b)) - day(a)) // 32`,
   hw_months_between: `(a, b) AS date_diff('month', b, a) + CASE
     WHEN day(a) = day(b) OR (last_day(a) = CAST(a AS DATE) AND last_day(b) = CAST(b AS DATE)) THEN 0
     ELSE round((epoch(a - date_trunc('month', a)) - epoch(b - date_trunc('month', b))) / 86400 / 31, 8) END`,

@@ -3,6 +3,8 @@ import { keccak_256 } from '@noble/hashes/sha3.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { type Definitions, strict } from './definition';
 
+export const DIVISION_BY_ZERO = 'Division by zero';
+
 const digests = new Map<string, (bytes: Uint8Array) => Uint8Array>(
   Object.entries({ sha224, sha384, sha512, keccak: keccak_256 }),
 );
@@ -28,6 +30,8 @@ function fromBase(digits: string, base: string): string {
 
 export const valueDefinitions: Definitions = {
   hw_number: '(x) AS replace_type(x, NULL::VARCHAR, NULL::DOUBLE)',
+  // `error()` counts as a side effect, and DuckDB will not let another column refer to an alias that has one.
+  hw_divisor: `(x) AS x + CAST(CASE WHEN x = 0 THEN '${DIVISION_BY_ZERO}' ELSE '0' END AS TINYINT)`,
   hw_hash: '(x) AS CAST(hash(x) >> 1 AS BIGINT)',
   // Digits, so that whatever cast follows succeeds.
   hw_stand_in: '(x) AS CAST(hash(x) % 1000000000 AS VARCHAR)',
@@ -50,6 +54,11 @@ export const valueDefinitions: Definitions = {
   hw_bytes_to_integer: `(bytes) AS CAST(hw_from_base(right(hex(bytes), 30), '16') AS HUGEINT)`,
 
   hw_list_distinct: '(items) AS list_filter(items, lambda item, position_: list_position(items, item) = position_)',
+  hw_totals: `(rows_) AS list_sort(list_distinct(list_transform(rows_, lambda one: {
+    'total': list_sum(list_transform(list_filter(rows_, lambda other: other.value IS NOT DISTINCT FROM one.value), lambda same: same.weight)),
+    'value': one.value})), 'DESC')`,
+  hw_top_sums: `(rows_) AS list_transform(hw_totals(rows_), lambda top: {'value': top.value, 'sum': top.total})`,
+  hw_top_counts: `(rows_) AS list_transform(hw_totals(rows_), lambda top: {'value': top.value, 'count': top.total})`,
   hw_or_null_item: '(items) AS CASE WHEN len(items) > 0 THEN items ELSE [NULL] END',
   hw_map_of_entries: `(entries) AS map_from_entries(list_filter(entries, lambda entry, position_: position_ = 1 OR entries[position_ - 1].key <> entry.key))`,
   hw_postgres_array: `(text) AS CAST(translate(text, '{}', '[]') AS VARCHAR[])`,

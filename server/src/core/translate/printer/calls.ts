@@ -220,6 +220,7 @@ function nativeCall({ name, args, named, modifiers }: Call): Fragment {
 function standIn({ name, args, named, modifiers }: Call, context: Context): Fragment {
   if (Object.values(modifiers).some(Boolean)) unsupported(`The aggregate or window function ${name}()`);
   const inputs = [...args, ...named.values()];
+  if (inputs.some(({ lambda }) => lambda)) unsupported(`The function ${name}()`);
   if (context.inFilter && (inputs.length === 0 || inputs.some(isTemporal))) {
     throw new Gap(`${name}() is not known, and a filter on time depends on it`);
   }

@@ -27,7 +27,7 @@ export const UNKNOWN_OUTPUT: Output = { columns: [], complete: false };
 export interface Scope {
   readonly sources: { readonly alias: string; readonly output: Output }[];
   /** Select items and lambda parameters, by lower-case name. */
-  readonly names: Map<string, Shape>;
+  readonly names: Map<string, Shape & { readonly sql?: string }>;
   readonly parent?: Scope;
 }
 

@@ -1,5 +1,6 @@
 import { kindOf } from '../../sql/lower/raw';
 import type { RawExpression } from '../../sql/polyglot';
+import { TokenRange } from '../../sql/token-range';
 import { cast, castToJson } from '../cast';
 import { asBoolean, asInteger, asJson, asList, asNumber, asText } from '../coercion';
 import { atTimeZone } from '../dates/arithmetic';
@@ -9,8 +10,10 @@ import { listOf, structOf } from '../functions/collections';
 import { caseOf } from '../functions/conditionals';
 import { jsonObject } from '../functions/json';
 import { unsupported } from '../gap';
+import { parseValue, tokensIn } from '../parse';
 import { quoteText } from '../quoting';
 import { isTemporal, isTextual, shapeOf } from '../shape';
+import type { Family } from '../traits';
 import { isJsonType, storedType } from '../types';
 import { printCall, printNamedCall } from './calls';
 import { type Context, type Node, type NodeKind, withInnerScope } from './context';
@@ -51,12 +54,14 @@ export function printCondition(raw: RawExpression, context: Context): string {
   return asBoolean(printExpression(raw, { ...context, inFilter: true })).sql;
 }
 
-const bareFunctions = /^(sysdate|current_(date|time|timestamp|datetime|user)|localtime(stamp)?|system_user)$/;
+const bareFunctions = /^(current_(date|time|timestamp|datetime|user)|localtime(stamp)?)$/;
+const ownBareFunctions: Partial<Record<Family, string>> = { redshift: 'sysdate', tsql: 'system_user' };
 
 function printReference(path: readonly Node<'identifier'>[], context: Context): Fragment {
   const column = printPath(path, context);
-  const isFunction = column.word !== undefined && !column.kind && bareFunctions.test(column.word);
-  return isFunction ? printNamedCall(column.word ?? '', [], context) : column;
+  const { word = '', kind } = column;
+  const isFunction = !kind && (bareFunctions.test(word) || word === ownBareFunctions[context.traits.family]);
+  return isFunction ? printNamedCall(word, [], context) : column;
 }
 
 function binary(print: (left: Fragment, right: Fragment, context: Context) => Fragment) {
@@ -186,11 +191,26 @@ function printScalarQuery(_: unknown, context: Context, raw: RawExpression): Fra
   return { ...(output.complete ? column?.shape : {}), sql: `(${sql})` };
 }
 
+/** polyglot keeps `not a like b` as text. */
+function printUnparsed({ sql }: Node<'raw'>, context: Context): Fragment {
+  const [, negated] = /^not (.*)$/is.exec(sql) ?? unsupported(`\`${sql.slice(0, 40)}\``);
+  const raw = parseValue(new TokenRange(tokensIn(negated ?? '', context.dialect)), context.dialect);
+  return fragment(`(NOT ${asBoolean(printExpression(raw, context)).sql})`, 'boolean');
+}
+
+/** Snowflake's `$name`, or SQL Server's `@@rowcount`. */
+function printParameter({ name, style }: Node<'parameter'>, { variables }: Context): Fragment {
+  const key = `${style === 'DoubleAt' ? '@@' : ''}${name?.toLowerCase()}`;
+  const shape = variables.get(key) ?? unsupported(`The parameter ${name ?? 'by position'}`);
+  return { ...shape, sql: variableSql(key) };
+}
+
 function printLambda(node: Node<'lambda'>, outer: Context): Fragment {
   const context = withInnerScope(outer);
   for (const { name } of node.parameters) context.scope.names.set(name.toLowerCase(), {});
   const parameters = node.parameters.map((parameter) => printName(parameter, context));
-  return fragment(`lambda ${parameters.join(', ')}: ${printExpression(node.body, context).sql}`);
+  const body = printExpression(node.body, context).sql;
+  return { sql: `lambda ${parameters.join(', ')}: ${body}`, lambda: { parameters, body } };
 }
 
 const printers: Printers = {
@@ -200,7 +220,7 @@ const printers: Printers = {
   interval: printInterval,
   star: (node, context) => fragment(printStar(node, context).sql),
   var: (node) => ({ sql: node.this, word: node.this.toLowerCase() }),
-  parameter: ({ name, index }) => fragment(name ? variableSql(`@@${name}`) : `#${index}`),
+  parameter: printParameter,
   paren: (node, context) => printExpression(node.this, context),
   annotated: (node, context) => printExpression(node.this, context),
   collation: (node, context) => printExpression(node.this, context),
@@ -215,6 +235,7 @@ const printers: Printers = {
   intersect: printScalarQuery,
   except: printScalarQuery,
   lambda: printLambda,
+  raw: printUnparsed,
 
   and: chain('and'),
   or: chain('or'),

@@ -39,6 +39,9 @@ export function printPath(path: readonly RawIdentifier[], context: Context): Fra
   const variable = path.length === 1 && !shape ? context.variables.get(first) : undefined;
   if (variable) return { ...variable, sql: variableSql(first) };
 
+  // DuckDB cannot refer to the alias of a subquery.
+  if (path.length === 1 && shape?.sql?.includes('(SELECT ')) return { ...shape, sql: shape.sql, name: path[0]?.name };
+
   const end = table === undefined ? (shape ? 1 : path.length) : table + 2;
   const column = path.slice(table ?? 0, end).map((part) => storedName(part, context));
   const word = path.length === 1 && !path[0]?.quoted ? first : undefined;
@@ -47,7 +50,7 @@ export function printPath(path: readonly RawIdentifier[], context: Context): Fra
 }
 
 /** `table` is the position of the name that is a source's alias. */
-function resolve(names: readonly string[], innermost: Scope): { table?: number; shape?: Shape } {
+function resolve(names: readonly string[], innermost: Scope): { table?: number; shape?: Shape & { sql?: string } } {
   const [first = ''] = names;
   let hasSources = false;
   for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {

@@ -1,14 +1,5 @@
-import {
-  asBoolean,
-  asDate,
-  asGeometry,
-  asInstant,
-  asInteger,
-  asNumber,
-  asText,
-  asTimestamp,
-  comparable,
-} from '../coercion';
+import { cast } from '../cast';
+import { asBoolean, asDate, asGeometry, asInteger, asNumber, asText, asTimestamp, comparable } from '../coercion';
 import { inTypeOf, shift } from '../dates/arithmetic';
 import { type Fragment, fragment, NULL } from '../fragment';
 import { commonShape, isNumeric, isSpatial, isTemporal, isTextual, shapeOf } from '../shape';
@@ -60,7 +51,8 @@ function printTimeSum(time: Fragment, sign: '+' | '-', other: Fragment, context:
   }
   if (isNumeric(other)) {
     if (time.kind === 'date') return fragment(`(${time.sql} ${sign} ${asInteger(other).sql})`, 'date');
-    return inTypeOf(time, `(${asTimestamp(time).sql} ${sign} to_seconds(${other.sql} * 86400))`, false);
+    const seconds = family === 'clickhouse' ? 1 : 86_400;
+    return inTypeOf(time, `(${asTimestamp(time).sql} ${sign} to_seconds(${other.sql} * ${seconds}))`, false);
   }
   if (time.kind === 'date' && other.kind === 'date') {
     const days = `(${time.sql} - ${other.sql})`;
@@ -76,7 +68,7 @@ function printTimeSum(time: Fragment, sign: '+' | '-', other: Fragment, context:
 }
 
 function numeric(value: Fragment, { traits }: Context): Fragment {
-  if (value.kind === 'instant') return asInstant(value);
+  if (traits.lenientCasts && isTextual(value)) return cast(value, 'DOUBLE', traits);
   return traits.family === 'duckdb' ? value : asNumber(value);
 }
 
@@ -96,10 +88,7 @@ export function printArithmetic(left: Fragment, operator: string, right: Fragmen
 function printDivision(dividend: Fragment, divisor: Fragment, { traits }: Context): Fragment {
   const isSafe =
     traits.divisionByZero === 'infinity' || Number(divisor.constant ?? 0) !== 0 || divisor.sql.startsWith('nullif(');
-  const failure =
-    traits.divisionByZero === 'error'
-      ? `CASE WHEN ${divisor.sql} = 0 AND ${dividend.sql} IS NOT NULL THEN error('Division by zero') ELSE ${divisor.sql} END`
-      : `nullif(${divisor.sql}, 0)`;
+  const failure = traits.divisionByZero === 'error' ? `hw_divisor(${divisor.sql})` : `nullif(${divisor.sql}, 0)`;
   // DuckDB's `//` drops the fraction only when both sides are integers.
   const sql = `(${dividend.sql} ${traits.dividesIntegers ? '//' : '/'} ${isSafe ? divisor.sql : failure})`;
   return traits.dividesIntegers ? { ...commonShape([dividend, divisor]), sql } : fragment(sql, 'number');
@@ -118,7 +107,7 @@ export function printConcat(left: Fragment, right: Fragment, { traits }: Context
 
 /** DuckDB's own SQL needs no help, and must fail where DuckDB does. */
 export function comparableIn({ traits }: Context, values: readonly Fragment[]): Fragment[] {
-  return traits.family === 'duckdb' ? [...values] : comparable(values);
+  return traits.family === 'duckdb' ? [...values] : comparable(values, traits.lenientCasts);
 }
 
 export function printComparison(left: Fragment, operator: string, right: Fragment, context: Context): Fragment {

@@ -1,4 +1,5 @@
 import { commaList } from '../fragment';
+import { ROW_SEQUENCE } from '../functions/session';
 import { unsupported } from '../gap';
 import type { Context, Node } from './context';
 import { printAll, printExpression } from './expression';
@@ -14,6 +15,8 @@ export function printOrder(keys: readonly Ordered[], context: Context, allowsOrd
   const terms = keys.flatMap(({ this: raw, desc, nulls_first: written }) => {
     const key = printExpression(raw, context);
     if (key.word === 'all') return [`ALL${desc ? ' DESC' : ''}`];
+    // Rows are already in this order, and DuckDB allows no window inside a window.
+    if (key.sql === ROW_SEQUENCE && !desc) return [];
     const isConstant = key.constant !== undefined || key.kind === 'null' || /^(TRUE|FALSE)$/.test(key.sql);
     if (isConstant && !(allowsOrdinals && key.kind === 'integer')) return [];
     const nullsFirst = written ?? (nulls === 'smallest' ? !desc : nulls === 'largest' && desc);

@@ -24,7 +24,7 @@ export function printItem(raw: RawExpression, context: Context): PrintedItem {
   if (value.sql.startsWith('unnest(') && 'dot' in expression) return { sql: value.sql, output: UNKNOWN_OUTPUT };
   const name = alias ? storedName(alias, context) : value.name;
   const shape = shapeOf(value);
-  if (name) context.scope.names.set(name.toLowerCase(), shape);
+  if (name) context.scope.names.set(name.toLowerCase(), { ...shape, sql: value.sql });
   const isPlainColumn = !alias && name !== undefined && value.sql.endsWith(quoteName(name));
   return {
     sql: name && !isPlainColumn ? `${value.sql} AS ${quoteName(name)}` : value.sql,

@@ -51,6 +51,11 @@ const explode: Generator = ({ name, args: [value = NULL] }) => {
   return name.startsWith('pos') ? [['pos', positions(columns[0]?.[1] ?? NULL, 0)], ...columns] : columns;
 };
 
+const inline: Generator = ({ args: [structs = NULL] }) => {
+  const columns = fieldLists(structs);
+  return columns.length > 0 ? columns : unsupported('inline() of structs whose fields are not known');
+};
+
 const jsonRows: Generator = ({ name, args: [value = NULL] }) => {
   const isText = name.endsWith('_text') || name === 'openjson';
   const { sql } = asJson(value);
@@ -92,6 +97,7 @@ const generators = new Map<string, Generator>(
     'json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text': jsonRows,
     'json_each jsonb_each json_each_text jsonb_each_text json_object_keys jsonb_object_keys openjson': jsonRows,
     'split_to_table string_split string_to_table regexp_split_to_table': splitText,
+    'inline inline_outer': inline,
     generate_series: generateSeries,
     'generator range numbers': countUp,
   }).flatMap(([names, generator]) => names.split(' ').map((name) => [name, generator] as const)),

@@ -14,6 +14,7 @@ const leavesRowsAlone: readonly [what: string, pattern: RegExp][] = [
   ['A comment', /^comment\b/],
   ['A transaction statement', /^(begin|commit|start transaction|lock)\b/],
   ['A session setting', /^(alter session|use|set|reset|pragma|install|load \w+$|print|waitfor)\b/],
+  ['A function definition', /^create( or replace)?( temp| temporary)? (function|macro)\b/],
   ['A schema or an extension', /^create (schema|extension|database)\b/],
   [
     'A table property',

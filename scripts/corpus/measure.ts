@@ -1,0 +1,78 @@
+// The child process of scripts/corpus.ts. A model that hangs it costs one restart.
+import { readFileSync } from 'node:fs';
+import type { Compiler } from '../../server/src/core/compile/compiler';
+import { projectFacts } from '../../server/src/core/facts/project-facts';
+import type { ModelNode } from '../../server/src/core/project/nodes';
+import { checkModel } from '../../server/src/core/rules/check';
+import type { Engine } from '../../server/src/core/simulate/engine';
+import { runScenario } from '../../server/src/core/simulate/run-scenario';
+import { loadSqlParser } from '../../server/src/core/sql/polyglot';
+import { defaultScenario } from '../../server/src/core/verify/default-scenario';
+import { verifyModel } from '../../server/src/core/verify/verify-model';
+import { Workspace } from '../../server/src/core/workspace/workspace';
+import { loadProject } from '../../server/src/host/load-project';
+import { createNodeEngine } from '../../server/src/worker/duckdb/node';
+import type { Listing, Reply, Request, Stage } from './messages';
+
+const started = Promise.all([
+  createNodeEngine(require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')),
+  loadSqlParser(readFileSync(require.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'))),
+]);
+
+// A project may reach macros and sources anywhere in the corpus, as it may in its repository.
+const corpus = process.argv[2];
+
+let loaded: { project: string; compiler: Compiler } | undefined;
+
+function compilerOf(project: string): Compiler {
+  if (loaded?.project !== project)
+    loaded = { project, compiler: new Workspace(loadProject(project, { workspaceDir: corpus }).inputs).compiler };
+  return loaded.compiler;
+}
+
+function list(compiler: Compiler): Listing {
+  const models = compiler.nodes().filter((node) => {
+    if (node.kind !== 'model' || node.packageName !== compiler.projectName) return false;
+    const { enabled, materialized } = compiler.config(node);
+    return enabled && materialized === 'incremental';
+  });
+  return { dialect: projectFacts(compiler).dialect, models: models.map(({ id }) => id) };
+}
+
+/** Each returns why the model did not get through the stage, if it did not. */
+const stages: Record<Stage, (compiler: Compiler, model: ModelNode, engine: Engine) => string | undefined> = {
+  rendered(compiler, model) {
+    const { full, incremental } = projectFacts(compiler).model(model);
+    return (full.rendered.error ?? incremental.rendered.error)?.message;
+  },
+  analysed(compiler, model) {
+    const { status } = checkModel(compiler, model);
+    return status?.status === 'analysed' ? undefined : (status?.reason ?? 'No reason was given.');
+  },
+  previewed(compiler, model, engine) {
+    const generated = defaultScenario(compiler, engine, model.id);
+    if ('reason' in generated) return generated.reason;
+    const report = runScenario(compiler, engine, generated.scenario);
+    if ('reason' in report) return report.reason;
+    const failure = report.runs.find(({ error }) => error !== null)?.error;
+    if (failure) return `A run fails: ${failure}`;
+    return report.runs.some(({ table }) => table?.rowCount) ? undefined : 'The table stays empty.';
+  },
+  verified(compiler, model, engine) {
+    const { verdict, reason } = verifyModel(compiler, engine, model.id, {});
+    return verdict === 'unknown' ? (reason ?? 'No reason was given.') : undefined;
+  },
+};
+
+async function answer(request: Request): Promise<Reply> {
+  try {
+    const [engine] = await started;
+    const compiler = compilerOf(request.project);
+    if (!('model' in request)) return { listing: list(compiler) };
+    return { failure: stages[request.stage](compiler, compiler.node(request.model) as ModelNode, engine) };
+  } catch (error) {
+    return { crash: error instanceof Error ? error.stack?.split('\n', 2).join('') : String(error) };
+  }
+}
+
+process.on('message', async (request: Request) => process.send?.(await answer(request)));
