@@ -119,10 +119,9 @@ function ofSourceColumn(
 
 /** An incremental model's NULLs are its own affair: reporting them again in all that follows it would be noise. */
 function ofInput(facts: ProjectFacts, input: ProjectNode, column: string): Nullability {
-  const nullability = facts.nullability(input, column);
-  return nullability.kind === 'nullable' && facts.compiler.config(input).materialized === 'incremental'
-    ? unknown
-    : nullability;
+  const { compiler } = facts;
+  if (compiler.config(input).materialized !== 'incremental') return facts.nullability(input, column);
+  return compiler.declared(input).columns.get(column)?.notNull ? never : unknown;
 }
 
 /** Whether a filter on another column that is NULL for the same reason has already removed these rows. */

@@ -76,11 +76,11 @@ function encloseBranches(range: TokenRange, pieces: string[]): void {
 function mendsAt(rest: TokenRange, previous: string, dialect: Dialect): (readonly [number, string])[] {
   const [token, next] = [rest.at(0), rest.at(1)];
   if (token?.kind === 'binary' && /^0x/i.test(token.source)) return [[0, `x'${token.text}'`]];
-  // polyglot takes `f(payload -> 'a')` for a lambda.
+  // polyglot takes `f(payload -> 'a')` for a lambda, and `(payload) -> 'a'` too.
   const isPath =
     next?.keyword === '->' &&
     (/^(postgresql|redshift)$/.test(dialect) || (dialect === 'duckdb' && rest.at(2)?.kind === 'string'));
-  if (isPath && rest.identifier(0) && (previous === '(' || previous === ',')) return [[0, `(${token?.source})`]];
+  if (isPath && rest.identifier(0) && (previous === '(' || previous === ',')) return [[0, `((${token?.source}))`]];
   switch (token?.keyword) {
     case 'bigint':
     case 'boolean':
