@@ -10,7 +10,7 @@ import { type Schedule, scheduleOf } from './data/schedule';
 import type { NewWriter } from './hazards/hazard';
 import { branchToRead } from './inputs/branches';
 import { cutsOf } from './inputs/cuts';
-import { keyUniqueness, narrowKeys } from './inputs/keys';
+import { narrowKeys } from './inputs/keys';
 import { inferWorld, type World } from './inputs/world';
 import { Judge } from './judge';
 import { Player } from './player';
@@ -75,11 +75,10 @@ function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe }: 
     return;
   }
   if (!table || table.rowCount === 0) throw new CannotTell("No generated row passes the model's joins and filters.");
-  const { key } = player.session;
-  const isKeyTested = world.facts.compiler
-    .declared(world.model)
-    .uniqueKeys.some(({ value }) => value.every((name) => key.includes(name)));
-  if ((isKeyTested || keyUniqueness(world) === 'unique') && judge.keyFault(table)) narrowKeys(world);
+  if (!judge.keyFault(table)) return;
+  const assumptions = narrowKeys(world);
+  const narrowed = player.result(probe(newWriter()).slice(0, 1)).table;
+  if (narrowed && !judge.keyFault(narrowed)) world.assumptions.push(...assumptions);
 }
 
 /** A config that dbt refuses, or a first build that reads the table which it is to make. */

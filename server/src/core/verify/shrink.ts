@@ -53,7 +53,7 @@ function changesOf(history: History): Change[] {
 }
 
 function removable(history: History): Change[] {
-  return changesOf(history).filter((change) => change.part !== 'partner');
+  return changesOf(history).filter((change) => change.part === 'ordinary' || change.part === 'hazard');
 }
 
 /** It must be smaller, and still be about its hazard. */
@@ -76,7 +76,10 @@ function without(history: History, dropped: ReadonlySet<Change>): History {
       if (arrival) kept.add(arrival);
     }
   }
-  return history.map((step) => ({ ...step, changes: step.changes.filter((change) => kept.has(change)) }));
+  return history.map((step) => ({
+    ...step,
+    changes: step.changes.filter((change) => kept.has(change) || change.part === 'fixture'),
+  }));
 }
 
 /** What happened before the run then happens before the next one. The run before a hazard stays, to keep it a hazard. */

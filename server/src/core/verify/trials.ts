@@ -60,7 +60,9 @@ function reachesOutput({ player, judge }: Bench, history: History, from: number)
   const needed = new Set(own);
   for (const row of needed)
     for (const change of changes) if (change.row === row) for (const other of change.needs) needed.add(other);
-  const alone = changes.filter(({ row, cells, part }) => cells && (needed.has(row) || part === 'partner'));
+  const alone = changes.filter(
+    ({ row, cells, part }) => cells && (needed.has(row) || part === 'partner' || part === 'fixture'),
+  );
   const now = history.at(-1)?.now ?? 0;
   if ((player.result([{ now, changes: alone }]).table?.rowCount ?? 0) > 0) return true;
   const without = player.result([{ now, changes: changes.filter(({ row }) => !own.has(row)) }]).table;

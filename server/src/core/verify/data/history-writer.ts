@@ -1,14 +1,16 @@
 import type { Cell } from '../../../protocol/table';
+import { DAY } from '../../time/duration';
 import type { Instant } from '../../time/instant';
 import type { Way } from '../inputs/conditions';
-import { type Field, fieldsOf, type Input } from '../inputs/input';
+import { type Field, type FieldUse, fieldsOf, type Input } from '../inputs/input';
 import type { Link } from '../inputs/links';
-import { isIdentifier, isSetOnce } from '../inputs/names';
+import { isCalendar, isIdentifier, isOccurrenceId, isSetOnce } from '../inputs/names';
 import type { World } from '../inputs/world';
 import type { Cells, Change, History, Step } from './history';
-import type { Schedule } from './schedule';
+import { type Schedule, startOf } from './schedule';
 import { type Moment, Stamps, seenAs } from './stamps';
 import { type Identity, Values } from './values';
+import { nthValue, timeValue } from './vocabulary';
 
 export interface Arrival extends Moment, Partial<Identity> {
   /** Whether it is the odd one out in its joins: without a partner in an outer join, with one in an anti-join. */
@@ -104,9 +106,24 @@ export class HistoryWriter {
       spread();
       if (reached.has(input)) continue;
       reached.add(input);
+      if (isCalendar(input)) {
+        this.addCalendar(input);
+        continue;
+      }
       const time = Math.max(this.schedule.earliest, this.schedule.start - this.schedule.period);
       const count = input.leaves.some((field) => field.isZone) ? 2 : 1;
       for (let n = 0; n < count; n++) this.arrive(input, { time, persona: n, variant: n });
+    }
+  }
+
+  private addCalendar(input: Input): void {
+    const { start, reach } = this.schedule;
+    const first = startOf(start - Math.min(reach, MAX_CALENDAR_PAST), 'day') - DAY;
+    for (let time = first, n = 0; time <= start + CALENDAR_FUTURE; time += DAY, n++) {
+      const cells = new Map(
+        input.leaves.map((field) => [field, field.isTime ? timeValue(field, time) : nthValue(field, n)]),
+      );
+      this.record({ input, row: ++this.rows, cells, needs: [], part: 'fixture' });
     }
   }
 
@@ -168,13 +185,7 @@ export class HistoryWriter {
     this.inheritFromEarlierVersion(input, cells, given, details.goal);
 
     for (let attempt = 0; attempt < MAX_KEY_ATTEMPTS; attempt++) {
-      const taken = input.keys.find((key) =>
-        this.rowsOf(input).some((other) =>
-          key.every(
-            (use) => seenAs(use, other.cells.get(use.field) ?? null) === seenAs(use, cells.get(use.field) ?? null),
-          ),
-        ),
-      );
+      const taken = input.keys.find((key) => this.isTaken(key, cells));
       if (!taken) return cells;
       const free = fieldsOf(taken).filter((field) => !given.has(field) && !field.isTime && !field.isCursor);
       const field = free.toSorted((a, b) => this.reluctance(b) - this.reluctance(a)).at(-1 - (attempt % free.length));
@@ -184,10 +195,33 @@ export class HistoryWriter {
     return undefined;
   }
 
+  /** Feeds that a union puts together share their keys' values, which the model's own key needs them not to repeat. */
+  private isTaken(key: readonly FieldUse[], cells: Cells): boolean {
+    const { drivers, links } = this.world;
+    const input = key[0]?.field.input;
+    const isFeed = (other: Input): boolean =>
+      input !== undefined &&
+      drivers.includes(input) &&
+      drivers.includes(other) &&
+      !links.some((link) => link.from === input && link.to === other);
+    return [...this.live.values()].some((row) => {
+      if (row.input !== input && !(isFeed(row.input) && key.some(({ field }) => !field.isTime))) return false;
+      return key.every((use) => {
+        const twin =
+          row.input === input ? use.field : row.input.leaves.find((field) => field.domain === use.field.domain);
+        return (
+          twin !== undefined && seenAs(use, row.cells.get(twin) ?? null) === seenAs(use, cells.get(use.field) ?? null)
+        );
+      });
+    });
+  }
+
   private cellFor(field: Field, details: Details): Cell {
     const stamp = this.stamps.of(field, details);
     if (stamp !== undefined) return field.isTime ? this.values.choose(field, [stamp], details.goal) : stamp;
-    return field.input.isUniqueOn([field]) ? this.values.fresh(field, details) : this.values.usual(field, details);
+    return field.input.isUniqueOn([field]) || isOccurrenceId(field)
+      ? this.values.fresh(field, details)
+      : this.values.usual(field, details);
   }
 
   /** To make a key new, change a line number before an entity that other rows join, and either before a status. */
@@ -219,3 +253,5 @@ export class HistoryWriter {
 }
 
 const MAX_KEY_ATTEMPTS = 8;
+const MAX_CALENDAR_PAST = 40 * DAY;
+const CALENDAR_FUTURE = 5 * DAY;

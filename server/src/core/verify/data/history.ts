@@ -13,8 +13,8 @@ export interface Change {
   readonly cells: Cells | undefined;
   /** The rows that it joins. They stay for as long as it does. */
   readonly needs: readonly number[];
-  /** `hazard`: what the history is about, never shrunk away. `partner`: there only for the rows that need it. */
-  readonly part: 'hazard' | 'ordinary' | 'partner';
+  /** `hazard`: what the history is about. `partner`: there for the rows that need it. `fixture`: always there. */
+  readonly part: 'hazard' | 'ordinary' | 'partner' | 'fixture';
 }
 
 export interface Step {

@@ -2,6 +2,7 @@ import type { Cell } from '../../../protocol/table';
 import { DAY, MINUTE, SECOND } from '../../time/duration';
 import { type Instant, parseInstant } from '../../time/instant';
 import type { Field, FieldUse } from '../inputs/input';
+import { isTimeCounter, periodByName } from '../inputs/names';
 import type { World } from '../inputs/world';
 import { type Schedule, startOf } from './schedule';
 import { timeValue } from './vocabulary';
@@ -36,12 +37,13 @@ export class Stamps {
     if (field.isTime) {
       if (bounds) return timeValue(field, bounds === 'below' ? this.schedule.start - 1000 * DAY : OPEN_END);
       if (field.role === 'load-time') return timeValue(field, this.loadTime(field, touched));
-      return timeValue(field, field.role === 'update-time' ? touched : time);
+      const period = periodByName(field);
+      return timeValue(field, field.role === 'update-time' ? touched : period ? startOf(time, period) : time);
     }
     if (field.kind !== 'integer' && field.kind !== 'decimal') return undefined;
-    if (bounds) return bounds === 'below' ? '0' : '9999';
+    if (bounds && !isTimeCounter(field)) return bounds === 'below' ? '0' : '9999';
     if (field.role === 'rising-id') return String(this.floorOf(field) + ++this.risingId);
-    if (!field.isCursor) return undefined;
+    if (!field.isCursor && !isTimeCounter(field)) return undefined;
     // A counter such as a block number, which is late or tied just as the time is.
     return String(
       this.floorOf(field) +
@@ -62,7 +64,9 @@ export class Stamps {
 
   /** The largest constant that a filter compares the field with, as in `block_number > 17000000`. */
   private floorOf(field: Field): number {
-    const constants = this.world.survey.filters.flatMap((filter) => (filter.field === field ? filter.candidates : []));
+    const constants = this.world.survey.filters.flatMap((filter) =>
+      filter.field.domain === field.domain ? filter.candidates : [],
+    );
     return Math.max(0, ...constants.map(Number).filter(Number.isSafeInteger));
   }
 }

@@ -53,10 +53,12 @@ export class Values {
   /** The value that a row of this identity has. */
   usual(field: Field, identity: Identity): Cell {
     const owner = this.entities.has(field) ? field : describedId(field);
-    if (owner) return this.nth(field, this.slot(owner, identity.persona), identity.goal);
+    // A sender and a receiver are drawn from one domain, and are not the same.
+    const role = field.input.leaves.filter((other) => other.domain === (owner ?? field).domain).indexOf(owner ?? field);
+    if (owner) return this.nth(field, this.slot(owner, identity.persona + role * PERSONAS_PER_ROLE), identity.goal);
     const isNumber = field.kind === 'decimal' || field.kind === 'integer';
     const isMeasure = isNumber && !this.grouped.has(field) && !isPosition(field) && !field.accepted;
-    return isMeasure ? this.measure(field, identity.goal) : this.nth(field, identity.variant, identity.goal);
+    return isMeasure ? this.measure(field, identity.goal) : this.nth(field, identity.variant + role, identity.goal);
   }
 
   /** The value that a goal leads to, with no random draw and no persona. */
@@ -98,7 +100,10 @@ export class Values {
     // An id must differ from row to row even when a filter sets it a floor.
     const counted =
       field.kind === 'integer' && this.entities.has(field) ? named.map((value) => String(Number(value) + n)) : [];
-    const options = [nthValue(field, n), ...counted, ...rotated(named, n), nthValue(field, n + 1)];
+    // A text may have to match several patterns at once.
+    const joined =
+      field.kind === 'text' ? named.slice(0, 4).flatMap((one) => named.slice(0, 4).map((other) => one + other)) : [];
+    const options = [nthValue(field, n), ...counted, ...rotated(named, n), ...joined, nthValue(field, n + 1)];
     return this.choose(field, options, goal);
   }
 
@@ -143,6 +148,8 @@ export class Values {
     return domain;
   }
 }
+
+const PERSONAS_PER_ROLE = 10_000;
 
 const patternsByKind = new Map([
   ['integer', /^-?\d+$/],

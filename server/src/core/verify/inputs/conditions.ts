@@ -2,7 +2,7 @@ import type { Cell } from '../../../protocol/table';
 import type { Case, Expression } from '../../sql/tree';
 import type { Field } from './input';
 import { textAfterOperand } from './json-access';
-import type { Lineage, Place } from './lineage';
+import { itemsAt, type Lineage, type Place } from './lineage';
 import { constantOf, textTestOf } from './text-tests';
 
 /** A test of one field against constants. */
@@ -66,16 +66,24 @@ export class ConditionSolver {
   private solve(place: Place<Expression>, truth: boolean, depth: number): readonly Way[] {
     const { branch, value } = place;
     const at = (inner: Expression): Place<Expression> => ({ branch, value: inner });
-    const text = textTestOf(value);
-    const isNegated = value.kind === 'binary' && value.operator.startsWith('not');
+    const text = textTestOf(value, branch);
+    const isNegated =
+      value.kind === 'binary' ? value.operator.startsWith('not') : value.kind === 'inList' && value.negated;
     if (text) return this.test(at(text.operand), text.holds, [text.example], truth !== isNegated);
     switch (value.kind) {
       case 'unary':
         return this.ways(at(value.operand), !truth, depth);
       case 'isNull':
-        return this.test(at(value.operand), (cell) => cell === null, [null], truth !== value.negated);
+        return this.testThroughCase(at(value.operand), (cell) => cell === null, [null], truth !== value.negated, depth);
       case 'inList':
         return this.among(at(value.operand), value.list, truth !== value.negated, depth);
+      case 'inQuery':
+        return this.among(
+          at(value.operand),
+          this.constantsAmong(itemsAt(value.query, 0).map(at)),
+          truth !== value.negated,
+          depth,
+        );
       case 'between': {
         const wanted = truth !== value.negated;
         const low = this.compare(at(value.operand), '>=', value.low, wanted, depth);
@@ -88,6 +96,11 @@ export class ConditionSolver {
           const combine = (operator === 'and') === truth ? allOf : anyOf;
           // A long chain of ANDs is not a deep condition.
           return combine(this.ways(at(left), truth, depth - 1), this.ways(at(right), truth, depth));
+        }
+        for (const [one, other] of operator === '=' ? [[left, right] as const, [right, left] as const] : []) {
+          const listed = other.kind === 'column' ? this.constantsAmong([at(other)]) : [];
+          if (listed.length > 0 && this.lineage.term(at(one)).copies.length > 0)
+            return this.among(at(one), listed, truth, depth);
         }
         if (constantOf(left) === undefined) return this.compare(at(left), operator, right, truth, depth);
         return this.compare(at(right), mirrored(operator), left, truth, depth);
@@ -111,6 +124,12 @@ export class ConditionSolver {
       default:
         return anyWay;
     }
+  }
+
+  /** The constants that columns stand for, as those of a VALUES list do. None unless they all do. */
+  private constantsAmong(places: readonly Place[]): Expression[] {
+    const values = places.flatMap((place) => this.lineage.definitions(place)).map(({ value }) => value);
+    return values.every((value) => constantOf(value) !== undefined) ? values : [];
   }
 
   private compare(

@@ -49,7 +49,7 @@ export function assumeKeys(context: KeyContext): string[] {
 }
 
 /** What the SQL and the tests upstream say of the model's key. */
-export function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness['kind'] {
+function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness['kind'] {
   const branch = facts.definition(model);
   return branch && key.columns.length > 0
     ? facts.grains.ofQuery(branch, branch.query, key.columns).uniqueness.kind
@@ -61,19 +61,10 @@ function addKey(input: Input, uses: readonly FieldUse[]): void {
   if (own.length > 0 && !input.isUniqueOn(fieldsOf(own))) input.keys.push(own);
 }
 
-function isSubset(some: readonly Field[], all: readonly Field[]): boolean {
-  return some.every((field) => all.includes(field));
-}
-
 /** Whether the SQL groups or numbers rows by these fields, and so expects several rows to share them. */
 function repeats({ survey }: KeyContext, uses: readonly FieldUse[]): boolean {
-  const fields = fieldsOf(uses);
-  return [...survey.groupings, ...survey.rankings.map((ranking) => ranking.partition)].some((group) => {
-    const own = fieldsOf(group).filter((field) => field.input === fields[0]?.input);
-    // Grouping by a table's own id and more of its columns only carries those columns along.
-    const isCarried = survey.groupings.includes(group) && own.length > 1 && fields.some(isOwnId);
-    return isSubset(fields, own) && !isCarried;
-  });
+  const groups = [...survey.summed, ...survey.rankings.map((ranking) => ranking.partition)];
+  return groups.some((group) => fieldsOf(uses).every((field) => fieldsOf(group).includes(field)));
 }
 
 /** A uniqueness test on a model holds only if its inputs are unique there too. */
@@ -138,14 +129,26 @@ function assumeLookups(context: KeyContext): void {
   }
 }
 
-/** For a model whose key is tested and came out repeated: the test says that its inputs have no such rows. */
-export function narrowKeys({ survey, key, drivers }: KeyContext): void {
-  for (const { to, pairs } of survey.joins.links) {
-    if (!drivers.includes(to))
+/**
+ * For a model whose key came out repeated: makes the inputs unique wherever that could be the cause. A test on the key
+ * says that they are. Without one it is assumed, unless the SQL or a source's own tested key says otherwise.
+ */
+export function narrowKeys(context: KeyContext): string[] {
+  const { facts, model, survey, key, drivers } = context;
+  const isTested = facts.compiler
+    .declared(model)
+    .uniqueKeys.some(({ value }) => value.every((name) => key.columns.includes(name)));
+  const uniqueness = isTested ? 'unique' : keyUniqueness(context);
+  if (uniqueness === 'repeats') return [];
+  const canNarrow = (input: Input): boolean =>
+    uniqueness === 'unique' || !(input.hasKnownKey && input.node?.kind === 'source');
+  for (const { to, pairs } of survey.joins.links.flatMap((link) => [link, reversed(link)])) {
+    if (!drivers.includes(to) && canNarrow(to))
       addKey(
         to,
         pairs.map((pair) => pair.to),
       );
   }
-  for (const input of drivers) addKey(input, key.fields);
+  for (const input of drivers.filter(canNarrow)) addKey(input, key.fields);
+  return [`The inputs have no rows that would repeat the key ${key.columns.join(', ')} in a full refresh.`];
 }

@@ -108,7 +108,7 @@ function typeOf(field: Field, dialect: Dialect): string {
   const [element] = field.elements;
   if (field.holdsJson) return spell('json');
   if (element || field.kind === 'array') {
-    const inner = element ? typeOf(element, dialect) : spell('text');
+    const inner = element ? typeOf(element, dialect) : spell('integer');
     if (dialect === 'snowflake') return 'array';
     return usesBrackets
       ? `array<${inner}>`

@@ -1,5 +1,6 @@
 /** What a column's name suggests, where neither the project nor the SQL says. */
-import type { Field, Kind } from './input';
+import type { TimeUnit } from '../../time/duration';
+import type { Field, Input, Kind } from './input';
 
 const kindsByName: readonly (readonly [RegExp, Kind])[] = [
   [
@@ -17,7 +18,7 @@ const kindsByName: readonly (readonly [RegExp, Kind])[] = [
     /(^|_)(id|key|number|num|no|nr|index|idx|seq|sequence|version|count|cnt|qty|quantity|year|rank|position)$/,
     'integer',
   ],
-  [/^(n|num|count)_|(^|_)(decimals|height|age|clicks|impressions|views|units|seconds|days|ms|cents)$/, 'integer'],
+  [/^(n|num|count)_|(^|_)(decimals|height|slot|age|clicks|impressions|views|units|seconds|days|ms|cents)$/, 'integer'],
   [
     /(^|_)(amount|amt|price|cost|total|revenue|value|fee|fees|tax|rate|balance|spend|discount|score|usd)(_|$)/,
     'decimal',
@@ -79,4 +80,27 @@ export function isLifecycle({ name }: Field): boolean {
 /** A field by which a join picks the one live row of several. */
 export function picksOneVersion({ name }: Field): boolean {
   return /current|latest|primary|default|active|valid_to|effective_to|end_(date|at)/i.test(name);
+}
+
+/** A table with one row for each day, past and to come. */
+export function isCalendar({ label, leaves }: Input): boolean {
+  return (
+    /(^|[._])(dates|days|calendar|(date|time)_spine|dim_date|date_details)$/i.test(label) &&
+    leaves.some((field) => field.isTime)
+  );
+}
+
+/** Names one occurrence, such as a transaction, and so does not come back on another day. */
+export function isOccurrenceId({ name }: Field): boolean {
+  return /^hash$|(^|_)txn?_(hash|id)$/i.test(name);
+}
+
+/** Counts up with time, as a ledger's blocks do. */
+export function isTimeCounter({ name }: Field): boolean {
+  return /(^|_)block_(number|num|height|slot)$/i.test(name);
+}
+
+/** `block_month` holds the first of a month. */
+export function periodByName({ name }: Field): TimeUnit | undefined {
+  return (['month', 'week', 'hour', 'minute'] as const).find((unit) => new RegExp(`(^|_)${unit}$`, 'i').test(name));
 }

@@ -7,6 +7,7 @@ import { type Condition, ConditionSolver, type Way } from './conditions';
 import type { FieldUse, Input } from './input';
 import type { Lineage } from './lineage';
 import { LinkFinder, missTests } from './links';
+import { isOwnId } from './names';
 import { constantOf } from './text-tests';
 import { comparisons, TypeEvidence, weights } from './type-evidence';
 
@@ -32,6 +33,8 @@ export class Survey {
   /** The paths that some row should take: into each CASE arm, and through each side of an OR. */
   readonly goals: Way[] = [];
   readonly groupings: (readonly FieldUse[])[] = [];
+  /** The groupings, as far as they show that several rows of an input share these values. */
+  readonly summed: (readonly FieldUse[])[] = [];
   readonly rankings: Ranking[] = [];
   readonly shifts = new Set<Duration>();
   readonly buckets = new Set<TimeUnit>();
@@ -78,7 +81,7 @@ export class Survey {
       case 'select':
         this.joins.read(branch, node);
         this.readFilters(branch, node, purpose);
-        if (node.groupBy) this.groupings.push(this.usesIn(branch, node.groupBy.keys));
+        if (node.groupBy) this.readGrouping(branch, node, node.groupBy.keys);
         if (node.distinctOn.length > 0) this.readRanking(branch, node.distinctOn, node.orderBy, true);
         break;
       case 'setOperation':
@@ -128,6 +131,16 @@ export class Survey {
     const [one, other] = [this.lineage.term({ branch, value: left }), this.lineage.term({ branch, value: right })];
     const [row, bound] = one.stored.length > 0 ? [other, one] : [one, other];
     if (bound.stored.length > 0 && row.stored.length === 0) for (const { field } of row.copies) field.isCursor = true;
+  }
+
+  private readGrouping(branch: ParsedBranch, select: Select, keys: readonly Expression[]): void {
+    const uses = this.usesIn(branch, keys);
+    this.groupings.push(uses);
+    // Over a join, the rows that are summed may be those of any side, and the other sides' columns are only carried.
+    const spine = this.spineOf(branch, select);
+    const own = uses.filter(({ field }) => spine.includes(field.input));
+    const isCarried = own.some(({ field }) => isOwnId(field)) && (select.sources.length > 1 || own.length > 1);
+    if (!isCarried) this.summed.push(own);
   }
 
   private readRanking(

@@ -1,6 +1,8 @@
 import RandExp from 'randexp';
 import type { Cell } from '../../../protocol/table';
+import type { ParsedBranch } from '../../facts/model-facts';
 import type { Expression } from '../../sql/tree';
+import { textAfterOperand } from './json-access';
 
 /** A test of a text's shape, and one text that passes it. */
 export interface TextTest {
@@ -10,15 +12,19 @@ export interface TextTest {
 }
 
 /** Reads LIKE, a regular expression, `starts_with`, `contains`, or a comparison of a text's first characters. */
-export function textTestOf(test: Expression): TextTest | undefined {
+export function textTestOf(test: Expression, branch: ParsedBranch): TextTest | undefined {
+  if (test.kind === 'inList') return partEquals(test.operand, constantOf(test.list[0]));
+  if (test.kind === 'opaque') {
+    const pattern = /^i?like\s+any\s*\(\s*'([^']*)'/i.exec(textAfterOperand(test, branch))?.[1];
+    return test.children[0] && pattern !== undefined ? like(test.children[0], pattern) : undefined;
+  }
   if (test.kind === 'binary') {
     const { operator, left, right } = test;
     const constant = constantOf(right);
     if (constant === undefined) return undefined;
     if (/like$/.test(operator) && !operator.endsWith('rlike')) return like(left, constant);
     if (/rlike$|regexp$|^~\*?$/.test(operator)) return matching(left, constant);
-    const whole = operator === '=' ? prefixedOperand(left) : undefined;
-    return whole && like(whole, `${constant}%`);
+    return operator === '=' ? partEquals(left, constant) : undefined;
   }
   if (test.kind !== 'call') return undefined;
   const [operand, argument] = test.args;
@@ -30,14 +36,16 @@ export function textTestOf(test: Expression): TextTest | undefined {
   return /^contains(_substr)?$/.test(test.name) ? like(operand, `%${constant}%`) : undefined;
 }
 
-/** The `x` of `left(x, 10)`, `substring(x, 1, 10)` or `split_part(x, '/', 1)`. */
-function prefixedOperand(expression: Expression): Expression | undefined {
-  if (expression.kind !== 'call') return undefined;
-  const { name, args } = expression;
-  const start = constantOf(name === 'split_part' ? args[2] : args[1]);
-  return name === 'left' || (/substr(ing)?$|^split_part$/.test(name) && (start === '0' || start === '1'))
-    ? args[0]
-    : undefined;
+/** `left(x, 10) = …`, `substring(x, 1, 10) = …` or `split_part(x, '/', 3) = …`. */
+function partEquals(part: Expression, constant: string | undefined): TextTest | undefined {
+  if (part.kind !== 'call' || !part.args[0] || constant === undefined) return undefined;
+  const [whole, second, third] = part.args;
+  if (part.name === 'split_part') {
+    const position = Math.min(Math.max(Number(constantOf(third)) || 1, 1), 20);
+    return like(whole, `${(constantOf(second) ?? '').repeat(position - 1)}${constant}%`);
+  }
+  const isPrefix = part.name === 'left' || (/substr(ing)?$/.test(part.name) && /^[01]$/.test(constantOf(second) ?? ''));
+  return isPrefix ? like(whole, `${constant}%`) : undefined;
 }
 
 function like(operand: Expression, pattern: string): TextTest {

@@ -37,7 +37,10 @@ const signatures: readonly (readonly [RegExp, Kind, (readonly number[])?])[] = [
   [/^(date_format|format_datetime|strftime|from_utc_timestamp|to_utc_timestamp|time_slice|toyyyymm\w*)$/, 'timestamp'],
   [/^(extract|date_part|datepart|datename|format_date|format_timestamp|time_bucket|timezone)$/, 'timestamp', [1]],
   [/^(bool_or|bool_and|boolor_agg|booland_agg|logical_or|logical_and|count_?if)$/, 'boolean'],
-  [/^(array_(size|length|to_string|join|distinct|sort)|cardinality|size)$/, 'array'],
+  [
+    /^(array_(size|length|to_string|join|distinct|sort)|cardinality|size|transform|reduce|any_match|all_match)$/,
+    'array',
+  ],
   [/^((try_)?parse_json|json_parse|from_json|object_keys)$/, 'json'],
   [/^((bytearray|varbinary)_\w+|to_hex|to_base\d+|from_utf8)$/, 'binary'],
   [/^st_(?!geo[mg]from|(make)?point|geogpoint)/, 'geometry', [0, 1]],

@@ -13,8 +13,9 @@ import { applyDeclarations, applyDownstreamDeclarations } from './declared';
 import { type Field, fieldsOf, type Input } from './input';
 import { assumeKeys, type KeyContext } from './keys';
 import { settleKinds } from './kinds';
-import { Lineage } from './lineage';
+import { Lineage, type Term } from './lineage';
 import { type Link, reversed } from './links';
+import { isCalendar } from './names';
 import { Survey } from './survey';
 import { weights } from './type-evidence';
 
@@ -30,7 +31,7 @@ export interface World extends KeyContext {
   readonly joined: readonly Input[];
   /** Every join, once in each direction. */
   readonly links: readonly Link[];
-  readonly assumptions: readonly string[];
+  readonly assumptions: string[];
 }
 
 /** `versions` are the branches that the inputs must serve: the full one, the incremental one, and any of an earlier version. */
@@ -50,7 +51,7 @@ export function inferWorld(
   for (const aside of asidesOf(facts, model)) survey.read(aside, 'aside');
   for (const node of frontierOf(facts, model, cut)) lineage.inputFor(node);
   const key = readConfig(facts, model, strategy, lineage);
-  markCursors(facts, model, watermarks, lineage);
+  markCursors(facts, model, slice, lineage);
 
   const all = [...lineage.inputs.values()];
   for (const input of all) if (input.node) applyDeclarations(facts, input, input.node);
@@ -61,9 +62,13 @@ export function inferWorld(
 
   const spine = [...new Set(versions.flatMap((branch) => survey.spineOf(branch, branch.query)))];
   const everyLink = survey.joins.links.flatMap((link) => [link, reversed(link)]);
-  const drivers = driversOf(all, spine, everyLink);
+  const drivers = driversOf(
+    all.filter((input) => !isCalendar(input)),
+    spine,
+    everyLink,
+  );
   const keepsRows = (input: Input): boolean =>
-    input.node?.kind === 'seed' && !drivers.includes(input) && !joinsOnTime(input, everyLink);
+    input.node?.kind === 'seed' && !drivers.includes(input) && !joinsOnTime(input, everyLink) && !isCalendar(input);
   const inputs = all.filter((input) => !keepsRows(input));
   for (const link of everyLink) if (keepsRows(link.to)) drawFromSeed(link);
 
@@ -71,9 +76,14 @@ export function inferWorld(
 
   const context = { facts, model, strategy, cut, survey, drivers, key };
   const assumptions = [...assumeKeys(context), ...inputs.flatMap(describeInference)];
-  const links = everyLink.filter((link) => inputs.includes(link.from) && inputs.includes(link.to));
+  const links = everyLink.filter(({ from, to }) =>
+    [from, to].every((input) => inputs.includes(input) && !isCalendar(input)),
+  );
   const joined = inputs.filter(
-    (input) => input.leaves.some((field) => field.isRead) && (!spine.includes(input) || !drivers.includes(input)),
+    (input) =>
+      input.leaves.some((field) => field.isRead) &&
+      !isCalendar(input) &&
+      (!spine.includes(input) || !drivers.includes(input)),
   );
   return { ...context, slice, watermarks, inputs, joined, links, assumptions };
 }
@@ -102,28 +112,22 @@ function readConfig(
   return { columns, fields: columns.flatMap((name) => lineage.columnOf(model, name).ingredients) };
 }
 
-function markCursors(
-  facts: ProjectFacts,
-  model: BuildableNode,
-  watermarks: readonly Watermark[],
-  lineage: Lineage,
-): void {
-  const { compiler } = facts;
-  const batched = facts.model(model).strategy.microbatch ? facts.model(model).incremental.rendered.refs : [];
-  const eventTimes = batched.flatMap(({ node, isUnfiltered }) => {
-    const name = compiler.declared(node).eventTime?.value.toLowerCase();
-    return name && !isUnfiltered ? [{ node, name }] : [];
-  });
-  for (const { node, name } of [...watermarks.flatMap((watermark) => watermark.columns), ...eventTimes]) {
-    const foreign = [...lineage.inputs.values()].flatMap((input) =>
-      input.node ? [] : (input.columns.get(name) ?? []),
-    );
-    const term = node && lineage.columnOf(node, name);
-    for (const field of term ? fieldsOf(term.copies.length > 0 ? term.copies : term.ingredients) : foreign) {
+function markCursors(facts: ProjectFacts, model: BuildableNode, slice: Slice | undefined, lineage: Lineage): void {
+  const mark = ({ copies, ingredients }: Term, weight: number): void => {
+    for (const field of fieldsOf(copies.length > 0 ? copies : ingredients)) {
       if (field.children.size > 0) continue;
       field.isCursor = true;
-      field.vote('timestamp', batched.length > 0 ? weights.certain : weights.faint);
+      field.vote('timestamp', weight);
     }
+  };
+  for (const filter of slice?.filters ?? []) {
+    if (slice && filter.kind === 'watermark')
+      mark(lineage.term({ branch: slice.terms.parsed, value: filter.row }), weights.faint);
+  }
+  const { strategy, incremental } = facts.model(model);
+  for (const { node, isUnfiltered } of strategy.microbatch ? incremental.rendered.refs : []) {
+    const name = facts.compiler.declared(node).eventTime?.value.toLowerCase();
+    if (name && !isUnfiltered) mark(lineage.columnOf(node, name), weights.certain);
   }
 }
 
@@ -147,11 +151,14 @@ function driversOf(inputs: readonly Input[], spine: readonly Input[], links: rea
   const watched = inputs.filter((input) => input.leaves.some((field) => field.isCursor));
   const reached = new Set(watched);
   for (const input of reached) for (const link of links) if (link.from === input) reached.add(link.to);
-  const drivers = [...spine.filter((input) => watched.includes(input) || !reached.has(input)), ...watched];
+  const drivers = [
+    ...spine.filter((input) => inputs.includes(input) && (watched.includes(input) || !reached.has(input))),
+    ...watched,
+  ];
   return drivers.length > 0 ? [...new Set(drivers)] : inputs.slice(0, 1);
 }
 
-/** A calendar or a table of daily rates would have no row for the simulated days. */
+/** A table of daily rates would have no row for the simulated days. */
 function joinsOnTime(input: Input, links: readonly Link[]): boolean {
   return links.some((link) => link.to === input && link.pairs.some(({ to }) => to.field.isTime));
 }
