@@ -60,7 +60,7 @@ export function projectProblems(compiler: Compiler, nodes: readonly ProjectNode[
   const incremental = nodes.filter(
     (node): node is ModelNode => isOwnModel(compiler, node) && compiler.config(node).materialized === 'incremental',
   );
-  for (const { kind, message, location } of [...compiler.problems(), ...compiler.unsetVariables(incremental)]) {
+  for (const { kind, message, location } of [...compiler.problems(), ...compiler.problemsOf(incremental)]) {
     reporter.report(notices[kind], { at: { location }, message });
   }
   const names = [...rules, ...Object.values(notices)].map(({ name }) => name);

@@ -112,6 +112,56 @@ describe('aggregate-over-slice', () => {
       'run_query',
       `${fetched('select max(last_at) from {{ this }}')}${model("unique_key='day'", `select event_at::date as day, count(*) as n, max(event_at) as last_at, max(_loaded_at) as _loaded_at from ${events} ${guarded("where event_at >= '{{ mark }}'")} group by 1`)}`,
     ],
+    [
+      'months made of daily batches',
+      model(
+        "incremental_strategy='microbatch', event_time='m', begin='2025-01-01', batch_size='day', lookback=3",
+        `select date_trunc('month', event_at) as m, count(*) n from ${events} group by 1`,
+      ),
+      { adapter: 'snowflake' },
+    ],
+    [
+      'a category read by whole days',
+      model(
+        "unique_key='kind'",
+        `select kind, count(*) n, max(event_at)::date last_day from ${events} ${since('event_at::date', 'last_day')} group by 1`,
+      ),
+    ],
+    [
+      'a customer joined to filtered orders',
+      model(
+        "unique_key='customer_id'",
+        `select c.customer_id, sum(o.amount) s, max(o.updated_at) updated_at from ${customers} c join ${orders} o on o.customer_id=c.customer_id ${since('o.updated_at', 'updated_at')} group by 1`,
+      ),
+    ],
+    [
+      'a largest amount',
+      model(
+        "unique_key='customer_id'",
+        `select customer_id, max(amount) s, max(updated_at) updated_at from ${orders} ${since('updated_at')} group by 1`,
+      ),
+    ],
+    [
+      'a total joined back to the rows',
+      model(
+        "unique_key='event_id'",
+        `with f as (select * from ${events} ${since('event_at')}), t as (select user_id, count(*) n from f group by 1) select f.*, t.n from f join t using (user_id)`,
+      ),
+    ],
+    [
+      'rows read again and added to the stored total',
+      model(
+        "unique_key='user_id'",
+        `with fresh as (select user_id, count(*) as n, max(event_at) as last_at from ${events} ${since('event_at', 'last_at')} group by 1) select f.user_id, f.last_at, f.n {% if is_incremental() %} + coalesce(t.n, 0) {% endif %} as n from fresh f ${guarded('left join {{ this }} t on t.user_id = f.user_id')}`,
+      ),
+    ],
+    [
+      'keys that are not the groups',
+      model(
+        "unique_key='kind'",
+        `select kind, count(*) n, max(event_at) last_at from ${events} ${guarded(`where user_id in (select user_id from ${events} where event_at >= ${recent('last_at')})`)} group by 1`,
+      ),
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('aggregate-over-slice', text, options));
 
   test.each<Case>([

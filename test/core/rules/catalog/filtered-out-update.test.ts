@@ -3,6 +3,7 @@ import {
   customers,
   events,
   guarded,
+  items,
   model,
   newest,
   orders,
@@ -76,6 +77,28 @@ describe('filtered-out-update', () => {
         `select * from (select *, row_number() over (partition by order_id order by updated_at desc) as rn from ${versions} ${since('updated_at')}) as ranked where rn = 1 and status <> 'cancelled'`,
       ),
     ],
+    [
+      'a filter in a join',
+      model(
+        "unique_key='order_id'",
+        `select o.* from ${orders} o join ${customers} c on c.customer_id=o.customer_id and o.status <> 'x' ${since('o.updated_at', 'updated_at')}`,
+      ),
+    ],
+    [
+      'a filter on the table that is grouped by',
+      model(
+        "unique_key='order_id'",
+        `select o.order_id, o.updated_at, sum(i.qty) q from ${orders} o join ${items} i using (order_id) where o.status <> 'cancelled' ${guarded(`and o.updated_at >= ${recent('updated_at')}`)} group by 1,2`,
+      ),
+    ],
+    [
+      'a filter on a joined table that is watched',
+      model(
+        "unique_key='item_id'",
+        `select i.*, o.updated_at from ${items} i join (select * from ${orders} where status='paid') o using (order_id) ${since('updated_at')}`,
+      ),
+    ],
+    ['a full upsert', model("unique_key='order_id'", `select * from ${orders} where status='paid'`)],
   ])('reports %s', (_, text, options?) => expectFlagged('filtered-out-update', text, options));
 
   test.each<Case>([

@@ -164,6 +164,92 @@ describe('missing-lookback', () => {
       ),
       { adapter: 'sqlserver' },
     ],
+    [
+      'a maximum capped at the present',
+      model(
+        "unique_key='event_id'",
+        `select * from ${events} ${guarded('where event_at >= (select least(max(event_at), now()) from {{ this }})')}`,
+      ),
+    ],
+    [
+      'a floor under the maximum',
+      model(
+        "unique_key='event_id'",
+        `select * from ${events} ${guarded("where event_at > (select greatest(max(event_at), '2020-01-01') from {{ this }})")}`,
+      ),
+    ],
+    [
+      'a statement block',
+      model(
+        "unique_key='event_id'",
+        `select * from ${events} ${guarded("{% call statement('m', fetch_result=True) %}select coalesce(max(event_at), '1900-01-01')::text from {{ this }}{% endcall %}{% set m = load_result('m')['data'][0][0] %} where event_at > timestamp '{{ m }}'")}`,
+      ),
+    ],
+    [
+      'a lookback of zero',
+      model(
+        "unique_key='event_id'",
+        `select * from ${events} ${guarded('where event_at >= (select dateadd(day, 0, max(event_at)) from {{ this }})')}`,
+      ),
+      { adapter: 'snowflake' },
+    ],
+    [
+      'HAVING',
+      model(
+        "unique_key='user_id'",
+        `select user_id, count(*) n, max(event_at) last_at from ${events} group by 1 ${guarded(`having max(event_at) > ${newest('last_at')}`)}`,
+      ),
+    ],
+    [
+      'TOP 1',
+      model(
+        "unique_key='order_id'",
+        `select * from ${orders} ${guarded('where updated_at > (select top 1 updated_at from {{ this }} order by updated_at desc)')}`,
+      ),
+      { adapter: 'sqlserver' },
+    ],
+    [
+      'a change of time zone',
+      model(
+        "unique_key='order_id'",
+        `select * from ${orders} ${guarded("where updated_at at time zone 'UTC' > (select max(updated_at) at time zone 'UTC' from {{ this }})")}`,
+      ),
+    ],
+    [
+      'a CASE for the empty target',
+      model(
+        "unique_key='order_id'",
+        `select * from ${orders} ${guarded('where case when (select count(*) from {{ this }}) = 0 then true else updated_at > (select max(updated_at) from {{ this }}) end')}`,
+      ),
+    ],
+    [
+      'an age above a limit',
+      model(
+        "unique_key='order_id'",
+        `select * from ${orders} ${guarded('where datediff(second, (select max(updated_at) from {{ this }}), updated_at) > 0')}`,
+      ),
+      { adapter: 'snowflake' },
+    ],
+    [
+      'a microbatch lookback below max_delay',
+      model(
+        "incremental_strategy='microbatch', event_time='event_at', begin='2025-01-01', batch_size='day'",
+        `select * from ${events}`,
+      ),
+      { adapter: 'snowflake' },
+    ],
+    [
+      'a Python model',
+      `import pyspark.sql.functions as F
+def model(dbt, session):
+    dbt.config(materialized='incremental', unique_key='order_id')
+    df = dbt.source('shop', 'orders')
+    if dbt.is_incremental:
+        m = session.sql(f'select max(updated_at) from {dbt.this}').collect()[0][0]
+        df = df.filter(df.updated_at > m)
+    return df`,
+      { adapter: 'databricks', path: 'models/example.py' },
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('missing-lookback', text, options));
 
   test.each<Case>([

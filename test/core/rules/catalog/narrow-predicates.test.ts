@@ -69,6 +69,35 @@ describe('narrow-predicates', () => {
         `select * from ${orders} ${guarded(`where updated_at >= ${recent('updated_at')}`)}`,
       ),
     ],
+    [
+      'rows read again by load time',
+      model(
+        "unique_key='event_id', incremental_strategy='merge', incremental_predicates=[\"DBT_INTERNAL_DEST.event_at >= current_date - 1\"]",
+        `select * from ${events} ${guarded(`where _loaded_at >= ${newest('_loaded_at')}`)}`,
+      ),
+    ],
+    [
+      'a predicate on a status',
+      model(
+        "unique_key='order_id', incremental_strategy='merge', incremental_predicates=[\"DBT_INTERNAL_DEST.status <> 'closed'\"]",
+        `select * from ${orders} ${guarded(`where updated_at >= ${recent('updated_at')}`)}`,
+      ),
+    ],
+    [
+      "a date from Jinja's clock",
+      model(
+        "unique_key='event_id', incremental_strategy='merge', incremental_predicates=[\"DBT_INTERNAL_DEST.event_at >= '\" ~ (run_started_at - modules.datetime.timedelta(days=1)).date() ~ \"'\"]",
+        `select * from ${events} ${guarded(`where event_at >= ${recent('event_at')}`)}`,
+      ),
+    ],
+    [
+      "Athena's alias",
+      model(
+        "unique_key='event_id', incremental_strategy='merge', table_type='iceberg', incremental_predicates=[\"target.event_at > current_date - interval '1' day\"]",
+        `select * from ${events} ${guarded(`where event_at >= ${recent('event_at')}`)}`,
+      ),
+      { adapter: 'athena' },
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('narrow-predicates', text, options));
 
   test.each<Case>([

@@ -57,6 +57,15 @@ describe('overlap-without-key', () => {
       'an audit column, which makes no history',
       model('', `select *, current_timestamp as built_at from ${events} ${since('event_at')}`),
     ],
+    [
+      'an insert-only merge',
+      model('', `select * from ${events} ${guarded(`where event_at >= ${recent('event_at')}`)}`),
+      { adapter: 'bigquery' },
+    ],
+    [
+      'a further filter on a constant',
+      model('', `select * from ${events} ${guarded(`where event_at >= ${recent('event_at')} and kind = 'a'`)}`),
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('overlap-without-key', text, options));
 
   test.each<Case>([

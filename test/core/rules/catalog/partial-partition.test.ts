@@ -121,6 +121,42 @@ describe('partial-partition', () => {
         `select * from ${events} ${guarded('where event_at >= current_date - 7')}`,
       ),
     ],
+    [
+      '`>` at midnight',
+      model(
+        "incremental_strategy='insert_overwrite', partition_by={'field': 'day', 'data_type': 'date', 'granularity': 'day'}",
+        `select *, date(event_at) as day from ${events} ${guarded('where event_at > timestamp(date_sub(_dbt_max_partition, interval 3 day))')}`,
+      ),
+      { adapter: 'bigquery' },
+    ],
+    [
+      "Athena's default",
+      model("partitioned_by=['day']", `select *, date(event_at) as day from ${events} ${since('event_at')}`),
+      { adapter: 'athena' },
+    ],
+    [
+      'a partition expression',
+      model(
+        "incremental_strategy='insert_overwrite', partition_by='toYYYYMM(event_at)'",
+        `select * from ${events} ${guarded('where event_at >= today() - 3')}`,
+      ),
+      { adapter: 'clickhouse' },
+    ],
+    [
+      'delete+insert on a day and a category',
+      model(
+        "incremental_strategy='delete+insert', unique_key=['day','kind']",
+        `select *, date(event_at) as day from ${events} ${since('event_at')}`,
+      ),
+    ],
+    [
+      'whole days and a load time as well',
+      model(
+        "incremental_strategy='insert_overwrite', partition_by={'field': 'day', 'data_type': 'date', 'granularity': 'day'}",
+        `select *, date(event_at) as day from ${events} ${guarded(`where date(event_at) >= current_date - 3 and _loaded_at > ${newest('_loaded_at')}`)}`,
+      ),
+      { adapter: 'bigquery' },
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('partial-partition', text, options));
 
   test.each<Case>([

@@ -73,6 +73,29 @@ describe('reversed-filter', () => {
         `select * from ${orders} where customer_id > 0 ${guarded(`or updated_at >= ${recent('updated_at')}`)}`,
       ),
     ],
+    [
+      'an age above a limit',
+      model(
+        "unique_key='order_id'",
+        `select * from ${orders} ${guarded('where datediff(day, updated_at, current_date) > 3')}`,
+      ),
+      { adapter: 'snowflake' },
+    ],
+    [
+      'timestamp_add',
+      model(
+        "unique_key='order_id'",
+        `select * from ${orders} ${guarded(`where updated_at >= timestamp_add(${newest('updated_at')}, interval 3 day)`)}`,
+      ),
+      { adapter: 'bigquery' },
+    ],
+    [
+      'days added to a date',
+      model(
+        "unique_key='day'",
+        `select event_at::date as day, count(*) n from ${events} ${guarded('where event_at::date >= (select max(day) + 3 from {{ this }})')} group by 1`,
+      ),
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('reversed-filter', text, options));
 
   test.each<Case>([

@@ -51,6 +51,13 @@ describe('shared-watermark', () => {
         `select 'app' as feed, event_id, event_at from ${events} ${guarded("where event_at >= (select max(event_at) - interval '3 days' from {{ this }} where feed = 'app')")} union all select 'web', event_id, event_at from ${webEvents} ${since('event_at')}`,
       ),
     ],
+    [
+      'a watermark CTE',
+      model(
+        "unique_key=['feed', 'event_id']",
+        `with wm as (select max(event_at) - interval '3 days' m from {{ this }}) select 'app' as feed, event_id, event_at from ${events} ${guarded('where event_at >= (select m from wm)')} union all select 'web', event_id, event_at from ${webEvents} ${guarded('where event_at >= (select m from wm)')}`,
+      ),
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('shared-watermark', text, options));
 
   test.each<Case>([

@@ -42,6 +42,20 @@ describe('unguarded-delete-hook', () => {
       ),
       { adapter: 'sqlserver' },
     ],
+    [
+      'a hook given as a mapping',
+      model(
+        "pre_hook=[{'sql': \"delete from {{ this }} where event_at >= current_date - 3\", 'transaction': true}]",
+        `select * from ${events} ${guarded('where event_at >= current_date - 3')}`,
+      ),
+    ],
+    [
+      'a hook joined from parts',
+      model(
+        "pre_hook='delete from ' ~ this ~ ' where event_at >= current_date - 3'",
+        `select * from ${events} ${guarded('where event_at >= current_date - 3')}`,
+      ),
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('unguarded-delete-hook', text, options));
 
   test.each<Case>([
@@ -78,6 +92,13 @@ describe('unguarded-delete-hook', () => {
       'another table',
       model(
         'pre_hook="delete from audit.runs where started_at >= current_date"',
+        `select * from ${events} ${guarded('where event_at >= current_date - 3')}`,
+      ),
+    ],
+    [
+      "a source with the model's own name",
+      model(
+        'pre_hook="{% if is_incremental() %} delete from {{ this }} where event_at >= current_date - 3 and exists (select 1 from raw.example) {% endif %}"',
         `select * from ${events} ${guarded('where event_at >= current_date - 3')}`,
       ),
     ],

@@ -103,6 +103,14 @@ describe('window-over-slice', () => {
         },
       },
     ],
+    [
+      'the batches of a microbatch',
+      model(
+        "incremental_strategy='microbatch', event_time='event_at', begin='2025-01-01', batch_size='day', lookback=3",
+        `select *, row_number() over (partition by user_id order by event_at) n from ${events}`,
+      ),
+      { adapter: 'snowflake' },
+    ],
   ])('reports %s', (_, text, options?) => expectFlagged('window-over-slice', text, options));
 
   test.each<Case>([

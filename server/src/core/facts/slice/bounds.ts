@@ -105,6 +105,12 @@ export class BoundReader {
         return this.aggregate(value);
       case 'subquery':
         return this.subquery(value.query);
+      case 'opaque': {
+        const [zoned] = value.children;
+        const isZoned =
+          zoned && /^\s*at time zone /i.test(parsed.textAt({ start: zoned.span.end, end: value.span.end }));
+        return isZoned ? this.read(zoned, extreme) : this.unknownOf(value.children, extreme);
+      }
       case 'window':
       case 'star':
         return undefined;

@@ -23,10 +23,11 @@ export function comparisonsIn(test: Expression, bounds: BoundReader): Comparison
         const operator = all.length === 1 && negated[comparison.operator];
         return operator ? [{ ...comparison, operator, operatorSpan: undefined }] : [];
       });
-    case 'coalesce': {
-      const [inner, fallback] = test.args;
-      if (!inner || fallback?.kind !== 'literal' || fallback.value.toLowerCase() !== 'true') return [];
-      return comparisonsIn(inner, bounds).map(withFallback);
+    case 'coalesce':
+      return guardedComparisons(test.args, bounds);
+    case 'case': {
+      const results = [...test.arms.map((arm) => arm.result), ...(test.otherwise ? [test.otherwise] : [])];
+      return test.arms.every((arm) => bounds.read(arm.when)) ? guardedComparisons(results, bounds) : [];
     }
     default:
       return [];
@@ -43,6 +44,14 @@ export function isLowerBound({ operator }: { readonly operator: Operator }): boo
 
 export function isUpperBound({ operator }: { readonly operator: Operator }): boolean {
   return operator === '<' || operator === '<=';
+}
+
+/** One test among results that are otherwise TRUE, as for an empty target. */
+function guardedComparisons(results: readonly Expression[], bounds: BoundReader): Comparison[] {
+  const [test, another] = results.filter(
+    (result) => result.kind !== 'literal' || result.value.toLowerCase() !== 'true',
+  );
+  return test && !another ? comparisonsIn(test, bounds).map(withFallback) : [];
 }
 
 function binaryComparisons({ left, right, operator, operatorSpan }: Binary, bounds: BoundReader): Comparison[] {

@@ -4,11 +4,12 @@ import type { Anchor, Bound } from './slice';
 
 /** In words: "3 days before the newest `updated_at` in the table". */
 export function describeBound({ anchor, lookback, margin, bucket }: Bound): string {
-  const start = anchor.kind === 'clock' && bucket ? `the start of the current ${bucket}` : describeAnchor(anchor);
+  const start = describeAnchor(anchor);
+  const period = anchor.kind === 'clock' ? bucket : undefined;
   if (margin !== undefined) return `${Math.abs(margin)} ${margin < 0 ? 'above' : 'below'} ${start}`;
   if (lookback === undefined) return `some time before ${start}`;
-  if (lookback === 0) return start;
-  return `${formatDuration(lookback)} ${lookback < 0 ? 'after' : 'before'} ${start}`;
+  if (lookback === 0) return period ? `the start of the current ${period}` : start;
+  return `${formatDuration(lookback)} ${lookback < 0 ? 'after' : 'before'} ${period ? `the ${period} of the run` : start}`;
 }
 
 function describeAnchor(anchor: Anchor): string {

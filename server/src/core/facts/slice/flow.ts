@@ -1,10 +1,11 @@
 import { DeepCache } from '../../sql/deep-cache';
 import type { Expression, Query, Select, SetOperation, Source } from '../../sql/tree';
-import { conjunctsOf, isAggregating, partsOf } from '../../sql/walk';
+import { conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
 import { isUpperBound } from './comparisons';
 import type { FilterReader } from './filters';
+import { type Links, linksOf } from './groups';
 import type { Condition, Cut, SliceFilter, Watermark } from './slice';
-import { ingredientsOfTerms, type Term } from './terms';
+import { armsOf, ingredientsOfTerms, type Term } from './terms';
 
 /** The cuts that bear on one select, at each step of its evaluation. */
 export interface SelectFlow {
@@ -26,7 +27,11 @@ export type IsCommon = (test: Expression, filters: readonly SliceFilter[]) => bo
 export class Flow {
   /** Every select that the result depends on, inputs first. An unused CTE is not among them. */
   readonly selects = new Map<Select, SelectFlow>();
-  readonly setConditions = new Map<SetOperation, Condition>();
+  /** Those that reach the result. */
+  readonly cuts: readonly Cut[];
+  readonly conditions: readonly Condition[];
+  readonly links: Links;
+  private readonly setConditions = new Map<SetOperation, Condition>();
   /** Everything that goes into a column of the result. */
   readonly returned: ReadonlySet<Term>;
   private readonly results = new DeepCache<Query, readonly Cut[]>([]);
@@ -36,9 +41,15 @@ export class Flow {
     private readonly isCommon: IsCommon,
   ) {
     this.returned = new Set(ingredientsOfTerms(reader.terms.outputs()));
+    this.cuts = this.cutsOf(reader.terms.parsed.query);
+    this.conditions = [
+      ...[...this.selects.values()].flatMap((select) => select.conditions),
+      ...this.setConditions.values(),
+    ];
+    this.links = linksOf([...this.selects.keys()].flatMap((select) => reader.equalities(select)));
   }
 
-  cutsOf(query: Query): readonly Cut[] {
+  private cutsOf(query: Query): readonly Cut[] {
     return this.results.get(query, () => {
       if (query.kind === 'values') return [];
       if (query.kind === 'setOperation') return this.combine(query);
@@ -52,8 +63,13 @@ export class Flow {
   private combine(operation: SetOperation): readonly Cut[] {
     const cuts = operation.branches.map((branch) => this.cutsOf(branch));
     const stored = operation.branches.find((branch) => this.reader.isStored(branch));
-    // With the stored rows added back, what is missing from the slice may well be made up for.
-    if (operation.operator !== 'except') return stored ? [] : distinct(cuts.flat());
+    if (operation.operator !== 'except') {
+      // With the stored rows added back, what is missing from the slice may well be made up for.
+      if (stored) return [];
+      const isKeyList =
+        !operation.all && selectsOf(operation).every((select) => !isAggregating(select) && hasNoStar(select));
+      return isKeyList ? asKeyList(distinct(cuts.flat()), this.reader.terms.outputs(operation)) : distinct(cuts.flat());
+    }
     const [first] = operation.branches;
     if (!stored || first?.kind !== 'select') return cuts[0] ?? [];
     const { terms } = this.reader;
@@ -125,9 +141,7 @@ export class Flow {
     const { terms } = this.reader;
     if (cuts.length === 0) return cuts;
     if (!isAggregating(select)) {
-      const isKeyList = select.distinct && select.items.every((item) => item.kind === 'item');
-      const keys = isKeyList ? terms.outputs(select) : [];
-      return isKeyList ? cuts.map((cut) => (keys.some((key) => tests(cut, key)) ? cut : { ...cut, keys })) : cuts;
+      return select.distinct && hasNoStar(select) ? asKeyList(cuts, terms.outputs(select)) : cuts;
     }
     const returnsTotals = ingredientsOfTerms(terms.outputs(select)).some(
       (term) =>
@@ -135,7 +149,7 @@ export class Flow {
     );
     if (returnsTotals) return cuts;
     const keys = select.groupBy?.keys.map((key) => terms.of(key));
-    return keys ? cuts.map((cut) => (keys.some((key) => tests(cut, key)) ? cut : { ...cut, keys })) : [];
+    return keys ? asKeyList(cuts, keys) : [];
   }
 
   private nestedCuts(test: Expression): Cut[] {
@@ -151,9 +165,19 @@ function readsTarget(filter: SliceFilter): boolean {
   return filter.kind === 'anti-join' || (filter.kind === 'watermark' && filter.bound.anchor.kind === 'target');
 }
 
-/** Whether the cut is a test of this very term, so that a list with the term in it is still cut in the same way. */
-function tests({ condition, keys }: Cut, term: Term): boolean {
-  return !keys && condition.filters.every((filter) => filter.kind === 'watermark' && filter.term === term);
+function hasNoStar(select: Select): boolean {
+  return select.items.every((item) => item.kind === 'item');
+}
+
+/** A list that holds the very term that a cut tests is still cut in the same way. */
+function asKeyList(cuts: readonly Cut[], keys: readonly Term[]): Cut[] {
+  const listed = [...keys, ...keys.flatMap(armsOf)];
+  return cuts.map((cut) => {
+    const isListed = cut.condition.filters.every(
+      (filter) => filter.kind === 'watermark' && listed.includes(filter.term),
+    );
+    return isListed && !cut.keys ? cut : { ...cut, keys };
+  });
 }
 
 /** A CTE that is read twice brings its cuts twice. */

@@ -4,7 +4,7 @@ import type { TimeUnit } from '../../time/duration';
 import { coarser, nestsIn } from './buckets';
 import type { Cut, SliceFilter, Watermark } from './slice';
 import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
-import { isTemporal, timeOf } from './time-of';
+import { isTemporal, timeOf, timesOf } from './time-of';
 
 /** For each term, those that a join holds equal to it. */
 export type Links = ReadonlyMap<Term, readonly Term[]>;
@@ -49,7 +49,11 @@ export class Groups {
     if (filters.some((filter) => filter.kind === 'other' && filter.expression.kind !== 'isNull')) return undefined;
     if (cut.keys) return cut.keys.every((key) => this.keepsWhole(key)) ? undefined : filters[0];
     return filters.find((filter) => {
-      if (filter.kind === 'watermark') return armsOf(filter.term).some((term) => !this.liesOnOneSide(term, filter));
+      if (filter.kind === 'watermark')
+        return (
+          !this.liesOnOneSide(filter.term, filter) &&
+          armsOf(filter.term).some((term) => !this.liesOnOneSide(term, filter))
+        );
       return filter.kind !== 'other' && !filter.terms.every((term) => this.keepsWhole(term));
     });
   }
@@ -98,7 +102,9 @@ export class Groups {
 
   /** Whether each group lies within one such period of the time. */
   private hasPeriodOf(base: Term, period: TimeUnit | undefined): boolean {
-    return [...this.given].map(timeOf).some((time) => this.isSame(time.base, base) && nestsIn(time.unit, period));
+    return [...this.given]
+      .flatMap((key) => [timeOf(key), ...timesOf(key)])
+      .some((time) => this.isSame(time.base, base) && nestsIn(time.unit, period));
   }
 
   private isSame(first: Term, second: Term): boolean {

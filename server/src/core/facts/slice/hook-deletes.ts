@@ -1,7 +1,8 @@
+import type { Relation } from '../../compile/relation';
 import type { RenderedHook } from '../../compile/rendering';
 import type { Dialect } from '../../sql/dialect';
 import { TokenRange } from '../../sql/token-range';
-import { type Token, tokenize } from '../../sql/tokens';
+import { tokenize } from '../../sql/tokens';
 import { encloses } from '../../text/span';
 import { type SideSql, shift } from './side-sql';
 import type { HookDelete } from './slice';
@@ -24,22 +25,24 @@ const statementEnds = new Set([
   'while',
 ]);
 
-/** The DELETE and TRUNCATE statements by which a hook removes rows from the table of this name. */
-export function deletesIn(hook: RenderedHook, table: string, dialect: Dialect, side: SideSql): HookDelete[] {
+/** The DELETE and TRUNCATE statements by which a hook removes rows from the table. */
+export function deletesIn(hook: RenderedHook, table: Relation, dialect: Dialect, side: SideSql): HookDelete[] {
   const tokens = tokenize(hook.sql, dialect).tokens ?? [];
-  const isTable = (name: string): boolean => name.toLowerCase().split('.').at(-1) === table.toLowerCase();
+  const all = new TokenRange(tokens);
   const readsOtherTable = tokens.some(
-    (token, index) => /^(from|using|join)$/.test(token.keyword) && namesAnotherTable(tokens, index + 1, isTable),
+    ({ keyword }, index) => /^(from|using|join)$/.test(keyword) && isTable(all.slice(index + 1), table) === false,
   );
   return tokens.flatMap((token, index): HookDelete[] => {
     if (token.keyword !== 'delete' && token.keyword !== 'truncate') return [];
-    const rest = new TokenRange(tokens).slice(index + 1);
+    const rest = all.slice(index + 1);
     const statement = rest.slice(
       0,
       rest.find((keyword) => statementEnds.has(keyword)),
     );
     const where = statement.indexOf('where');
-    if (!statement.slice(0, where).tokens.some(({ text }) => isTable(text))) return [];
+    const target = statement.slice(0, where);
+    if (!target.tokens.some((_, start) => target.keyword(start - 1) !== '.' && isTable(target.slice(start), table)))
+      return [];
     const { span, length } = statement.slice(where + 1);
     const unknowns = hook.unknowns
       .filter((unknown) => encloses(span, unknown.span))
@@ -56,7 +59,10 @@ export function deletesIn(hook: RenderedHook, table: string, dialect: Dialect, s
   });
 }
 
-function namesAnotherTable(tokens: readonly Token[], start: number, isTable: (name: string) => boolean): boolean {
-  const name = new TokenRange(tokens).slice(start).path().at(-1);
-  return name !== undefined && !isTable(name.name);
+/** Whether the tokens start with the table's name, as far as that is written out. Undefined if with no name at all. */
+function isTable(tokens: TokenRange, { parts }: Relation): boolean | undefined {
+  const written = tokens.path().flatMap(({ name }) => name.split('.'));
+  return written.length > 0
+    ? written.toReversed().every((name, index) => name === (parts.at(-1 - index) ?? name).toLowerCase())
+    : undefined;
 }

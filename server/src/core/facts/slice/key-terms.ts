@@ -19,6 +19,11 @@ export function partitionTermsOf(terms: Terms, { partitioning }: ResolvedStrateg
   return unit ? fields?.map((field) => terms.bucket(unit, field)) : fields;
 }
 
+/** Whether the write never touches a stored row, as a merge without a key does not. */
+export function onlyInserts({ write, key, unknownKeys }: ResolvedStrategy): boolean {
+  return write === 'append' || (write === 'merge' && !key && !unknownKeys.includes('unique_key'));
+}
+
 /** The columns that a write gives new values when a row is already stored. */
 export function updatedColumns(
   { write, updateColumns, excludeColumns }: ResolvedStrategy,

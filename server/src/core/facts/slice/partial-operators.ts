@@ -1,10 +1,18 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Aggregate, Expression, Ordering, Select, Window } from '../../sql/tree';
 import type { Flow, SelectFlow } from './flow';
-import { Groups, type Links } from './groups';
-import { keyTermsOf, updatedColumns } from './key-terms';
+import { Groups } from './groups';
+import { keyTermsOf, onlyInserts, updatedColumns } from './key-terms';
 import type { Cut, PartialOperator, SliceFilter } from './slice';
-import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term, type Terms } from './terms';
+import {
+  armsOf,
+  type ColumnTerm,
+  columnsOfTerms,
+  ingredientsOfTerms,
+  type OperatorTerm,
+  type Term,
+  type Terms,
+} from './terms';
 import { isTemporal, timeOf } from './time-of';
 import { hasAntiJoin, roleOf } from './watermarks';
 
@@ -13,8 +21,8 @@ const arbitraryPicks = new Set(['any_value', 'arbitrary', 'any', 'first', 'anyla
 const latestPicks = new Set(['max_by', 'arg_max', 'argmax']);
 
 /** The aggregates and windows whose result depends on rows that the slice leaves out. */
-export function partialOperators(flow: Flow, links: Links, strategy: ResolvedStrategy): PartialOperator[] {
-  return new OperatorSearch(flow, links, strategy).find();
+export function partialOperators(flow: Flow, strategy: ResolvedStrategy): PartialOperator[] {
+  return flow.conditions.length > 0 ? new OperatorSearch(flow, strategy).find() : [];
 }
 
 class OperatorSearch {
@@ -24,7 +32,6 @@ class OperatorSearch {
 
   constructor(
     private readonly flow: Flow,
-    private readonly links: Links,
     private readonly strategy: ResolvedStrategy,
   ) {
     this.terms = flow.reader.terms;
@@ -52,9 +59,10 @@ class OperatorSearch {
     const tested = [...this.flow.selects.values()]
       .flatMap((steps) => steps.commonTests)
       .map((test) => {
-        const ranked = keepsFirst(test);
-        for (const term of ranked ? armsOf(this.terms.of(ranked)) : []) this.deduplications.add(term);
-        return this.terms.of(test);
+        const term = this.terms.of(test);
+        const ranked = term.kind === 'computed' && term.expression ? keepsFirst(term.expression) : undefined;
+        for (const ranking of ranked ? armsOf(this.terms.of(ranked)) : []) this.deduplications.add(ranking);
+        return term;
       });
     return ingredientsOfTerms([...fresh, ...tested]).filter((term) => term.kind === 'operator');
   }
@@ -81,7 +89,7 @@ class OperatorSearch {
     const { expression, keys } = operator;
     const cuts = expression.kind === 'window' ? steps.groups : steps.rows;
     if (cuts.length === 0) return undefined;
-    const groups = new Groups(keys, this.links);
+    const groups = new Groups(keys, this.flow.links);
     const isDeduplication = rankings.has(expression.name) && this.deduplications.has(operator);
     for (const cut of cuts) {
       const filter = groups.dividedBy(cut);
@@ -100,11 +108,16 @@ class OperatorSearch {
   }
 
   /** The newest row of a touched group is always in the slice, and any row will do for a value that they all share. */
-  private needsOnlyNewest({ name, args }: Aggregate | Window, filter: SliceFilter, groups: Groups): boolean {
+  private needsOnlyNewest(
+    { name, args, orderBy: [order] }: Aggregate | Window,
+    filter: SliceFilter,
+    groups: Groups,
+  ): boolean {
     const [first, second] = args.map((arg) => this.terms.of(arg));
     if (!this.strategy.usesKey || !first) return false;
     if (arbitraryPicks.has(name)) return true;
     if (latestPicks.has(name)) return second !== undefined && this.orders(second, filter);
+    if (name === 'array_agg' && order?.descending) return this.orders(this.terms.of(order.expression), filter);
     if (name === 'max' && this.orders(first, filter)) return true;
     return (name === 'max' || name === 'min') && groups.fixes(first);
   }
@@ -122,35 +135,37 @@ class OperatorSearch {
     if (filter.kind !== 'watermark') return false;
     const bases = columnsOfTerms([timeOf(filter.term).base, filter.term]);
     return columnsOfTerms([term, timeOf(term).base]).some((column) => {
-      const role = roleOf(this.terms.facts, column);
-      return bases.includes(column) || role === 'load-time' || role === 'rising-id';
+      return bases.includes(column) || roleOf(this.terms.facts, column) === 'load-time' || this.isSequence(column);
     });
   }
 
   /** Keeping the latest row is right when the write puts it in the place of the row that was kept before. */
   private keepsRightRow(window: Window, groups: Groups, partition: readonly Term[]): boolean {
-    const cuts = this.flow.cutsOf(this.terms.parsed.query);
     const [order] = window.orderBy;
-    if (hasAntiJoin({ cuts }) || !order || !this.isByTime(order)) return true;
-    if (!this.strategy.usesKey) return this.strategy.write !== 'append' && this.strategy.write !== 'merge';
+    if (hasAntiJoin(this.flow) || !order || !this.isByTime(order)) return true;
+    if (!this.strategy.usesKey) return !onlyInserts(this.strategy);
     if (!order.descending) return false;
     const key = keyTermsOf(this.terms, this.strategy) ?? [];
     const tables = columnsOfTerms(partition).map((column) => column.source);
     const isOwnKey = columnsOfTerms(key).every((column) => tables.includes(column.source));
-    const isCoarserThanKey = isOwnKey && partition.every((term) => new Groups(key, this.links).fixes(term));
+    const isCoarserThanKey = isOwnKey && partition.every((term) => new Groups(key, this.flow.links).fixes(term));
     return key.every((term) => groups.fixes(term)) || !isCoarserThanKey;
   }
 
   /** By a time, or by the id of a log. Any other order is taken to break ties between copies of one row. */
   private isByTime({ expression }: Ordering): boolean {
     const term = this.terms.of(expression);
-    if (term.kind !== 'column' || !term.node || isTemporal(term)) return isTemporal(term);
+    return isTemporal(term) || (term.kind === 'column' && this.isSequence(term));
+  }
+
+  private isSequence(column: ColumnTerm): boolean {
     const { facts } = this.terms;
-    const isLog = facts.traits(term.node).appendOnly?.value === true;
-    return (
-      roleOf(facts, term) === 'rising-id' ||
-      (isLog && facts.grain(term.node).keys.some((key) => key.join() === term.name))
-    );
+    const { node, name } = column;
+    const isLogId =
+      node !== undefined &&
+      facts.traits(node).appendOnly?.value &&
+      facts.grain(node).keys.some((key) => key.join() === name);
+    return isLogId || roleOf(facts, column) === 'rising-id';
   }
 
   /** A window that looks a bounded way back is right if its input reaches further back than the rows returned. */
@@ -160,9 +175,7 @@ class OperatorSearch {
       window.name === 'lead' ||
       /^\w+ (between )?(?!unbounded|between)/.test(window.frame ?? '');
 
-    const later = this.flow
-      .cutsOf(this.terms.parsed.query)
-      .filter((other) => !before.some(({ condition }) => condition === other.condition));
+    const later = this.flow.cuts.filter((other) => !before.some(({ condition }) => condition === other.condition));
     return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
   }
 }

@@ -1,7 +1,9 @@
 import type { QueryAnswer, RenderContext } from '../../compile/rendering';
+import { batchStart } from '../../plan/batches';
 import type { Literal } from '../../sql/tree';
-import { DAY, HOUR, unitLength } from '../../time/duration';
+import { DAY, unitLength } from '../../time/duration';
 import { formatDate, formatTimestamp, type Instant, parseInstant } from '../../time/instant';
+import { type BatchSize, batchSizes } from '../../warehouse/profile';
 import { anchoredAt } from './bounds';
 import { bucketStartingAt, coarser } from './buckets';
 import type { Bound } from './slice';
@@ -32,18 +34,19 @@ export class Probe {
     return { branch, now: marker(0), warehouse: { query: (sql) => this.answer(sql), describe: () => 'unknown' } };
   }
 
+  /** One batch of a microbatch model, which ends where the clock's own batch starts. */
+  batchContext(size: BatchSize): RenderContext {
+    const batch = { start: batchStart(marker(0), size, -1), end: batchStart(marker(0), size) };
+    return { ...this.context('incremental'), batch };
+  }
+
   boundOfLiteral({ type, value }: Literal): Bound | undefined {
     const instant = parseInstant(value.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'));
     if (instant === undefined)
       return type === 'number' || type === 'string' ? this.boundOfNumber(Number(value)) : undefined;
     const index = Math.round((instant - marker(0)) / CENTURY);
     const bound = this.marked[index];
-    if (!bound) return undefined;
-    const bucket = bucketStartingAt(instant);
-    const step = bucket === undefined ? 1 : bucket === 'hour' ? HOUR : DAY;
-    const distance = Math.floor(marker(index) / step) * step - instant;
-    const lookback = bound.lookback === undefined ? undefined : bound.lookback + distance;
-    return { ...bound, lookback, bucket: coarser(bucket, distance === 0 ? bound.bucket : undefined) };
+    return bound && relativeTo(bound, marker(index), instant);
   }
 
   private boundOfNumber(value: number): Bound | undefined {
@@ -81,6 +84,16 @@ export class Probe {
       rows: [cells.map(({ value }) => value)],
     };
   }
+}
+
+/** The bound that an instant stands for, if Jinja computed it from `origin`, the value of another bound. */
+export function relativeTo(bound: Bound, origin: Instant, instant: Instant): Bound {
+  const starting = bucketStartingAt(instant);
+  // A month that opens a quarter is far likelier meant as a month.
+  const size = starting === 'quarter' ? 'month' : batchSizes.find((unit) => unit === starting);
+  const distance = (size ? batchStart(origin, size) : origin) - instant;
+  const lookback = bound.lookback === undefined ? undefined : bound.lookback + distance;
+  return { ...bound, lookback, bucket: coarser(size, distance === 0 ? bound.bucket : undefined) };
 }
 
 /** Late in a month and in no round hour, so that any truncation shows and a lookback seldom lands on the first. */

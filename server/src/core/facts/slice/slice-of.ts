@@ -1,17 +1,19 @@
 import type { Compiler } from '../../compile/compiler';
-import type { Branch } from '../../compile/rendering';
+import { type Branch, DEFAULT_CLOCK, type RenderContext } from '../../compile/rendering';
 import type { BuildableNode } from '../../project/nodes';
 import type { Expression, Select } from '../../sql/tree';
 import { conjunctsOf } from '../../sql/walk';
+import { unitLength } from '../../time/duration';
+import { parseInstant } from '../../time/instant';
 import type { ModelFacts, ParsedBranch } from '../model-facts';
 import { type ProjectFacts, projectFacts } from '../project-facts';
-import { type BoundContext, BoundReader } from './bounds';
+import { anchoredAt, type BoundContext, BoundReader } from './bounds';
 import { FilterReader } from './filters';
 import { Flow, type IsCommon } from './flow';
-import { Groups, linksOf } from './groups';
+import { Groups } from './groups';
 import { deletesIn } from './hook-deletes';
 import { partialOperators } from './partial-operators';
-import { Probe } from './probe';
+import { Probe, relativeTo } from './probe';
 import { SideSql } from './side-sql';
 import type { Slice, SliceFilter } from './slice';
 import { Terms } from './terms';
@@ -37,36 +39,47 @@ function readSlice(facts: ProjectFacts, model: ModelFacts): Slice | undefined {
     boundOfLiteral: (literal) => probe.boundOfLiteral(literal),
   };
   const side: SideSql = new SideSql(context);
-  const readerOf = (branch: Branch, plain: ParsedBranch): FilterReader => {
-    const isComputed = plain.rendered.readsClock || plain.rendered.readsWarehouse;
-    const probed = isComputed ? facts.parse(node, compiler.render(node, probe.context(branch))).parsed : undefined;
-    const terms = new Terms(facts, probed ?? plain);
+  const readerOf = (parsed: ParsedBranch): FilterReader => {
+    const terms = new Terms(facts, parsed);
     return new FilterReader(terms, new BoundReader(terms, context));
   };
-  const reader = readerOf('incremental', model.incremental.parsed);
-  const { terms } = reader;
-  const flow = new Flow(reader, commonTo(readerOf('full', model.full.parsed), terms.parsed));
-  const cuts = flow.cutsOf(terms.parsed.query);
-  const steps = [...flow.selects.values()];
-  const conditions = [...steps.flatMap((step) => step.conditions), ...flow.setConditions.values()];
-  const links = linksOf([...flow.selects.keys()].flatMap((select) => reader.equalities(select)));
+  const renderedIn = (settings: RenderContext): ParsedBranch | undefined =>
+    facts.parse(node, compiler.render(node, settings)).parsed;
+  const probed = (branch: Branch, plain: ParsedBranch): ParsedBranch =>
+    ((plain.rendered.readsClock || plain.rendered.readsWarehouse) && renderedIn(probe.context(branch))) || plain;
+  const full = readerOf(probed('full', model.full.parsed));
+  const flowOf = (parsed: ParsedBranch): Flow => new Flow(readerOf(parsed), commonTo(full, parsed));
+
+  const flow = flowOf(probed('incremental', model.incremental.parsed));
+  const batch = strategy.microbatch && renderedIn(probe.batchContext(strategy.microbatch.batchSize));
+  const inConfig = new SideSql({ ...context, boundOfLiteral: clockInConfig(compiler, model) });
   const predicates = compiler.config(node).winners.get(strategy.predicatesKey)?.valueLocation;
-  const listed = strategy.partitioning?.staticPartitions?.map((partition) => side.boundOf(partition));
+  const listed = strategy.partitioning?.staticPartitions?.map((partition) => inConfig.boundOf(partition));
   return {
-    filters: conditions.flatMap((condition) => condition.filters).toSorted((a, b) => a.span.start - b.span.start),
-    conditions,
-    cuts,
-    commonBounds: steps.flatMap((step) => step.commonBounds),
-    targetWindows: predicates ? strategy.predicates.flatMap((text) => side.windowsIn(text, predicates)) : [],
+    filters: flow.conditions.flatMap((condition) => condition.filters).toSorted((a, b) => a.span.start - b.span.start),
+    conditions: flow.conditions,
+    cuts: flow.cuts,
+    commonBounds: [...flow.selects.values()].flatMap((select) => select.commonBounds),
+    targetWindows: predicates ? strategy.predicates.flatMap((text) => inConfig.windowsIn(text, predicates)) : [],
     listedPartitions: listed?.every((bound) => bound !== undefined) ? listed : undefined,
     hookDeletes: (when, branch) =>
       compiler
         .renderHooks(node, when, probe.context(branch))
-        .flatMap((hook) => deletesIn(hook, compiler.relationOf(node).identifier, facts.dialect, side)),
-    partialOperators: conditions.length > 0 ? partialOperators(flow, links, strategy) : [],
-    terms,
+        .flatMap((hook) => deletesIn(hook, compiler.relationOf(node), facts.dialect, side)),
+    partialOperators: partialOperators(batch ? flowOf(batch) : flow, strategy),
+    terms: flow.reader.terms,
     flow,
-    groupsBy: (keys) => new Groups(keys, links),
+    groupsBy: (keys) => new Groups(keys, flow.links),
+  };
+}
+
+/** Config is rendered once, under the default clock. A date shortly before that, which no one wrote, came from it. */
+function clockInConfig(compiler: Compiler, { node, incremental }: ModelFacts): BoundContext['boundOfLiteral'] {
+  return ({ value }) => {
+    const instant = incremental.rendered.readsClock ? parseInstant(value) : undefined;
+    if (instant === undefined || Math.abs(DEFAULT_CLOCK - instant) > unitLength.year) return undefined;
+    const isWritten = compiler.files.get(node.path)?.includes(value);
+    return isWritten ? undefined : relativeTo(anchoredAt({ kind: 'clock' }), DEFAULT_CLOCK, instant);
   };
 }
 

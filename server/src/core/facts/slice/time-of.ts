@@ -23,6 +23,13 @@ export function timeOf(term: Term): Time {
   return { base, unit: coarser(term.kind === 'bucket' ? term.unit : undefined, unit) };
 }
 
+/** The same for each arm of a union. */
+export function timesOf(term: Term): Time[] {
+  const time = timeOf(term);
+  if (time.base.kind !== 'union') return [time];
+  return time.base.inputs.flatMap(timesOf).map(({ base, unit }) => ({ base, unit: coarser(unit, time.unit) }));
+}
+
 /** Whether it holds a date or a time, by its declared type or else by its name. */
 export function isTemporal(term: Term): boolean {
   if (term.kind === 'bucket' || (term.kind === 'computed' && ownUnit(term))) return true;

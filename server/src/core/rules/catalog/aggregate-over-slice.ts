@@ -1,3 +1,8 @@
+import { isLowerBound } from '../../facts/slice/comparisons';
+import { onlyInserts } from '../../facts/slice/key-terms';
+import type { Slice } from '../../facts/slice/slice';
+import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term } from '../../facts/slice/terms';
+import { directWatermarks, hasAntiJoin, rereadsRows } from '../../facts/slice/watermarks';
 import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
 import { firstOfEachMistake } from '../partial-operators';
 import type { Finding, Rule } from '../rule';
@@ -12,7 +17,7 @@ export const aggregateOverSlice: Rule = {
       a day that is grouped on, and a group, such as a customer, that has nothing to do with time.
 
       Left alone are periods read again from their start with \`>=\`, groups read whole once they are touched,
-      totals added to the stored value, and the maximum of the watermark's own column.`,
+      totals of new rows added to the stored value, and the maximum of the watermark's own column.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -41,13 +46,13 @@ export const aggregateOverSlice: Rule = {
       Truncate the bound to the period that is grouped on, or read every row of each touched group.`,
   },
   *check(context): Iterable<Finding> {
+    if (context.slice) yield* countedTwice(context.slice);
     for (const aggregate of firstOfEachMistake(context.slice, 'aggregate')) {
       const { filter, keys } = aggregate;
       const period = filter.kind === 'watermark' ? periodOf(filter, keys) : undefined;
-      const effect =
-        context.model.strategy.write === 'append'
-          ? 'is stored as several partial rows'
-          : 'loses its earlier rows from the result';
+      const effect = onlyInserts(context.model.strategy)
+        ? 'is stored as several partial rows'
+        : 'loses its earlier rows from the result';
       const remedy = period ? `Read whole ${period}s, with \`>=\`.` : 'Read every row of each touched group.';
       yield {
         at: aggregate,
@@ -58,3 +63,30 @@ export const aggregateOverSlice: Rule = {
     }
   },
 };
+
+/** Adding to the stored total is right only if no row is read twice. */
+function* countedTwice(slice: Slice): Iterable<Finding> {
+  const { flow, terms } = slice;
+  const overlap = directWatermarks(slice).find((watermark) => isLowerBound(watermark) && rereadsRows(watermark));
+  if (!overlap || hasAntiJoin(slice)) return;
+  const addsToStored = (term: Term): boolean =>
+    term.kind === 'computed' &&
+    term.expression?.kind === 'binary' &&
+    term.expression.operator === '+' &&
+    columnsOfTerms([term]).some(({ isStored }) => isStored);
+  const total = ingredientsOfTerms([...flow.returned].filter(addsToStored)).find((term): term is OperatorTerm => {
+    const select =
+      term.kind === 'operator' &&
+      term.expression.kind === 'aggregate' &&
+      /^(sum|count)$/.test(term.expression.name) &&
+      terms.parsed.scopes.selectOf(term.expression);
+    const cuts = select ? (flow.selects.get(select)?.rows ?? []) : [];
+    return term.kind === 'operator' && cuts.some((cut) => slice.groupsBy(term.keys).dividedBy(cut) === overlap);
+  });
+  if (!total) return;
+  yield {
+    at: terms.parsed.locate(total.expression.span),
+    message: `\`${total.expression.name}\` is added to the stored value, and the filter reads some rows again, so they are counted twice. Use a strict \`>\` on a load time, or recompute each touched group.`,
+    related: [{ location: overlap.location, message: 'This filter reads rows again.' }],
+  };
+}

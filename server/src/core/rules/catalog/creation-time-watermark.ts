@@ -1,4 +1,5 @@
 import { isLowerBound } from '../../facts/slice/comparisons';
+import { onlyInserts } from '../../facts/slice/key-terms';
 import type { InputColumn, Slice, Watermark } from '../../facts/slice/slice';
 import { columnsOfTerms } from '../../facts/slice/terms';
 import { isTemporal } from '../../facts/slice/time-of';
@@ -47,7 +48,7 @@ export const creationTimeWatermark: Rule = {
   },
   *check(context): Iterable<Finding> {
     const { slice, facts, model } = context;
-    if (!slice || model.strategy.write === 'append' || model.strategy.name === 'microbatch') return;
+    if (!slice || onlyInserts(model.strategy) || model.strategy.name === 'microbatch') return;
     for (const { filters } of slice.conditions) {
       const [watermark] = filters;
       if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark) || !filters.every(isWatermark)) continue;

@@ -1,3 +1,4 @@
+import { onlyInserts } from '../../facts/slice/key-terms';
 import { configPlace, isChosenByJinja } from '../config-place';
 import { removeConfig, setConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
@@ -45,13 +46,16 @@ export const mergeColumnsIgnored: Rule = {
   },
   *check(context): Iterable<Finding> {
     const { write, name, key, updateColumns, excludeColumns, refusals, unknownKeys } = context.model.strategy;
-    if (write === 'merge' || write === 'custom' || refusals.length > 0) return;
+    if ((write === 'merge' && !onlyInserts(context.model.strategy)) || write === 'custom' || refusals.length > 0)
+      return;
     if (unknownKeys.includes('incremental_strategy') || isChosenByJinja(context, 'incremental_strategy')) return;
     // With both lists set, merge-columns-conflict says all there is to say.
     if (updateColumns.length > 0 === excludeColumns.length > 0) return;
     const list = updateColumns.length > 0 ? 'merge_update_columns' : 'merge_exclude_columns';
     if (context.config.winners.get(list)?.level === 'project') return;
-    const effect = write === 'append' ? 'no stored row is ever updated' : 'every column of a stored row is replaced';
+    const effect = onlyInserts(context.model.strategy)
+      ? 'no stored row is ever updated'
+      : 'every column of a stored row is replaced';
     const cause = name === 'merge' ? 'A merge without a `unique_key`' : `\`${name}\``;
     const canMerge = key !== undefined && context.facts.profile.strategies.includes('merge');
     yield {

@@ -9,8 +9,13 @@ import {
   skipsAhead,
   toleratedDelay,
 } from '../../facts/slice/watermarks';
+import type { Microbatch } from '../../plan/strategy';
 import type { Stated } from '../../project/declarations';
-import { type Duration, formatDuration } from '../../time/duration';
+import { counted } from '../../text/wording';
+import { type Duration, formatDuration, unitLength } from '../../time/duration';
+import { configPlace } from '../config-place';
+import { setConfig } from '../fixes/config-edits';
+import { fixOf } from '../fixes/fix';
 import { DEFAULT_LOOKBACK, lookbackFixOf } from '../fixes/lookback';
 import type { Finding, Rule, RuleContext } from '../rule';
 
@@ -57,6 +62,7 @@ export const missingLookback: Rule = {
   },
   *check(context): Iterable<Finding> {
     const { slice, model } = context;
+    if (model.strategy.microbatch) yield* shortBatchLookback(context, model.strategy.microbatch);
     if (!slice || model.strategy.name === 'microbatch') return;
     for (const condition of slice.conditions) {
       const short = shortWatermarks(context, slice, condition);
@@ -73,6 +79,26 @@ export const missingLookback: Rule = {
     }
   },
 };
+
+function* shortBatchLookback(context: RuleContext, { lookback, batchSize }: Microbatch): Iterable<Finding> {
+  const { compiler, facts, node, model } = context;
+  const [maxDelay] = compiler
+    .dependencies(node)
+    .flatMap(({ node: input }) => {
+      const eventTime = compiler.declared(input).eventTime?.value.toLowerCase();
+      return (eventTime && facts.role(input, eventTime)?.kind !== 'load-time' && facts.traits(input).maxDelay) || [];
+    })
+    .toSorted((a, b) => b.value - a.value);
+  const needed = Math.ceil((maxDelay?.value ?? 0) / unitLength[batchSize]);
+  if (!maxDelay || lookback >= needed || model.strategy.unknownKeys.includes('lookback')) return;
+  yield {
+    at: configPlace(context, 'lookback', 'value'),
+    message: `Rows can arrive ${formatDuration(maxDelay.value)} late, but a run redoes only ${counted(lookback, `earlier ${batchSize}`)}, so the latest of them are never loaded. Set \`lookback\` to at least ${needed}.`,
+    related: [{ location: maxDelay.location, message: 'How late a row can be.' }],
+    // One more batch covers the wait until the next run.
+    fixes: () => [fixOf(`Set lookback to ${needed + 1}`, 'safe', setConfig(context, { lookback: needed + 1 }))],
+  };
+}
 
 /** The condition's watermarks, if a late row fails them all and has no other way in. */
 function shortWatermarks(context: RuleContext, slice: Slice, { filters }: Condition): Watermark[] {

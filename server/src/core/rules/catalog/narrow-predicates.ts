@@ -1,15 +1,19 @@
 import { coarser, nestsIn } from '../../facts/slice/buckets';
 import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
+import { changesOverTime } from '../../facts/slice/hidden-changes';
 import type { Bound, Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
 import { armsOf, columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
 import { directWatermarks, hasAntiJoin, rereadsRows, rolesOf, updateTimeOf } from '../../facts/slice/watermarks';
-import { unitLength } from '../../time/duration';
+import { parseExpression } from '../../sql/parse';
+import { columnsIn } from '../../sql/walk';
+import { DAY, unitLength } from '../../time/duration';
+import { configPlace } from '../config-place';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
 import { widenPredicate } from '../fixes/lookback';
-import type { Finding, Rule, RuleContext } from '../rule';
+import type { Finding, Fix, Rule, RuleContext } from '../rule';
 import { readsEverything } from '../unfiltered';
 
 export const narrowPredicates: Rule = {
@@ -23,6 +27,7 @@ export const narrowPredicates: Rule = {
       when one counts from the clock and the other from the data, and when the predicate is on an update time,
       whose stored value is always the old one.
 
+      It is a hint when only an outage of over three days would do harm.
       The same bound on the same unchanging column is left alone, as is a bound taken from the incoming rows.`,
     bad: {
       adapter: 'postgres',
@@ -63,6 +68,20 @@ export const narrowPredicates: Rule = {
     const { slice, model } = context;
     const { usesKey, write, predicatesApplyTo, predicatesKey } = model.strategy;
     if (!usesKey || write === 'custom' || predicatesApplyTo !== 'target' || !slice || hasAntiJoin(slice)) return;
+    const removal = (): Fix | undefined =>
+      fixOf(
+        `Remove ${predicatesKey}`,
+        model.strategy.predicates.length === 1 ? 'safe' : 'unsafe',
+        removeConfig(context, predicatesKey),
+      );
+    const flag = changingColumnOf(context, slice);
+    if (flag) {
+      yield {
+        at: configPlace(context, predicatesKey, 'value'),
+        message: `A stored row whose \`${flag}\` fails the predicate cannot be matched, so when it comes again it is inserted as a duplicate. Use a column that never changes.`,
+        fixes: () => [removal()],
+      };
+    }
     for (const window of slice.targetWindows) {
       const stored = slice.terms.output(window.column);
       const { kind } = window.bound.anchor;
@@ -73,22 +92,35 @@ export const narrowPredicates: Rule = {
       const widened = filter?.bound.anchor.kind === kind && gap.isOnlyWider ? filter.bound.lookback : undefined;
       yield {
         at: { location: window.location },
+        level: gap.isOnlyWider && filter && needsLongPause(filter, window) ? 'hint' : undefined,
         message: `Only stored rows with \`${window.column}\` from ${describeBound(window.bound)} can be matched, but ${reason}. Such a row is inserted as a duplicate. Bound both sides alike, on a column that never changes.`,
         related: filter && [{ location: filter.location, message: 'The filter on the incoming rows.' }],
         fixes: () => [
           filter && widened !== undefined
             ? fixOf('Widen the predicate to match the filter', 'safe', widenPredicate(context, window, filter, widened))
             : undefined,
-          fixOf(
-            `Remove ${predicatesKey}`,
-            model.strategy.predicates.length === 1 ? 'safe' : 'unsafe',
-            removeConfig(context, predicatesKey),
-          ),
+          removal(),
         ],
       };
     }
   },
 };
+
+/** A status or the like of an input that is edited, on which a predicate tests the stored row alone. */
+function changingColumnOf({ facts, model }: RuleContext, { terms }: Slice): string | undefined {
+  const { predicates, aliases } = model.strategy;
+  const names = predicates.flatMap((predicate) => {
+    const { expression } = parseExpression(predicate, facts.dialect);
+    const columns = expression ? columnsIn(expression) : [];
+    return columns.some(({ parts }) => parts[0]?.name === aliases.source?.toLowerCase())
+      ? []
+      : columns.map(({ name }) => name);
+  });
+  return names.filter(changesOverTime).find((name) => {
+    const stored = terms.output(name);
+    return stored && columnsOfTerms([stored]).some(({ node }) => node && updateTimeOf(facts, node));
+  });
+}
 
 interface Gap {
   /** Completes "…, but". */
@@ -149,6 +181,11 @@ function fitsIn(filter: Watermark, window: TargetWindow): boolean | undefined {
   return (
     spare > 0 || (spare === 0 && (window.operator === '>=' || filter.operator === '>' || rounding > 0 || !outer.bucket))
   );
+}
+
+/** A predicate from the clock with this much to spare fails only after an outage longer than a long weekend. */
+function needsLongPause({ bound: inner }: Watermark, { bound: outer }: TargetWindow): boolean {
+  return inner.anchor.kind !== outer.anchor.kind && (outer.lookback ?? 0) - (inner.lookback ?? 0) > 3 * DAY;
 }
 
 function isMoving({ anchor }: Bound): boolean {

@@ -1,7 +1,9 @@
 import { isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
+import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Condition, Slice, Watermark } from '../../facts/slice/slice';
 import { followsArrival, hasAntiJoin, isWatermark, rereadsRows } from '../../facts/slice/watermarks';
+import { partsOf } from '../../sql/walk';
 import { configPlace } from '../config-place';
 import { fixOf } from '../fixes/fix';
 import { inSource } from '../fixes/sql-edits';
@@ -49,8 +51,8 @@ export const overlapWithoutKey: Rule = {
   },
   *check(context): Iterable<Finding> {
     const { slice, model, config } = context;
-    const { write, refusals, unknownKeys } = model.strategy;
-    if (write !== 'append' || refusals.length > 0 || unknownKeys.length > 0 || !slice) return;
+    const { refusals, unknownKeys } = model.strategy;
+    if (!onlyInserts(model.strategy) || refusals.length > 0 || unknownKeys.length > 0 || !slice) return;
     // These ClickHouse engines drop the copies themselves.
     if (
       /Replacing|Collapsing/.test(String(config.values.get('engine'))) ||
@@ -80,12 +82,23 @@ export const overlapWithoutKey: Rule = {
 
 /** A filter that lets loaded rows through, if every other one on their way does too. */
 function overlapOf(slice: Slice): Watermark | undefined {
-  const conditions = slice.cuts.filter((cut) => !cut.isOptional).map((cut) => cut.condition);
+  const conditions = slice.cuts
+    .filter((cut) => !cut.isOptional && !ignoresTarget(cut.condition))
+    .map((cut) => cut.condition);
   const tested =
     conditions.length > 0
       ? conditions.map(overlapIn)
       : movingBounds(slice).filter((bound) => !isUpperBound(bound) && rereadsRows(bound) && !stampsEachRun(slice));
   return tested.includes(undefined) ? undefined : tested[0];
+}
+
+/** A test of the row against constants lets the same rows through on every run. */
+function ignoresTarget({ filters }: Condition): boolean {
+  return filters.every(
+    (filter) =>
+      filter.kind === 'other' &&
+      partsOf(filter.expression).every(({ kind }) => /^(column|literal|binary|inList|isNull|unary)$/.test(kind)),
+  );
 }
 
 function overlapIn({ filters }: Condition): Watermark | undefined {

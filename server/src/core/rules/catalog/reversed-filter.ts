@@ -1,5 +1,6 @@
 import { isLowerBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
+import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
 import { isWatermark, skipsAhead } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
@@ -112,7 +113,7 @@ function isEscaped({ model }: RuleContext, slice: Slice, watermark: Watermark): 
 
 function turnRound({ model }: RuleContext, { terms }: Slice, { operatorSpan, row }: Watermark): Fix | undefined {
   if (!operatorSpan) return undefined;
-  const operator = (row.span.start < operatorSpan.start ? '>' : '<') + (model.strategy.write === 'append' ? '' : '=');
+  const operator = (row.span.start < operatorSpan.start ? '>' : '<') + (onlyInserts(model.strategy) ? '' : '=');
   return fixOf(`Change to ${operator}`, 'safe', inSource(terms.parsed, [{ span: operatorSpan, text: operator }]));
 }
 

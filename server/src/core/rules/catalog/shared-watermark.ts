@@ -1,6 +1,6 @@
 import type { Slice } from '../../facts/slice/slice';
-import { columnsOfTerms, type Term } from '../../facts/slice/terms';
-import { timeOf } from '../../facts/slice/time-of';
+import { columnsOfTerms } from '../../facts/slice/terms';
+import { timesOf } from '../../facts/slice/time-of';
 import { directWatermarks, inputsOf, isHighWatermark, rolesOf } from '../../facts/slice/watermarks';
 import { listed } from '../../text/wording';
 import type { Finding, Rule } from '../rule';
@@ -85,14 +85,9 @@ export const sharedWatermark: Rule = {
 /** The inputs from which a stored column is copied, through unions here and in upstream models. */
 function feedsOf({ terms }: Slice, column: string): string[] {
   const stored = terms.output(column);
-  const feeds = (stored ? leavesOf(stored) : []).flatMap((leaf) => {
-    const [input, another] = inputsOf({ columns: columnsOfTerms([leaf]).filter(({ isStored }) => !isStored) });
+  const feeds = (stored ? timesOf(stored) : []).flatMap(({ base }) => {
+    const [input, another] = inputsOf({ columns: columnsOfTerms([base]).filter(({ isStored }) => !isStored) });
     return input && !another ? [input.label] : [];
   });
   return [...new Set(feeds)];
-}
-
-function leavesOf(term: Term): Term[] {
-  const { base } = timeOf(term);
-  return base.kind === 'union' ? base.inputs.flatMap(leavesOf) : [base];
 }

@@ -18,12 +18,19 @@ export function boundType(terms: Terms, { bound: { anchor }, term }: Watermark):
 /** Wraps the bound in the rendered SQL. A bare string needs a type first. */
 export function wrapBound(
   parsed: ParsedBranch,
-  { boundExpression }: Comparison,
+  { boundExpression, row }: Comparison,
   type: TimeType,
   wrapper: Wrapper,
 ): TextEdit[] | undefined {
-  const typed = boundExpression?.kind === 'literal' ? compose(casting(parsed.scopes.dialect, type), wrapper) : wrapper;
-  return boundExpression && around(boundExpression.span, typed);
+  if (!boundExpression) return undefined;
+  // A macro that writes the whole comparison may hold the guard too, and text after its call would fall outside that.
+  const between = {
+    start: Math.min(row.span.end, boundExpression.span.end),
+    end: Math.max(row.span.start, boundExpression.span.start),
+  };
+  if (parsed.locate(between).macro) return undefined;
+  const typed = boundExpression.kind === 'literal' ? compose(casting(parsed.scopes.dialect, type), wrapper) : wrapper;
+  return around(boundExpression.span, typed);
 }
 
 /** Turns `>` into `>=`, whichever way round it is written. */

@@ -67,7 +67,8 @@ function addEntries(context: ConfigContext, entries: Entries): FileEdit[] | unde
   const { compiler, config, node } = context;
   const text = compiler.files.get(node.path) ?? '';
   const call = config.calls.findLast((candidate) => candidate.isDirect);
-  if (call) return [addToCall(text, call, entries)];
+  const added = call && addToCall(text, call, entries);
+  if (added) return [added];
   const sibling = config.settings.find(
     (setting) => setting.syntax === 'yaml' && isOwn(setting) && setting.key !== 'meta',
   );
@@ -78,14 +79,10 @@ function addEntries(context: ConfigContext, entries: Entries): FileEdit[] | unde
 }
 
 /** Follows the style of the last argument: keyword or dictionary entry, on one line or on many. */
-function addToCall(text: string, call: ConfigCall, entries: Entries): FileEdit {
+function addToCall(text: string, call: ConfigCall, entries: Entries): FileEdit | undefined {
   const { path, span } = call.location;
   const last = call.settings.findLast((setting) => setting.syntax !== 'indirect');
-  if (!last) {
-    const args = entries.map(([key, value]) => `${key}=${pythonLiteral(value)}`).join(', ');
-    const open = text.indexOf('(', span.start) + 1;
-    return insertion(path, open, text.slice(open, span.end - 1).trim() ? `${args}, ` : args);
-  }
+  if (!last) return undefined;
   const key = last.keyLocation.span;
   const value = last.valueLocation.span;
   const sign = /^ ?[=:] ?/.exec(text.slice(key.end, value.start))?.[0] ?? '=';
@@ -115,7 +112,7 @@ function removeEntry(text: string, setting: ConfigSetting): FileEdit {
   const following = /^\s*,\s*(?=[^\s)}])/.exec(text.slice(end))?.[0];
   if (following) return { path, span: { start: key.start, end: end + following.length }, text: '' };
   const before = text.slice(0, key.start).trimEnd();
-  if (before.endsWith(',')) return { path, span: { start: before.length - 1, end }, text: '' };
+  if (before.endsWith(',')) return { path, span: { start: before.slice(0, -1).trimEnd().length, end }, text: '' };
   const trailingComma = /^\s*,/.exec(text.slice(end))?.[0] ?? '';
   return { path, span: { start: key.start, end: end + trailingComma.length }, text: '' };
 }

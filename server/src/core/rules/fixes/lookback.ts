@@ -1,5 +1,6 @@
 import type { Compiler } from '../../compile/compiler';
 import { isLowerBound } from '../../facts/slice/comparisons';
+import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
 import { isTemporal } from '../../facts/slice/time-of';
 import { hasAntiJoin, isHighWatermark } from '../../facts/slice/watermarks';
@@ -37,7 +38,7 @@ export function lookbackFixOf(
   const [first] = watermarks;
   if (!slice || !first) return undefined;
   const sqlEdits = watermarks.map((watermark) => watermarkEdits(slice, watermark, wanted));
-  const needsKey = model.strategy.write === 'append' && !hasAntiJoin(slice);
+  const needsKey = onlyInserts(model.strategy) && !hasAntiJoin(slice);
   const predicateEdits = slice.targetWindows
     .filter((window) => isLowerBound(window) && window.bound.anchor.kind === first.bound.anchor.kind)
     .filter(({ bound }) => bound.lookback !== undefined && bound.lookback <= wanted)

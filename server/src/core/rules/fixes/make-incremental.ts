@@ -1,6 +1,7 @@
 import type { Compiler } from '../../compile/compiler';
 import type { ParsedBranch } from '../../facts/model-facts';
 import { nestsIn } from '../../facts/slice/buckets';
+import { hiddenChanges } from '../../facts/slice/hidden-changes';
 import { columnsOfTerms, ingredientsOfTerms, type Term, Terms } from '../../facts/slice/terms';
 import { isDate, isTemporal, timeOf } from '../../facts/slice/time-of';
 import { updateTimeOf } from '../../facts/slice/watermarks';
@@ -35,7 +36,7 @@ export function makeIncremental(compiler: Compiler, node: ModelNode): Fix | unde
   const terms = new Terms(context.facts, parsed);
   const upsert = upsertConfig(context);
   const column = upsert && !revisesOldRows(terms) ? watermarkColumn(context, terms) : undefined;
-  if (!column) return undefined;
+  if (!column || hiddenChanges(terms, [], columnsOfTerms([column.term])).length > 0) return undefined;
   const config = setConfig(context, { materialized: 'incremental', ...upsert });
   const filter = inSource(parsed, filterEdits(parsed, column.name, boundSql(context, column)));
   const fix = fixOf('Make this model incremental', 'unsafe', config, filter);

@@ -1,5 +1,6 @@
 import type { ParsedBranch } from '../../facts/model-facts';
 import type { FileEdit, TextEdit } from '../../text/edits';
+import type { Origin } from '../../text/source-map';
 import type { Span } from '../../text/span';
 
 /** Puts text on both sides of a span. */
@@ -25,11 +26,17 @@ export function leavesAlone(branch: ParsedBranch | undefined, edits: readonly Fi
   return edits?.every(({ span }) => branch?.rendered.map.toGenerated(span).length === 0) ?? false;
 }
 
-/** A tag such as `{% endif %}` may stand at the offset: the insertion stays beside the SQL, on its side of the tag. */
-function insertionPoint(parsed: ParsedBranch, offset: number): ReturnType<ParsedBranch['locate']> {
-  const next = parsed.locate({ start: offset, end: offset + 1 });
-  const opensText = /\s/.test(parsed.rendered.sql[offset - 1] ?? ' ') && next.literal;
-  if (!opensText) return parsed.locate({ start: offset, end: offset });
-  const { path, span } = next.location;
-  return { location: { path, span: { start: span.start, end: span.start } }, literal: true };
+/**
+ * A tag such as `{% endif %}` may stand at the offset, and the insertion stays on the side of the SQL that it touches.
+ * It can go beside the call of a macro, but not into the middle of what the macro wrote.
+ */
+function insertionPoint(parsed: ParsedBranch, offset: number): Origin {
+  const { sql } = parsed.rendered;
+  const characterAt = (start: number): Origin | undefined =>
+    sql[start] === undefined ? undefined : parsed.locate({ start, end: start + 1 });
+  const [before, after] = [characterAt(offset - 1), characterAt(offset)];
+  const opensText = /\s/.test(sql[offset - 1] ?? ' ');
+  const point = (opensText ? after?.location.span.start : before?.location.span.end) ?? 0;
+  const isInsideCall = before?.location.span.start === after?.location.span.start;
+  return { location: { path: parsed.node.path, span: { start: point, end: point } }, literal: !isInsideCall };
 }

@@ -1,5 +1,6 @@
 import { coarser } from '../../facts/slice/buckets';
 import { isLowerBound } from '../../facts/slice/comparisons';
+import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
 import { columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { isDate, timeOf } from '../../facts/slice/time-of';
@@ -17,7 +18,7 @@ import { around, inSource, leavesAlone } from './sql-edits';
 export function wholeGroupFixes(context: RuleContext, filter: SliceFilter, keys: readonly Term[]): (Fix | undefined)[] {
   const { slice, model } = context;
   if (!slice || filter.kind !== 'watermark' || !isLowerBound(filter)) return [];
-  if (model.strategy.write === 'append' || hasAntiJoin(slice)) return [];
+  if (onlyInserts(model.strategy) || model.strategy.microbatch || hasAntiJoin(slice)) return [];
   return [alignCut(context, slice, filter, keys) ?? rereadTouched(context, slice, filter, keys)];
 }
 
