@@ -1,12 +1,14 @@
 import type { CheckReport, ModelStatus } from '../../protocol/diagnostics';
 import type { Compiler } from '../compile/compiler';
+import { projectFacts } from '../facts/project-facts';
 import type { ModelNode, ProjectNode } from '../project/nodes';
 import { contextOf } from './context';
+import { withLineEndings } from './fixes/fix';
 import { nearestName } from './nearest-name';
 import { notices } from './notices';
 import { rules } from './registry';
 import { type Reported, Reporter } from './reported';
-import type { Rule } from './rule';
+import type { Fix, Rule } from './rule';
 import { isSuppressedInFile } from './suppression';
 
 export interface ModelCheck {
@@ -30,6 +32,7 @@ export function checkProject(compiler: Compiler, nodes: readonly ProjectNode[] =
 /** Finds nothing in a disabled model, a package's model, or any other kind of node. */
 export function checkModel(compiler: Compiler, node: ProjectNode, active: readonly Rule[] = rules): ModelCheck {
   if (!isOwnModel(compiler, node)) return { problems: [] };
+  projectFacts(compiler).trim();
   const context = contextOf(compiler, node);
   const isIncremental = context.config.materialized === 'incremental';
   const reporter = new Reporter(compiler, node.label);
@@ -37,7 +40,11 @@ export function checkModel(compiler: Compiler, node: ProjectNode, active: readon
   for (const rule of active) {
     if (!(isIncremental || rule.checksEveryModel) || !isWanted(compiler, node, rule)) continue;
     try {
-      for (const finding of rule.check(context)) reporter.report(rule, finding);
+      let index = 0;
+      for (const finding of rule.check(context)) {
+        reporter.report(rule, finding, finding.fixes && lazyFixes(compiler, node, rule, index));
+        index++;
+      }
     } catch (error) {
       failure = `The rule ${rule.name} could not run: ${error instanceof Error ? error.message : String(error)}`;
       reporter.report(notices['rule-failed'], {
@@ -75,6 +82,14 @@ export function projectProblems(compiler: Compiler, nodes: readonly ProjectNode[
 
 export function reportOf({ problems, models }: ProjectCheck): CheckReport {
   return { diagnostics: problems.map((problem) => problem.diagnostic), models: [...models] };
+}
+
+/** Runs the rule again when asked, so that a report of thousands of findings keeps no model's tree alive. */
+function lazyFixes(compiler: Compiler, node: ModelNode, rule: Rule, index: number): () => Fix[] {
+  return () => {
+    const finding = [...rule.check(contextOf(compiler, node))][index];
+    return (finding?.fixes?.() ?? []).flatMap((fix) => (fix ? [withLineEndings(fix, compiler.files)] : []));
+  };
 }
 
 function isOwnModel(compiler: Compiler, node: ProjectNode): node is ModelNode {

@@ -3,7 +3,6 @@ import type { SourceLink } from '../../protocol/positions';
 import type { Compiler } from '../compile/compiler';
 import { LineIndex } from '../text/line-index';
 import type { Location } from '../text/span';
-import { withLineEndings } from './fixes/fix';
 import type { Finding, Fix } from './rule';
 import { isSuppressed } from './suppression';
 
@@ -16,6 +15,8 @@ export interface Reported {
   fixes(): Fix[];
 }
 
+const noFixes = (): Fix[] => [];
+
 /** Applies the project's levels and suppression comments to findings, and gives them line numbers. */
 export class Reporter {
   readonly problems: Reported[] = [];
@@ -27,7 +28,11 @@ export class Reporter {
     private readonly model: string | null,
   ) {}
 
-  report(rule: { readonly name: string; readonly level: Severity }, finding: Finding): void {
+  report(
+    rule: { readonly name: string; readonly level: Severity },
+    finding: Finding,
+    fixes: () => Fix[] = noFixes,
+  ): void {
     const { compiler } = this;
     const { location, macro } = finding.at;
     const severity = compiler.settings.rules.get(rule.name)?.value ?? finding.level ?? rule.level;
@@ -52,7 +57,7 @@ export class Reporter {
         message: finding.message,
         related: related.map((note) => ({ ...this.link(note.location), message: note.message })),
       },
-      fixes: () => (finding.fixes?.() ?? []).flatMap((fix) => (fix ? [withLineEndings(fix, compiler.files)] : [])),
+      fixes,
     });
   }
 

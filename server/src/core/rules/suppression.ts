@@ -6,8 +6,7 @@ import type { Reported } from './reported';
 import type { Fix } from './rule';
 
 /** `highwater: ignore a-rule, another-rule any reason`, in a comment of SQL, Jinja, YAML or Python. */
-const directive =
-  /(?:--|#|\/\*|\/\/)-?[ \t]*highwater:[ \t]*(ignore-file|ignore)(?![\w-])((?:[ \t,]+[a-z]+(?:-[a-z]+)+)*)/g;
+const directive = /(?:--|#|\/\*|\/\/)-?[ \t]*highwater:[ \t]*(ignore-file|ignore)(?![\w-])((?:[ \t,]+[a-z][\w-]*)*)/g;
 
 /** Whether a comment above the location, or one that speaks for its whole file, silences the rule. */
 export function isSuppressed(compiler: Compiler, rule: string, location: Location): boolean {

@@ -30,6 +30,10 @@ export function timesOf(term: Term): Time[] {
   return time.base.inputs.flatMap(timesOf).map(({ base, unit }) => ({ base, unit: coarser(unit, time.unit) }));
 }
 
+export function isNamedAsTime(name: string): boolean {
+  return timeName.test(name);
+}
+
 /** Whether it holds a date or a time, by its declared type or else by its name. */
 export function isTemporal(term: Term): boolean {
   if (term.kind === 'bucket' || (term.kind === 'computed' && ownUnit(term))) return true;
@@ -37,7 +41,7 @@ export function isTemporal(term: Term): boolean {
     const type = declaredType(term);
     const definition = type ? undefined : definitionOf(term);
     return (
-      /date|time/i.test(type ?? '') || timeName.test(term.name) || (definition !== undefined && isTemporal(definition))
+      /date|time/i.test(type ?? '') || isNamedAsTime(term.name) || (definition !== undefined && isTemporal(definition))
     );
   }
   if (term.kind === 'union') return term.inputs.some(isTemporal);

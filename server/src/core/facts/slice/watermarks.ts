@@ -6,6 +6,7 @@ import { roleByName } from '../roles';
 import { nestsIn } from './buckets';
 import { isLowerBound } from './comparisons';
 import type { InputColumn, Slice, SliceFilter, TargetAnchor, Watermark } from './slice';
+import { isNamedAsTime } from './time-of';
 
 /** A watermark in the strict sense: rows from the newest stored value on. */
 export type HighWatermark = Watermark & { readonly bound: { readonly anchor: TargetAnchor } };
@@ -95,5 +96,9 @@ export function directWatermarks({ cuts }: Slice): Watermark[] {
 /** The column that says when a row of this table last changed. A table declared append-only has none. */
 export function updateTimeOf(facts: ProjectFacts, node: ProjectNode): string | undefined {
   if (facts.traits(node).appendOnly?.value) return undefined;
-  return facts.columns(node).names.find((name) => facts.role(node, name)?.kind === 'update-time');
+  // Asking for a role parses the models upstream, so only likely names are asked about.
+  return facts
+    .columns(node)
+    .names.filter(isNamedAsTime)
+    .find((name) => facts.role(node, name)?.kind === 'update-time');
 }

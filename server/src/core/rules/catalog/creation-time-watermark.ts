@@ -76,8 +76,7 @@ function missedEdits(
   trace: (columns: readonly InputColumn[]) => readonly InputColumn[],
 ): { input: ProjectNode; updateTime: string } | undefined {
   const [input, another] = inputsOf({ columns: trace(watermark.columns) });
-  const updateTime = input && !another && updateTimeOf(context.facts, input);
-  if (!input || !updateTime) return undefined;
+  if (!input || another) return undefined;
   const editable = (columns: readonly InputColumn[]): InputColumn[] =>
     trace(columns).filter((column) => column.node?.id === input.id && !isFixedAtCreation(context, column));
   const watched = filters
@@ -89,6 +88,8 @@ function missedEdits(
     watched.some((column) => /^(load|update)-time$/.test(roleOf(context.facts, column) ?? ''))
   )
     return undefined;
+  const updateTime = updateTimeOf(context.facts, input);
+  if (!updateTime) return undefined;
   const tested = [...flow.selects.values()].flatMap((select) => select.commonTests.map((test) => terms.of(test)));
   const read = editable(columnsOfTerms([...flow.returned, ...tested]));
   return read.some(({ name }) => !/(^|_)id$/.test(name)) ? { input, updateTime } : undefined;

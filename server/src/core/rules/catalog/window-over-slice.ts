@@ -1,6 +1,8 @@
+import { keyTermsOf } from '../../facts/slice/key-terms';
+import type { PartialOperator } from '../../facts/slice/slice';
 import { wholeGroupFixes } from '../fixes/whole-groups';
 import { firstOfEachMistake } from '../partial-operators';
-import type { Finding, Rule } from '../rule';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 export const windowOverSlice: Rule = {
   name: 'window-over-slice',
@@ -54,8 +56,17 @@ export const windowOverSlice: Rule = {
         at: window,
         message: `\`${window.name}\` sees only the rows that pass the incremental filter, ${effect}. Read every row of each touched partition, or filter after the window.`,
         related: [{ location: window.filter.location, message: 'This filter cuts through the partitions.' }],
-        fixes: () => wholeGroupFixes(context, window.filter, window.keys),
+        // Where the row that is kept has another key, reading more does not remove the one that was kept before.
+        fixes: () =>
+          window.isDeduplication && !fixesKey(context, window)
+            ? []
+            : wholeGroupFixes(context, window.filter, window.keys),
       };
     }
   },
 };
+
+function fixesKey({ slice, model }: RuleContext, { keys }: PartialOperator): boolean {
+  const key = slice && keyTermsOf(slice.terms, model.strategy);
+  return key?.every((term) => slice?.groupsBy(keys).fixes(term)) ?? false;
+}
