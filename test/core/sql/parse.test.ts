@@ -3,7 +3,7 @@ import { type Dialect, dialects } from '../../../server/src/core/sql/dialect';
 import { MAX_NESTING, MAX_SQL_LENGTH } from '../../../server/src/core/sql/limits';
 import { parseExpression, parseSql } from '../../../server/src/core/sql/parse';
 import { parseRaw } from '../../../server/src/core/sql/parse-raw';
-import { rawTranspile } from '../../../server/src/core/sql/polyglot';
+import { rawParse } from '../../../server/src/core/sql/polyglot';
 import type { SqlNode } from '../../../server/src/core/sql/tree';
 import { childrenOf, columnsIn, conjunctsOf, descendantsOf, tablesIn } from '../../../server/src/core/sql/walk';
 import { textAt } from '../../../server/src/core/text/span';
@@ -183,6 +183,7 @@ describe('bad input', () => {
     'select a, from t',
     'select count(*) filter (where a), extract(day from b) from t join u on a and b where c is distinct from d and e',
     'select a as where from t',
+    'select a from t union all by name (select 1 where b)',
     'select sum(a) over (order by b rows between 1 preceding and current row) from t where c order by a',
   ])('%s is not', (sql) => {
     expect(parseSql(sql, 'duckdb').error).toBeUndefined();
@@ -210,8 +211,7 @@ describe('bad input', () => {
   });
 
   it('works again after the module has trapped', () => {
-    const unguarded = { complexityGuard: { maxParserDepth: null, maxParenthesisDepth: null, maxAstDepth: null } };
-    const trapped = rawTranspile(`select ${'('.repeat(50_000)}1${')'.repeat(50_000)}`, 'duckdb', 'duckdb', unguarded);
+    const trapped = rawParse(`select a${'::int'.repeat(30_000)}`, 'duckdb');
     expect(trapped).toEqual({ ok: false, message: 'The SQL parser crashed on this text.' });
     expect(selectOf('select after_the_trap').items).toHaveLength(1);
   });

@@ -51,6 +51,12 @@ describe('where x comes from', () => {
   });
 });
 
+it('gives up on columns that double forty times', () => {
+  const ctes = Array.from({ length: 40 }, (_, index) => `c${index + 1} as (select *, * from c${index})`);
+  const scopes = scopesOf(`with c0 as (select a from t), ${ctes.join(', ')} select * from c40`);
+  expect(scopes.columnsOf(scopes.root).complete).toBe(false);
+});
+
 it('leaves the columns open after a star over an unknown table', () => {
   const scopes = scopesOf('select a, other.* from t, other');
   expect(scopes.columnsOf(scopes.root)).toEqual({ names: ['a'], complete: false });

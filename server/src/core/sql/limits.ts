@@ -9,3 +9,6 @@ export const PARSE_CACHE_LENGTH = 1_000_000;
 
 /** How many reserved aliases and calls of unknown syntax one query may have. Each costs a further parse. */
 export const MAX_REPAIRS = 20;
+
+/** A query with more columns has unknown ones: each `select *, *` in a chain of CTEs doubles them. */
+export const MAX_COLUMNS = 20_000;

@@ -25,6 +25,9 @@ const specialForms = words(`array bernoulli cast character char columns convert 
 /** Only polyglot's own parsers for particular functions accept these among the arguments. */
 const argumentKeywords = words('as for from having ignore limit on order respect returning separator using');
 
+/** Trino writes `double '1.5'` as others write `date '2025-01-01'`. */
+const literalTypes = words('bigint boolean double int int256 integer real uint256 varbinary varchar');
+
 const setOperator = /^(union|intersect|except|minus)$/;
 
 /** Words that polyglot refuses as an alias, though warehouses take them. They are masked once it has stopped at one. */
@@ -36,9 +39,8 @@ export const overReservedWords = words(
 export function mend(range: TokenRange, dialect: Dialect): string[] {
   const pieces = range.tokens.map((token) => token.source);
   for (let position = 0; position < range.length; position++) {
-    for (const [offset, text] of mendsAt(range.slice(position), range.keyword(position - 1), dialect)) {
-      pieces[position + offset] = text;
-    }
+    const respelled = respell(range.slice(position), range.keyword(position - 1), dialect);
+    if (respelled.length > 0) pieces.splice(position, respelled.length, ...respelled);
     if (!isMaskable(range, position)) continue;
     pieces[position] = MASK + pieces[position];
     // Snowflake takes a bare query as the only argument.
@@ -72,57 +74,35 @@ function encloseBranches(range: TokenRange, pieces: string[]): void {
   }
 }
 
-/** New texts for tokens at the start of `rest`, by their position in it. */
-function mendsAt(rest: TokenRange, previous: string, dialect: Dialect): (readonly [number, string])[] {
+/** New texts for the first tokens of `rest`. */
+function respell(rest: TokenRange, previous: string, dialect: Dialect): string[] {
   const [token, next] = [rest.at(0), rest.at(1)];
-  if (token?.kind === 'binary' && /^0x/i.test(token.source)) return [[0, `x'${token.text}'`]];
+  if (!token) return [];
+  if (token.kind === 'binary' && /^0x/i.test(token.source)) return [`x'${token.text}'`];
+  const isType = previous === '::' || previous === 'as';
+  if (next?.kind === 'string' && !isType && literalTypes.has(token.keyword)) {
+    return [`cast(${next.source} as`, ` ${token.source})`];
+  }
   // polyglot takes `f(payload -> 'a')` for a lambda, and `(payload) -> 'a'` too.
-  const isPath =
-    next?.keyword === '->' &&
-    (/^(postgresql|redshift)$/.test(dialect) || (dialect === 'duckdb' && rest.at(2)?.kind === 'string'));
-  if (isPath && rest.identifier(0) && (previous === '(' || previous === ',')) return [[0, `((${token?.source}))`]];
-  switch (token?.keyword) {
-    case 'bigint':
-    case 'boolean':
-    case 'double':
-    case 'int':
-    case 'int256':
-    case 'integer':
-    case 'real':
-    case 'uint256':
-    case 'varbinary':
-    case 'varchar':
-      return next?.kind === 'string' && previous !== '::' && previous !== 'as'
-        ? [
-            [0, `cast(${next.source} as`],
-            [1, ` ${token.source})`],
-          ]
-        : [];
+  if (next?.keyword === '->' && rest.identifier(0) && (previous === '(' || previous === ',')) {
+    const isPath =
+      dialect === 'duckdb' ? rest.at(2)?.kind === 'string' : dialect === 'postgresql' || dialect === 'redshift';
+    if (isPath) return [`((${token.source}))`];
+  }
+  switch (token.keyword) {
     case 'omit':
       // Trino's OMIT QUOTES becomes a last argument.
-      return next?.keyword === 'quotes'
-        ? [
-            [0, `, 'omit quotes'`],
-            [1, ''],
-          ]
-        : [];
+      return next?.keyword === 'quotes' ? [`, 'omit quotes'`, ''] : [];
     case '!':
-      return dialect === 'spark' || dialect === 'databricks' ? [[0, ' not ']] : [];
+      return dialect === 'spark' || dialect === 'databricks' ? [' not '] : [];
     case '/':
-      return dialect === 'duckdb' && next?.keyword === '/'
-        ? [
-            [0, ' div '],
-            [1, ''],
-          ]
-        : [];
+      return dialect === 'duckdb' && next?.keyword === '/' ? [' div ', ''] : [];
     case 'geometry':
     case 'geography':
       // polyglot cannot read the `point` of `geometry(point, 4326)`.
-      return (previous === '::' || previous === 'as') && next?.keyword === '('
-        ? Array.from({ length: next.reach + 1 }, (_, index) => [index + 1, ''] as const)
-        : [];
+      return isType && next?.keyword === '(' ? [token.source, ...Array<string>(next.reach + 1).fill('')] : [];
     case ':':
-      return previous === ']' && (dialect === 'snowflake' || dialect === 'databricks') ? [[0, '.']] : [];
+      return previous === ']' && (dialect === 'snowflake' || dialect === 'databricks') ? ['.'] : [];
     default:
       return [];
   }

@@ -5,7 +5,7 @@
  * panic, a stack overflow) stays corrupt. So we call the module's JSON exports directly, and replace the instance
  * after a trap. The calling convention is wasm-bindgen's, which is why the version is pinned.
  */
-import type { ast, DataType, TranspileOptions } from '@polyglot-sql/sdk';
+import type { ast, DataType } from '@polyglot-sql/sdk';
 import type { Dialect } from './dialect';
 
 export type RawDataType = DataType;
@@ -27,7 +27,7 @@ export interface RawToken {
   readonly span: { readonly start: number; readonly end: number };
 }
 
-type Entry = 'tokenize' | 'parse' | 'parse_data_type' | 'generate' | 'transpile_with_options';
+type Entry = 'tokenize' | 'parse' | 'parse_data_type' | 'generate';
 
 type Exports = Record<Entry, (result: number, ...strings: number[]) => void> & {
   readonly memory: WebAssembly.Memory;
@@ -77,16 +77,6 @@ export function rawParseDataType(sql: string, dialect: Dialect): RawResult<DataT
 /** One text for each statement. */
 export function rawGenerate(statements: readonly RawExpression[], dialect: Dialect): RawResult<string[]> {
   return request('generate', [JSON.stringify(statements), dialect], (reply) => reply.sql);
-}
-
-/** One text for each statement. */
-export function rawTranspile(
-  sql: string,
-  from: Dialect,
-  to: Dialect,
-  options: TranspileOptions = {},
-): RawResult<string[]> {
-  return request('transpile_with_options', [sql, from, to, JSON.stringify(options)], (reply) => reply.sql);
 }
 
 function request<Value>(entry: Entry, strings: readonly string[], read: (reply: Reply) => Value): RawResult<Value> {

@@ -9,7 +9,6 @@ export class QueryStructure {
   readonly tables: TableSource[] = [];
   private readonly parents = new Map<SqlNode, SqlNode>();
   private readonly ctes = new Map<Source, Cte>();
-  private readonly readers = new Map<Query, Source[]>();
 
   constructor(readonly root: Query) {
     const nodes: SqlNode[] = [root];
@@ -19,7 +18,7 @@ export class QueryStructure {
         nodes.push(child);
       }
       if (node.kind === 'select') this.selects.push(node);
-      if (node.kind === 'derived') this.readers.set(node.query, [node]);
+
       if (node.kind === 'table') this.bind(node);
     }
   }
@@ -44,21 +43,10 @@ export class QueryStructure {
     return source.kind === 'derived' ? source.query : this.ctes.get(source)?.query;
   }
 
-  /** The sources whose `queryOf` is this query. */
-  readersOf(query: Query): readonly Source[] {
-    return this.readers.get(query) ?? [];
-  }
-
   private bind(table: TableSource): void {
     const cte = table.parts.length === 1 ? this.visibleCte(table) : undefined;
-    if (!cte) {
-      this.tables.push(table);
-      return;
-    }
-    this.ctes.set(table, cte);
-    const readers = this.readers.get(cte.query) ?? [];
-    readers.push(table);
-    this.readers.set(cte.query, readers);
+    if (cte) this.ctes.set(table, cte);
+    else this.tables.push(table);
   }
 
   /** A CTE sees those before it, and itself only from a later branch of a union, which is how recursion is written. */

@@ -27,7 +27,7 @@ export function fingerprint(scopes: Scopes, value: Value): string {
 }
 
 /** What sets an expression apart from others with the same operands. */
-export function shapeOf(expression: Expression): string {
+function shapeOf(expression: Expression): string {
   switch (expression.kind) {
     case 'column':
       return `column ${expression.parts.map((part) => part.name).join('.')}`;

@@ -1,6 +1,7 @@
 import { encloses } from '../text/span';
 import { DeepCache } from './deep-cache';
 import type { Dialect } from './dialect';
+import { MAX_COLUMNS } from './limits';
 import { nameOfSource, QueryStructure } from './query-structure';
 import type {
   Column,
@@ -299,5 +300,6 @@ function isBefore(source: Source, column: Column, select: Select): boolean {
 function concatenate(lists: readonly ColumnList[]): ColumnList {
   const [only] = lists;
   if (only && lists.length === 1) return only;
+  if (lists.reduce((count, list) => count + list.names.length, 0) > MAX_COLUMNS) return unknownColumns;
   return { names: lists.flatMap((list) => list.names), complete: lists.every((list) => list.complete) };
 }

@@ -37,6 +37,7 @@ describe('warns', () => {
       `select * from (select *, ${latest('order_id, status')} as rn from $order_versions) where rn = 1`,
       'status',
     ],
+    ['user_id', "select user_id, date(event_at) as day from $events where kind = 'click' group by 1, 2", 'date('],
     ['order_id', 'select distinct on (order_id, status) * from $order_versions', 'status', 'postgres'],
     ['order_id', `with r as (select *, ${latest('order_id')} as rn from raw.log) select order_id from r`, 'no filter'],
     [

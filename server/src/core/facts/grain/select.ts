@@ -73,7 +73,7 @@ function uniquenessOf(
     const varying = extra.filter((key) => !assumed.determines(key) && !mayDescribe(branch.scopes, seeds, key));
     const isEvident =
       (rows.kind === 'repeats' && rows.isEvident && varying.length > 0) ||
-      (isUnfiltered(branch.scopes, select) && differsInTime(branch.scopes, seeds, extra));
+      differsInTime(branch.scopes, select, seeds, extra);
     const names = quoteNames(extra.map((key) => branch.textAt(key.span)));
     const reason =
       reduction.cause === 'group'
@@ -124,11 +124,11 @@ function isUnfiltered(scopes: Scopes, { sources, where }: Select): boolean {
 }
 
 /** A key that is only a period cannot determine anything else, nor can a lasting entity determine a period. */
-function differsInTime(scopes: Scopes, key: readonly Value[], extra: readonly Value[]): boolean {
+function differsInTime(scopes: Scopes, select: Select, key: readonly Value[], extra: readonly Value[]): boolean {
   const hasTime = (value: Value): boolean => [...ingredientsOf(scopes, value)].some(isTime);
   const ends = key.flatMap((value) => trace(scopes, value));
   if (ends.length === 0) return false;
-  if (ends.every(isTime)) return !extra.every(hasTime);
+  if (ends.every(isTime)) return isUnfiltered(scopes, select) && !extra.every(hasTime);
   return ends.every(isLastingEntity) && extra.some((value) => trace(scopes, value).every(isPeriod));
 }
 

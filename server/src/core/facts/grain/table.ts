@@ -70,6 +70,8 @@ function againstTestedKey(
   // A partition column is often put in a key only so that a merge can skip partitions.
   const partitions = node.kind === 'model' ? settingOf(facts.compiler, node).config.list('partition_by') : [];
   if (key.value.every((name) => columns.includes(name) || partitions.includes(name))) return undecided;
+  // So are constants, such as the name of a feed, in the long keys of models that are later unioned.
+  const isPadded = node.kind === 'model' && key.value.length > 2;
   const entity = only.replace(/_?(id|key|number|no|code)$/, '');
   const namesOwnRow =
     /(^|_)(uuid|guid|sk|pk|hash|unique|surrogate)(_|$)/.test(only) ||
@@ -81,8 +83,7 @@ function againstTestedKey(
     cause: 'tested-key',
     reason: `\`${node.label}\` has one row for each ${quoteNames(key.value)}`,
     location: key.location,
-    isEvident:
-      node.kind === 'model' && key.value.length > 2 ? false : isPartOfKey || (!another && key.value.length === 1),
+    isEvident: !isPadded && (isPartOfKey || (!another && key.value.length === 1)),
   };
 }
 

@@ -23,16 +23,14 @@ const softClauses = new Map<string, keyof RawFields>([
   ['settings', 'settings'],
 ]);
 
+/** Without `isSelect`, finds only the ORDER BY and LIMIT that end a set operation. */
 export function clausesOf(fields: RawFields, range: TokenRange, isSelect: boolean): Clauses {
   const starts = range.findAll((keyword, position) => {
     const previous = range.keyword(position - 1);
     const soft = softClauses.get(keyword);
     if (soft) return Boolean(fields[soft]) && !/^(as|with|select|by|where|and|on|=)$/.test(previous);
-    if (range.keyword(position + 1) === 'by')
-      return isSelect
-        ? keyword !== 'partition' && /^[a-z]+$/.test(keyword) && keyword !== 'all'
-        : keyword === 'order' && Boolean(fields.order_by);
-    if (!isSelect) return false;
+    if (!isSelect) return keyword === 'order' && Boolean(fields.order_by);
+    if (range.keyword(position + 1) === 'by') return /^(group|order|sort|cluster|distribute|connect)$/.test(keyword);
     if (keyword === 'from') return previous !== 'distinct';
     return keyword === 'select' || keyword === 'where' || keyword === 'having';
   });
