@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { type Editor, openEditor } from './harness/editor';
 
-const patiently = { timeout: 120_000 };
+const patiently = { timeout: 60_000 };
 let editor: Editor;
 
 beforeAll(async () => {
@@ -21,10 +21,10 @@ test('a mistake gets a squiggle as it is typed, and loses it when undone', async
   await editor.goTo(2, 11);
   await page.keyboard.insertText("merge_update_columns=['status'], merge_exclude_columns=['amount'], ");
   await expect.poll(() => squiggles('error'), patiently).toBe(1);
-  await page.keyboard.press('F8');
+  await page.keyboard.press('Alt+F8');
   await expect.poll(() => page.locator('.marker-widget').innerText(), patiently).toContain('merge-columns-conflict');
   await page.keyboard.press('Escape');
-  await page.keyboard.press('Control+z');
+  await editor.runCommand('File: Revert File');
   await expect.poll(() => squiggles('error'), patiently).toBe(0);
 });
 

@@ -1,4 +1,4 @@
-import { type MergeChange, type MergeLine, mergeLines, tableBefore } from '../../core/explain/merge-lines';
+import { type MergeChange, type MergeLine, mergeLines, mergeTablesOf } from '../../core/explain/merge-lines';
 import { counted } from '../../core/text/wording';
 import type { Outcome } from '../../protocol/explanation';
 import type { Preview } from '../../protocol/preview';
@@ -53,7 +53,7 @@ function runLines(report: Report, run: RunReport, index: number): string[] {
   ].map((note) => `  ${note}`);
   if (!run.table) return notes;
 
-  const tables = { before: tableBefore(report, index), incoming: run.incoming, after: run.table };
+  const tables = mergeTablesOf(report, index);
   const all = mergeLines(tables, report.key);
   const shown = (all.length > MAX_ROWS ? all.filter(({ change }) => change !== 'untouched') : all).slice(0, MAX_ROWS);
   const { columns } = run.table;
@@ -65,7 +65,10 @@ function runLines(report: Report, run: RunReport, index: number): string[] {
       return line.after ? after : line.before ? before : cellIn(tables.incoming, line.incoming, column);
     });
   const rows = shown.map((line) => [changeLabels[line.change], ...cellsOf(line)]);
-  const rest = shown.length < all.length ? [paint.dim(`  … ${counted(run.table.rowCount, 'row')} in the table`)] : [];
+  const rest =
+    shown.length < Math.max(all.length, run.table.rowCount)
+      ? [paint.dim(`  … ${counted(run.table.rowCount, 'row')} in the table`)]
+      : [];
   return [...notes, ...textTable(['', ...columns.map(shownCell)], rows), ...rest];
 }
 

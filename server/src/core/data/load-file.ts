@@ -21,7 +21,12 @@ interface FileColumn {
   readonly isStated: boolean;
   readonly values: readonly string[];
   /** The spellings that all its values fit: the narrowest for each convention. */
-  readonly fits: readonly Spelling[];
+  readonly fits: readonly Fit[];
+}
+
+interface Fit extends Spelling {
+  /** The column, ready for a cast. */
+  readonly sql: string;
 }
 
 /** What exports write for NULL. They count only in a column that is not text. */
@@ -60,7 +65,7 @@ export function loadDataFile(engine: Engine, file: DataFile, table: string, opti
     const { name } = column;
     const spelling = chooseSpelling(file, column, columns);
     const type = column.type ?? spelling?.type ?? 'VARCHAR';
-    if (spelling) return { name, type, sql: `CAST(${spelling.read(presentValue(name))} AS ${type})` };
+    if (spelling) return { name, type, sql: `CAST(${spelling.sql} AS ${type})` };
     if (column.isStated || type === 'VARCHAR') return { name, type, sql: `CAST(${quoteName(name)} AS ${type})` };
     refuseUnreadable(engine, file, text, { name, type });
     return { name, type, sql: castText(presentValue(name), type) };
@@ -84,23 +89,26 @@ function fittingSpellings(
   name: string,
   values: readonly string[],
   candidates: readonly Spelling[],
-): Spelling[] {
-  const fits: Spelling[] = [];
+): Fit[] {
+  const fits: Fit[] = [];
   for (const spelling of candidates) {
     if (fits.some(({ convention }) => convention === undefined || convention === spelling.convention)) continue;
     const pattern = new RegExp(`^(?:${spelling.pattern})$`);
     if (!values.every((value) => pattern.test(value))) continue;
-    const isRead = `regexp_full_match(cell, ${quoteText(spelling.pattern)}) AND TRY(CAST(${spelling.read('cell')} AS ${spelling.type})) IS NOT NULL`;
-    const cells = `SELECT ${presentValue(name)} AS cell FROM ${text.sql}`;
-    const [all] = engine.query(`SELECT bool_and(${isRead}) FROM (${cells}) WHERE cell IS NOT NULL`).rows[0] ?? [];
-    if (all === null) break;
-    if (all === 'true') fits.push(spelling);
+    const readsAll = (cell: string): boolean => {
+      const isRead = `regexp_full_match(cell, ${quoteText(spelling.pattern)}) AND TRY(CAST(${spelling.read('cell')} AS ${spelling.type})) IS NOT NULL`;
+      const sql = `SELECT bool_and(${isRead}) FROM (SELECT ${cell} AS cell FROM ${text.sql}) WHERE cell IS NOT NULL`;
+      return engine.query(sql).rows[0]?.[0] === 'true';
+    };
+    // Trimming is most of the cost, and most files need none.
+    const cell = [quoteName(name), presentValue(name)].find(readsAll);
+    if (cell) fits.push({ ...spelling, sql: spelling.read(cell) });
   }
   return fits;
 }
 
 /** A column that reads two ways follows any column of the file that reads only one. */
-function chooseSpelling(file: DataFile, column: FileColumn, columns: readonly FileColumn[]): Spelling | undefined {
+function chooseSpelling(file: DataFile, column: FileColumn, columns: readonly FileColumn[]): Fit | undefined {
   const { name, values, fits } = column;
   if (fits.length < 2) return fits[0];
   const shown = new Set(columns.flatMap((other) => (other.fits.length === 1 ? [other.fits[0]?.convention] : [])));

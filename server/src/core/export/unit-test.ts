@@ -1,7 +1,7 @@
 import { Document, visit } from 'yaml';
 import type { ProjectFile } from '../../protocol/preview';
 import type { Report, ReportTable, Undecided } from '../../protocol/report';
-import type { Table } from '../../protocol/table';
+import type { Cell, Table } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
 import { tableBefore } from '../explain/merge-lines';
 import { projectFacts } from '../facts/project-facts';
@@ -40,13 +40,15 @@ export function unitTest(
   );
   if (sampled) return cannot(`A table of ${sampled.rowCount} rows is too large for a unit test.`);
 
+  // dbt compares exactly, and a warehouse's last digits are not DuckDB's.
+  const floats = run.incoming.columns.filter((_, column) => /^(DOUBLE|FLOAT)$/.test(run.incoming?.types[column] ?? ''));
   const name = `${node.name}_run_${index + 1}`;
   const test = {
     name,
     model: node.name,
     overrides: { macros: { is_incremental: isIncremental }, vars },
     given: tables.map(({ input, table }) => ({ input, rows: table ? records(table, []) : [] })),
-    expect: { rows: records(run.incoming, report.ignoredColumns) },
+    expect: { rows: records(run.incoming, [...report.ignoredColumns, ...floats]) },
   };
   // dbt reads YAML 1.1, in which an unquoted `no` or `2025-01-06` is not text.
   const document = new Document({ unit_tests: [test] }, { version: '1.1', aliasDuplicateObjects: false });
@@ -80,18 +82,17 @@ function obstacleTo(compiler: Compiler, node: BuildableNode, isIncremental: bool
   return isIncremental && readsClock ? "The filter reads the clock, which dbt's unit tests cannot set." : undefined;
 }
 
-function records({ columns, rows }: Table, omitted: readonly string[]): Map<string, string | null>[] {
-  return rows.map(
-    (row) =>
-      new Map(
-        columns.flatMap((column, index) =>
-          omitted.includes(column) ? [] : [[column, unrendered(row[index] ?? null)] as const],
-        ),
+function records({ columns, rows }: Table, omitted: readonly string[]): Record<string, Cell>[] {
+  return rows.map((row) =>
+    Object.fromEntries(
+      columns.flatMap((column, index) =>
+        omitted.includes(column) ? [] : [[column, unrendered(row[index] ?? null)] as const],
       ),
+    ),
   );
 }
 
 /** dbt renders the strings of a properties file as Jinja. */
-function unrendered(cell: string | null): string | null {
+function unrendered(cell: Cell): Cell {
   return cell?.replace(/\{(?=[{%#])/g, "{{ '{' }}") ?? null;
 }

@@ -33,7 +33,9 @@ export function inlayHintsIn(compiler: Compiler, path: string): InlayHint[] {
 
 function inheritedConfig(compiler: Compiler, model: ModelNode): InlayHint[] {
   const { winners, calls } = compiler.config(model);
-  const offset = calls.find(({ location }) => location.path === model.path)?.location.span.end ?? 0;
+  const callEnd = calls.find(({ location }) => location.path === model.path)?.location.span.end ?? 0;
+  const closingBraces = /^\s*-?\}\}/.exec(compiler.files.get(model.path)?.slice(callEnd) ?? '');
+  const offset = callEnd + (closingBraces?.[0].length ?? 0);
   const hints = decisiveKeys.flatMap((key) => {
     const setting = winners.get(key);
     if (!setting || setting.level === 'inline') return [];

@@ -3,9 +3,12 @@ import { modelIn } from '../../core/ide/model-at';
 import { checkModel } from '../../core/rules/check';
 import { makeIncremental } from '../../core/rules/fixes/make-incremental';
 import { suppressionFix } from '../../core/rules/suppression';
+import type { Severity } from '../../protocol/diagnostics';
 import { MAKE_INCREMENTAL_KIND } from '../../protocol/editor';
 import type { ProjectFile } from './projects';
 import { lspDiagnostic, lspEdit } from './to-lsp';
+
+const gravity: readonly Severity[] = ['error', 'warning', 'hint'];
 
 export function codeActions(file: ProjectFile, range: Range): CodeAction[] {
   return [...quickFixes(file, range), ...refactorings(file)];
@@ -22,11 +25,11 @@ function quickFixes({ project, problems, path }: ProjectFile, range: Range): Cod
       ({ location }) => location.path === path && location.span.start <= asked.end && asked.start <= location.span.end,
     );
 
-  const offers = [
-    ...reported.flatMap((problem) => problem.fixes().map((fix, index) => ({ problem, fix, isPreferred: index === 0 }))),
-    ...reported.map((problem) => ({ problem, fix: suppressionFix(compiler, problem), isPreferred: false })),
-  ];
-  return offers.flatMap(({ problem, fix, isPreferred }) => {
+  reported.sort((a, b) => gravity.indexOf(a.diagnostic.severity) - gravity.indexOf(b.diagnostic.severity));
+  const fixes = reported.flatMap((problem) => problem.fixes().map((fix) => ({ problem, fix })));
+  const offers = [...fixes, ...reported.map((problem) => ({ problem, fix: suppressionFix(compiler, problem) }))];
+  return offers.flatMap(({ problem, fix }) => {
+    const isPreferred = fix === fixes[0]?.fix;
     const diagnostics = [lspDiagnostic(project, problem.diagnostic)];
     return fix
       ? [
