@@ -1,3 +1,4 @@
+import type { Scenario } from '../../server/src/core/scenario/scenario';
 import type { ScenarioResult } from '../../server/src/protocol/report';
 import type { Table } from '../../server/src/protocol/table';
 
@@ -7,6 +8,13 @@ export interface Recording {
   rebuilt: Table | null;
   /** By test name, when tests were asked for. */
   tests?: Record<string, { status: string; failures: number | null; message: string | null }>;
+}
+
+/** A case with all that it takes to replay it. */
+export interface RecordedCase {
+  files: Record<string, string>;
+  scenario: Scenario;
+  recording: Recording;
 }
 
 /** The part of a result that we and dbt must agree on: which runs fail, and every table up to the order of its rows. */

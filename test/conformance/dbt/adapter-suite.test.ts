@@ -135,9 +135,9 @@ describe.each(['duckdb', 'postgres'])('dbt-tests-adapter on %s', (adapter) => {
   });
 
   test('microbatch', async () => {
-    const input = fixture('microbatch', '_input_model_sql');
+    // DuckDB itself refuses the fixture's one-digit offsets, and dbt-duckdb's microbatch refuses its key.
+    const input = fixture('microbatch', '_input_model_sql').replaceAll(":00-0'", adapter === 'duckdb' ? ":00'" : '$&');
     const model = fixture('microbatch', '_microbatch_model_sql');
-    // dbt-duckdb's own run of the suite also drops the key, which its microbatch refuses.
     const files = {
       'models/input_model.sql': input,
       'models/actual.sql': adapter === 'duckdb' ? model.replace("unique_key='id',", '') : model,

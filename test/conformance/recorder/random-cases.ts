@@ -124,6 +124,7 @@ function incrementalConfig(dice: Dice, flavour: Flavour) {
     merge_exclude_columns: dice.chance(15) ? dice.pick(['AMOUNT'], ['region', 'changed_at']) : undefined,
     ...(flavour === 'duckdb' && strategy === 'merge' && dice.chance(40) ? duckdbMergeOptions(dice) : {}),
     ...(isSpark ? { partition_by: partitionsOf(dice, flavour) } : {}),
+    ...(flavour === 'parquet' && dice.chance(25) ? { file_format: dice.pick('orc', 'Parquet', 'avro') } : {}),
   };
 }
 

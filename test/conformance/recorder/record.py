@@ -47,7 +47,7 @@ def build(cases, run_of):
         ended = {result.node.name: result for result in results}
         for case in group:
             failed = [ended[name] for name in run_of(case)["nodes"] if name in ended and ended[name].status != "success"]
-            errors[case["index"]] = " ".join(str(failed[0].message).split()) if failed else None
+            errors[case["index"]] = " ".join(str(failed[0].message).split())[:300] if failed else None
     return errors
 
 

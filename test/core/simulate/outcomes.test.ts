@@ -50,6 +50,7 @@ describe("a gap of ours is never the user's error", () => {
     [{ sql: 'select * from elsewhere.things' }, 'elsewhere.things'],
     [{ sql: `select * ${from} where id > {{ var('lowest') }}` }, 'lowest'],
     [{ sql: `select * ${from} {% if env_var('STRICT') %} where false {% endif %}` }, 'STRICT'],
+    [{ adapter: 'bigquery', sql: `select _partitiontime ${from}` }, '_partitiontime'],
     [{ config: "unique_key=var('key')" }, 'unique_key'],
     [
       { sql: "select * from {{ ref('odd') }}", files: { 'models/odd.sql': `select * ${from} frobnicate by the id` } },

@@ -62,3 +62,19 @@ test('a merge through a view changes the engine three times: input, stage and me
   expect(execute).toHaveBeenCalledTimes(3);
   execute.mockRestore();
 });
+
+test('a long chain of views, each read twice, stays small', async () => {
+  const parent = (index: number) => (index === 0 ? `{{ ${input} }}` : `{{ ref('v${index - 1}') }}`);
+  const view = (index: number) =>
+    `select id + 1 as id from ${parent(index)} where id in (select id from ${parent(index)})`;
+  const files = Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`models/v${index}.sql`, view(index)]));
+  expect(run(await sessionOf({ files, sql: `select * from ${parent(20)}` }), 0)).toBe('20');
+});
+
+test('a very long chain of views stays shallow', async () => {
+  const parent = (index: number) => (index === 0 ? `{{ ${input} }}` : `{{ ref('v${index - 1}') }}`);
+  const files = Object.fromEntries(
+    Array.from({ length: 300 }, (_, index) => [`models/v${index}.sql`, `select * from ${parent(index)}`]),
+  );
+  expect(run(await sessionOf({ files, sql: `select * from ${parent(300)}` }), 7)).toBe('7');
+});

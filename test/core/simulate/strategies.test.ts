@@ -50,6 +50,19 @@ describe('keys', () => {
     }
   });
 
+  test("Snowflake's session can let one of two matches win", async () => {
+    const setup = merging('snowflake', ", pre_hook='alter session set ERROR_ON_NONDETERMINISTIC_MERGE = false'");
+    expect(await outcome(setup, old, 'id,v | 2,c | 2,d')).toMatch(/^1,a \| 2,[cd]$/);
+  });
+
+  test.each(['redshift', 'sqlserver', 'fabric'])('a keyless merge on %s is taken on trust', async (adapter) => {
+    const report = await play({ adapter, config: "incremental_strategy='merge'" }, [old, fresh]);
+    expect([report.runs[1]?.table?.rowCount, report.assumptions.join()]).toEqual([
+      4,
+      expect.stringContaining('without a key'),
+    ]);
+  });
+
   test('an expression is a key for delete+insert but not for merge', async () => {
     const keyed = (config: string) => ({ adapter: 'postgres', config: config.replace("'id'", "'id % 2'") });
     expect(await outcome(keyed(deleteInsert), old, 'id,v | 3,c')).toBe('2,b | 3,c');

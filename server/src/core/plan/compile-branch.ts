@@ -8,6 +8,7 @@ import { renderCustomStrategy } from './custom-strategy';
 import { orderHooks } from './hook-order';
 import { MAX_LISTED_BATCHES } from './limits';
 import { buildStatement, type ModelPlan, planOf, stageStatement } from './model-plan';
+import { MAX_PARTITION, maxPartitionQuery } from './overwrite';
 import { planWrite } from './plan-write';
 import { planSnapshot, readSnapshot, snapshotRefusal, versionsQuery } from './snapshot';
 import { EVERY_COLUMN } from './step';
@@ -54,6 +55,8 @@ export function compileBranch(
     const error = refusalOn(plan, context.branch);
     if (error) return { ...compiled, error };
     if (index === 0) statements.push(...hooks('pre', context));
+    const maxPartition = sql.includes(MAX_PARTITION) ? maxPartitionQuery(plan) : undefined;
+    if (maxPartition) statements.push(`declare ${MAX_PARTITION} default ${maxPartition}`);
     statements.push(...plan.config.list('sql_header'), ...writeStatements(compiler, node, plan, context, sql, options));
   }
   const unlisted = windows.slice(MAX_LISTED_BATCHES);

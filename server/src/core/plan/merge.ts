@@ -24,7 +24,7 @@ export function planMerge(plan: ModelPlan, sides: Sides): Step[] {
     on,
     clauses: mergeClausesOf(plan, { ...sides, table }, key.length > 0),
     key: /\bor\b/i.test(strategy.predicates.join(' ')) ? [] : key.flatMap((part) => columnNamed(part) ?? []),
-    duplicateMatches: profile.merge.duplicateMatches,
+    duplicateMatches: allowsAnyMatch(plan) ? 'one-wins' : profile.merge.duplicateMatches,
   };
   const step = plainStep(plan, key.length > 0 ? `merge on ${key.join(', ')}` : 'merge without a key', merge);
   if (evolves) {
@@ -37,6 +37,14 @@ export function planMerge(plan: ModelPlan, sides: Sides): Step[] {
   const deletion: Delete = { kind: 'delete', alias, using: sourceAlias, where };
   const sql = `delete ${alias}\nfrom ${plan.writer.target(alias)}\ninner join ${plan.writer.staged(sourceAlias)}\non ${where}`;
   return [step, { kind: 'write', title: 'delete by delete_condition', sql, effects: [deletion] }];
+}
+
+/** A session parameter of Snowflake's, which a header or a pre-hook can turn off. */
+function allowsAnyMatch({ config }: ModelPlan): boolean {
+  const hooks = [...config.list('pre_hook'), ...config.sections('pre_hook').flatMap((hook) => hook.list('sql'))];
+  return [...config.list('sql_header'), ...hooks].some((sql) =>
+    /error_on_nondeterministic_merge\s*=\s*false/i.test(sql),
+  );
 }
 
 function keyMatch({ profile, strategy }: ModelPlan, incoming: string, existing: string): string {

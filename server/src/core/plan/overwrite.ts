@@ -8,6 +8,14 @@ import { columnList, statementOf } from './statements';
 import { copied, type Effect, type Step } from './step';
 import type { Partitioning } from './strategy';
 
+/** A variable that BigQuery's adapter declares ahead of any query that names it. */
+export const MAX_PARTITION = '_dbt_max_partition';
+
+export function maxPartitionQuery({ profile, strategy, table }: ModelPlan): string | undefined {
+  const field = profile.overwrite?.flavour === 'bigquery' ? strategy.partitioning?.fields[0] : undefined;
+  return field && `(select max(${field}) from ${table.sql})`;
+}
+
 export function planTableOverwrite(plan: ModelPlan, sides: Sides): Step[] {
   const { profile, config, table, staged, writer } = plan;
   const isSnowflake = profile.overwrite?.flavour === 'snowflake';

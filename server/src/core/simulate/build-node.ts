@@ -1,9 +1,8 @@
 import type { Branch } from '../compile/rendering';
+import { assumptionsOf } from '../plan/assumptions';
 import { runBatches } from './microbatch';
 import { type Job, ModelRun } from './model-run';
 import { CannotTell, RunFailure } from './outcomes';
-
-const knownMaterializations = ['view', 'ephemeral', 'table', 'snapshot'];
 
 /** Configs that decide what a run does to the rows, so that it cannot be simulated without their values. */
 const decisiveKey =
@@ -27,6 +26,7 @@ export function buildNode(job: Job): void {
   const branch = branchOf(job);
   try {
     checkConfig(job, branch);
+    for (const sentence of assumptionsOf(plan, node.label)) database.assume(sentence);
     database.building(node, () => {
       const { microbatch, refusals } = plan.strategy;
       const isBatched = plan.isIncremental && microbatch && refusals.every(({ failsOn }) => failsOn !== 'parse');
@@ -34,7 +34,8 @@ export function buildNode(job: Job): void {
       const queryBranch = plan.isIncremental ? branch : 'full';
       return new ModelRun(job, { queryBranch, writeBranch: branch, runsPreHooks: true, runsPostHooks: true }).execute();
     });
-    if (branch === 'full') database.tableFormats.set(node.id, tableFormatOf(job));
+    const table = database.catalog.table(node.id);
+    if (table) table.tableFormat = tableFormatOf(job);
   } catch (error) {
     if (error instanceof CannotTell) error.node ??= node;
     throw error;
@@ -54,21 +55,13 @@ function checkConfig(job: Job, branch: Branch): void {
   );
   if (unknown)
     throw new CannotTell(`The value of its \`${unknown}\` is not known.`, winners.get(unknown)?.valueLocation);
-  if (!plan.isIncremental && !knownMaterializations.includes(plan.materialized)) {
-    database.assume(`${node.label} is materialized as ${plan.materialized}, which is taken to rebuild a table.`);
-  }
   if (plan.materialized === 'snapshot' && !['timestamp', 'check', undefined].includes(plan.config.text('strategy'))) {
     throw new CannotTell('Custom snapshot strategies are not simulated.', winners.get('strategy')?.valueLocation);
   }
   if (plan.isPython && plan.profile.pythonModels === 'unsupported') {
     throw new RunFailure(`${plan.profile.title} does not run Python models.`);
   }
-  if (plan.isPython && plan.isIncremental && plan.profile.pythonModels === 'doubtful') {
-    database.assume(
-      `${plan.profile.title} runs incremental Python models, although its source suggests that it cannot.`,
-    );
-  }
-  const format = database.tableFormats.get(node.id);
+  const format = database.catalog.table(node.id)?.tableFormat;
   if (plan.profile.fixesTableFormat && branch === 'incremental' && format && format !== tableFormatOf(job)) {
     throw new RunFailure(`${plan.profile.title} needs a full refresh to change table_format.`);
   }

@@ -26,8 +26,6 @@ export class Database implements Warehouse {
   readonly catalog: Catalog;
   readonly directory = new Directory();
   readonly assumptions = new Set<string>();
-  /** The `table_format` that each model's table was built with. */
-  readonly tableFormats = new Map<string, string>();
 
   /** Why each placeholder that has been rendered stands for an unknown value. */
   readonly unknowns = new Map<string, RenderedUnknown>();
@@ -78,7 +76,7 @@ export class Database implements Warehouse {
       return work();
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
-      const message = error.message.replace(/\bhw_table_\d+\b/g, 'the table');
+      const message = error.message.replace(/\bhw_table_\d+\b/g, 'the table').replace(/^[\w ]+ Error: /, '');
       if (failsInWarehouse(error, this.profile.dialect)) throw new RunFailure(message);
       throw new CannotTell(`DuckDB cannot run its SQL: ${message}`);
     }

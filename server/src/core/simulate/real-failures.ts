@@ -8,12 +8,17 @@ import type { Job } from './model-run';
 const universalFaults =
   /WHERE clause cannot contain (aggregates|window functions)|More than one row returned by a subquery|division by zero/i;
 
+/** Columns that a warehouse adds to every table of some kind, and that ours lack. */
+const pseudoColumns =
+  /^(_partition(time|date)|_table_suffix|_file_name|_metadata|_part|metadata\$\w+|\$\w+|ctid|xm(in|ax))$/i;
+
 /** Words that some warehouse reads as a time, a number or a truth value. */
 const meaningfulWords = /^\s*[+-]?(now|today|tomorrow|yesterday|epoch|inf(inity)?|nan|y(es)?|no?|on|off)\s*$/i;
 
 /** Whether the real warehouse would refuse a statement that DuckDB refused. */
 export function failsInWarehouse(error: EngineError, dialect: Dialect): boolean {
   const { kind, message } = error;
+  if (kind === 'missing-column' && pseudoColumns.test(error.subject ?? '')) return false;
   if (error.isSqlFailure || universalFaults.test(message)) return true;
   if (dialect === 'duckdb') return kind === 'bad-value' || /must appear in the GROUP BY clause/.test(message);
   // Warehouses differ in the dates and numbers that they can read, but none reads a word such as None.

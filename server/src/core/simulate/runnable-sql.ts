@@ -1,4 +1,5 @@
 import type { Rendered } from '../compile/rendering';
+import { MAX_PARTITION, maxPartitionQuery } from '../plan/overwrite';
 import { textAt } from '../text/span';
 import type { Job } from './model-run';
 import { CannotTell, RunFailure } from './outcomes';
@@ -20,8 +21,6 @@ export function runnableSql({ compiler, database, node, plan }: Job, rendered: R
     throw new RunFailure(`dbt cannot infer the dependency on ${hidden.node.label}: its parser never reaches that ref.`);
   }
 
-  // BigQuery's adapter declares this variable ahead of the query.
-  const field = plan.profile.overwrite?.flavour === 'bigquery' ? plan.strategy.partitioning?.fields[0] : undefined;
-  if (field === undefined) return rendered.sql;
-  return rendered.sql.replace(/\b_dbt_max_partition\b/g, () => `(select max(${field}) from ${plan.table.sql})`);
+  const maxPartition = maxPartitionQuery(plan);
+  return maxPartition === undefined ? rendered.sql : rendered.sql.replaceAll(MAX_PARTITION, () => maxPartition);
 }

@@ -13,9 +13,8 @@ export function storedForm(job: Job, result: StoredTable): StoredTable {
   return job.database.catalog.store.create(`SELECT ${values.join(', ')} FROM ${result.name}`);
 }
 
-function contractedColumns({ compiler, database, node, plan }: Job, result: StoredTable): Column[] | undefined {
+function contractedColumns({ compiler, node, plan }: Job, result: StoredTable): Column[] | undefined {
   if (!plan.config.section('contract').isSet('enforced')) return undefined;
-  database.assume(`The rows of ${node.label} meet its contract and constraints, which are not checked.`);
   const columns = [...compiler.declared(node).columns.values()].flatMap(({ name, type }) => {
     const column = findColumn(result.columns, name);
     return column

@@ -49,8 +49,8 @@ export interface MergeRules {
   readonly nullKeysMatch: 'never' | 'by-flag' | 'always';
   /** Where predicates go in the match condition. An OR in a bare one leaks into the key match. */
   readonly predicates: 'each-in-parentheses' | 'bare' | 'grouped-after-key';
-  /** `merge` keeps the statement, with a match condition that is always false. */
-  readonly withoutKey: 'merge' | 'insert' | 'refused';
+  /** `merge` keeps the statement, with a match condition that is always false. `doubtful` may not parse. */
+  readonly withoutKey: 'merge' | 'doubtful' | 'insert' | 'refused';
   /** What happens when several incoming rows match one row of the table. */
   readonly duplicateMatches: 'error' | 'one-wins';
   /** Which set of column handling and extra options applies. */

@@ -9,7 +9,7 @@ export const redshift = defineAdapter({
   dispatchParents: ['postgres'],
   defaultStrategy: { keyed: 'delete+insert', keyless: 'append' },
   rewritesTargetAlias: true,
-  merge: { targetAlias: undefined, nullKeysMatch: 'never' },
+  merge: { targetAlias: undefined, nullKeysMatch: 'never', withoutKey: 'doubtful' },
   deleteInsert: { listKeys: 'in' },
   schema: { foldsNames: true },
   snapshotsByMerge: false,

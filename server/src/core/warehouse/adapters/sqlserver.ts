@@ -13,6 +13,7 @@ export const sqlserver = defineAdapter({
   type: 'sqlserver',
   title: 'SQL Server',
   dialect: 'tsql',
+  merge: { withoutKey: 'doubtful' },
   microbatch: { write: 'window', windowAlias: WINDOW_ALIAS, timeLiteral: "cast('{time}' as datetime2)" },
   configKeys: [
     configKey('as_columnstore', 'boolean', 'Whether the table gets a clustered columnstore index.'),
@@ -26,7 +27,7 @@ export const fabric = defineAdapter({
   type: 'fabric',
   title: 'Fabric',
   dialect: 'fabric',
-  merge: { flavour: 'fabric' },
+  merge: { withoutKey: 'doubtful', flavour: 'fabric' },
   microbatch: { write: 'merge-or-window', windowAlias: WINDOW_ALIAS, timeLiteral: "cast('{time}' as datetime2)" },
   configKeys: [
     configKey('delete_condition', 'string', 'After a merge, matched rows for which this holds are deleted.'),

@@ -1,0 +1,27 @@
+import type { ModelPlan } from './model-plan';
+
+const simulatedMaterializations = ['view', 'ephemeral', 'table', 'snapshot'];
+
+/** What a model's config asks of the warehouse that a simulation leaves out or takes on trust. */
+export function* assumptionsOf(plan: ModelPlan, model: string): Iterable<string> {
+  const { profile, config, strategy, materialized, isIncremental } = plan;
+  if (!isIncremental && !simulatedMaterializations.includes(materialized)) {
+    yield `${model} is materialized as ${materialized}, which is taken to rebuild a table.`;
+  }
+  if (config.section('contract').isSet('enforced')) {
+    yield `The rows of ${model} meet its contract and constraints, which are not checked.`;
+  }
+  if (config.sections('indexes').some((index) => index.isSet('unique'))) {
+    yield `The unique index of ${model} is not simulated. Where the table shows duplicates, a real run would fail.`;
+  }
+  if (/Replacing|Collapsing|Summing|Aggregating/.test(config.text('engine') ?? '')) {
+    yield `The table engine of ${model} may later collapse rows that are shown apart.`;
+  }
+  if (!isIncremental) return;
+  if (plan.isPython && profile.pythonModels === 'doubtful') {
+    yield `${profile.title} runs incremental Python models, although its source suggests that it cannot.`;
+  }
+  if (strategy.write === 'merge' && !strategy.key && profile.merge.withoutKey === 'doubtful') {
+    yield `${profile.title} accepts the merge that dbt writes without a key, although it may not.`;
+  }
+}
