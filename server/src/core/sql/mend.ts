@@ -114,7 +114,8 @@ export function isMaskable(range: TokenRange, position: number): boolean {
   const name = range.keyword(position);
   const previous = range.keyword(position - 1);
   if (!name || keywordsBeforeParenthesis.has(name) || specialForms.has(name)) return false;
-  if (previous === '::' || previous === 'as') return false;
+  if (previous === '::' || previous === 'as' || previous === 'into' || (previous === 'by' && name === 'name'))
+    return false;
   if (name === 'replace' && (previous === ')' || (previous === '*' && isStar(range, position - 1)))) return false;
   const args = range.inside(position + 1);
   if (/^(timestamp|time|datetime)/.test(name) && args.length === 1 && args.at(0)?.kind === 'number') return false;

@@ -1,4 +1,4 @@
-import type { Cte, Query, Select, Source, SqlNode, TableSource } from './tree';
+import type { Cte, Query, Select, Source, SqlNode, TableSource, Window } from './tree';
 import { childrenOf } from './walk';
 
 /** What lies around each node of one statement, and which table names are CTEs. It needs no table's columns. */
@@ -7,6 +7,7 @@ export class QueryStructure {
   readonly selects: Select[] = [];
   /** The names that are not CTEs. */
   readonly tables: TableSource[] = [];
+  readonly windows: Window[] = [];
   private readonly parents = new Map<SqlNode, SqlNode>();
   private readonly ctes = new Map<Source, Cte>();
 
@@ -19,6 +20,7 @@ export class QueryStructure {
       }
       if (node.kind === 'select') this.selects.push(node);
 
+      if (node.kind === 'window') this.windows.push(node);
       if (node.kind === 'table') this.bind(node);
     }
   }

@@ -184,6 +184,7 @@ export class FixedValues {
   }
 
   private ranksIn(condition: Expression): Expression[] {
+    if (!this.branch.scopes.windows.some(isRank)) return [];
     const parts = condition.kind === 'window' ? [condition] : operandsOf(condition);
     return parts.filter((part) => [...ingredientsOf(this.branch.scopes, part)].some(isRank));
   }
