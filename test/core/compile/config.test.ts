@@ -53,12 +53,17 @@ it("lets the root project override a package's own config()", () => {
 it('marks what a quick fix must not edit', () => {
   const { winners, calls, compiler } = configOf({
     'macros/c.sql': '{% macro usual() %}{{ config(a=1) }}{% endmacro %}',
-    'models/m.sql': "{{ usual() }} {{ config({'b': 2}) }} {{ config(c=3) }}",
+    'models/m.sql': "{{ usual() }} {{ config({'b': 2}) }} {{ config(c=3) }} {{ config(**dict(d=4)) }}",
   });
   expect(
     [...winners.values()].map(({ syntax, valueLocation }) => `${syntax} ${shown(compiler, valueLocation)}`),
-  ).toEqual(['indirect models/m.sql: usual()', 'indirect models/m.sql: 2', 'jinja models/m.sql: 3']);
-  expect(calls.map(({ isDirect }) => isDirect)).toEqual([false, false, true]);
+  ).toEqual([
+    'indirect models/m.sql: usual()',
+    'jinja models/m.sql: 2',
+    'jinja models/m.sql: 3',
+    'indirect models/m.sql: config(**dict(d=4))',
+  ]);
+  expect(calls.map(({ isDirect }) => isDirect)).toEqual([false, true, true, false]);
 });
 
 it('ignores a config() that only the incremental branch reaches, and says so', () => {

@@ -59,7 +59,7 @@ it('never reads the real environment or a secret, and reports an unset variable 
     'models/m.sql': "{{ env_var('A') }} {{ env_var('DBT_ENV_SECRET_B') }} {{ env_var('PATH') }} {{ env_var('PATH') }}",
   });
   expect(sqlOf(compiler, 'm')).toBe('set __unknown_dbt_env_secret_b__ __unknown_path__ __unknown_path__');
-  const problems = compiler.unsetVariables([nodeNamed(compiler, 'm')]);
+  const problems = compiler.problemsOf([nodeNamed(compiler, 'm')]);
   expect(problems.map(({ location }) => shown(compiler, location))).toEqual(["models/m.sql: env_var('PATH')"]);
 });
 
@@ -170,4 +170,27 @@ it.each([
 ])("writes dbt's cross-database macros for %s", (adapter, expected) => {
   const text = "{{ dbt.dateadd(interval=-3, datepart='day', from_date_or_timestamp='at') }} {{ hash('id') }}";
   expect(sqlOf(compilerOf({ 'models/m.sql': text }, { adapter }), 'm')).toBe(expected);
+});
+
+it("follows a project's own is_incremental, also when the warehouse knows nothing", () => {
+  const compiler = compilerOf({
+    'macros/m.sql':
+      '{% macro is_incremental() %}{{ return(adapter.get_relation(this.database, this.schema, this.name) is not none) }}{% endmacro %}',
+    'models/m.sql': `${incremental}{{ is_incremental() }}`,
+  });
+  const warehouse: Warehouse = { query: () => ({ kind: 'unknown', reason: '' }), describe: () => 'unknown' };
+  const { sql, guards } = rendered(compiler, 'm', { branch: 'incremental', warehouse });
+  expect([sql, sqlOf(compiler, 'm', { warehouse })]).toEqual(['True', 'False']);
+  expect(guards.map((location) => shown(compiler, location))).toEqual(['models/m.sql: is_incremental()']);
+});
+
+it('knows a source in another database only if the project overrides source()', () => {
+  const files = { ...sources, 'models/m.sql': "{{ source('raw', 'events') }}" };
+  const override =
+    "{% macro source(a, b) %}{{ return(builtins.source(a, b).replace_path(database='prod')) }}{% endmacro %}";
+  const found = [files, { ...files, 'macros/m.sql': override }].map((project) => {
+    const compiler = compilerOf(project);
+    return compiler.nodeAt(['prod', 'raw', 'events'], nodeNamed(compiler, 'm'))?.label;
+  });
+  expect(found).toEqual([undefined, 'raw.events']);
 });

@@ -56,7 +56,7 @@ it('says once that an installed package lacks a macro', () => {
     'models/b.sql': '{{ tools.new() }}',
   });
   expect(sqlOf(compiler, 'a')).toBe('False __unknown_new__');
-  const problems = compiler.unsetVariables(['a', 'b'].map((name) => nodeNamed(compiler, name)));
+  const problems = compiler.problemsOf(['a', 'b'].map((name) => nodeNamed(compiler, name)));
   expect(problems.map(({ location }) => shown(compiler, location))).toEqual(['models/a.sql: tools.new()']);
 });
 
@@ -79,7 +79,7 @@ it('places mistakes in meta.highwater, wherever it is written', () => {
       .map((place) => place.split(': ')[1])
       .sort(),
   ).toEqual(['apend_only', 'soon', 'ties']);
-  expect(compiler.unsetVariables([nodeNamed(compiler, 'm')])[0]!.message).toBe(
+  expect(compiler.problemsOf([nodeNamed(compiler, 'm')])[0]!.message).toBe(
     'In meta.highwater: deletes: Expected true or false.',
   );
 });

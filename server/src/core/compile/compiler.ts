@@ -68,5 +68,5 @@ export interface Compiler {
    * One problem for each unset `var` or `env_var` that these nodes or their inputs' YAML read, at its first use among
    * them, and one for each value in that YAML that cannot be rendered or macro that an installed package lacks.
    */
-  unsetVariables(nodes: readonly BuildableNode[]): readonly Problem[];
+  problemsOf(nodes: readonly BuildableNode[]): readonly Problem[];
 }

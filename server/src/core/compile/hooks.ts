@@ -1,5 +1,4 @@
-import { type ParsedTemplate, type Rendering, TemplateError } from '../jinja';
-import { SourceMap } from '../text/source-map';
+import type { ParsedTemplate, Rendering } from '../jinja';
 import type { Run } from './context/run';
 import { parseEmbedded } from './embedded-template';
 import { evaluate } from './node-template';
@@ -10,19 +9,9 @@ const templates = new WeakMap<ConfigSetting, Map<string, ParsedTemplate>>();
 
 /** `fileText` is that of the file in which the hook is configured. */
 export function evaluateHook(run: Run, { sql, setting }: Hook, fileText: string): Rendering {
-  if (sql instanceof UnknownConfig) {
-    const error = new TemplateError(`A hook cannot be read: ${sql.reason}`, 'unsupported', setting.valueLocation);
-    return {
-      text: '',
-      map: new SourceMap(setting.valueLocation.path, []),
-      unknowns: [],
-      guesses: [],
-      executed: [],
-      error,
-    };
-  }
-  const bySql = templates.get(setting) ?? new Map<string, ParsedTemplate>();
-  const parsed = bySql.get(sql) ?? parseEmbedded(sql, setting.valueLocation, fileText);
-  templates.set(setting, bySql.set(sql, parsed));
+  const text = sql instanceof UnknownConfig ? sql.text : sql;
+  const byText = templates.get(setting) ?? new Map<string, ParsedTemplate>();
+  const parsed = byText.get(text) ?? parseEmbedded(text, setting.valueLocation, fileText);
+  templates.set(setting, byText.set(text, parsed));
   return evaluate(run, parsed);
 }

@@ -2,7 +2,6 @@ import type { ProjectNode } from '../project/nodes';
 import type { Project } from '../project/project';
 import { traitProblems } from '../project/traits';
 import type { Notes } from '../project/variables';
-import { hasJinja } from '../project/yaml-renderer';
 import type { Location } from '../text/span';
 import { fieldOf } from '../text/yaml-values';
 import { type NodeView, Run, type WrittenReference } from './context/run';
@@ -12,16 +11,22 @@ import { mergeConfig } from './merge-config';
 import { nameOf, provisionalName } from './naming';
 import { evaluateNode, homeOf } from './node-template';
 import type { RelationName } from './relation';
-import type { ResolvedConfig } from './resolved-config';
+import type { ConfigSetting, ResolvedConfig } from './resolved-config';
+import { notesOf } from './to-rendered';
 import type { YamlConfig } from './yaml-config';
+
+interface ParsedHook {
+  readonly references: readonly WrittenReference[];
+  readonly notes: Notes;
+}
 
 /** What dbt's parse phase learns of one node. Of all the models' texts it depends on the node's own alone. */
 export class ParsedNode implements NodeView {
   readonly config: ResolvedConfig;
   /** From the YAML and the calls that configure it. */
-  readonly notes: Notes[];
-  private readonly ownReferences: readonly WrittenReference[];
-  private allReferences: readonly WrittenReference[] | undefined;
+  readonly configNotes: readonly Notes[];
+  readonly references: readonly WrittenReference[];
+  private parsedHooks: readonly ParsedHook[] | undefined;
   private generatedName: RelationName | undefined;
 
   constructor(
@@ -32,10 +37,14 @@ export class ParsedNode implements NodeView {
     readonly text: string,
   ) {
     const [below, above] = [yamlConfig.below(node), yamlConfig.above(node)];
-    const [lower, higher] = [below.flatMap((layer) => layer.settings), above.flatMap((layer) => layer.settings)];
-    this.notes = [...below, ...above];
-    this.config = mergeConfig(node, [...lower, ...higher], [], true);
-    this.ownReferences = [];
+    const around = (inline: readonly ConfigSetting[]): ConfigSetting[] => [
+      ...below.flatMap((layer) => layer.settings),
+      ...inline,
+      ...above.flatMap((layer) => layer.settings),
+    ];
+    this.config = mergeConfig(node, around([]), [], true);
+    this.configNotes = [...below, ...above];
+    this.references = [];
     if (node.kind !== 'model' && node.kind !== 'snapshot') return;
 
     const run = new Run(project, { node, name: provisionalName(project, node), config: this.config }, undefined);
@@ -43,14 +52,9 @@ export class ParsedNode implements NodeView {
     const calls = run.trace.configCalls;
     const mayHaveSkippedCall = guesses.length > 0 && (text.match(/\bconfig\s*\(/g)?.length ?? 0) > calls.length;
     const inline = calls.flatMap((call) => call.settings);
-    this.config = mergeConfig(node, [...lower, ...inline, ...higher], calls, !error && !mayHaveSkippedCall);
-    const problems = inline
-      .filter(({ key }) => key === 'meta')
-      .flatMap(({ tree, valueLocation }) =>
-        traitProblems({ path: valueLocation.path, node: fieldOf(tree, 'highwater') }),
-      );
-    if (problems.length > 0) this.notes.push({ problems, unset: [] });
-    this.ownReferences = placed(run.trace.references, homeOf(node));
+    this.config = mergeConfig(node, around(inline), calls, !error && !mayHaveSkippedCall);
+    this.configNotes = this.configNotes.concat(inline.filter(({ key }) => key === 'meta').map(metaNotes));
+    this.references = referencesOf(run, homeOf(node));
   }
 
   get name(): RelationName {
@@ -59,17 +63,14 @@ export class ParsedNode implements NodeView {
   }
 
   /** dbt renders hooks while parsing too, to find the references in them. */
-  get references(): readonly WrittenReference[] {
-    const hooks = [...this.config.preHooks, ...this.config.postHooks];
-    this.allReferences ??= this.ownReferences.concat(
-      hooks.flatMap((hook) => {
-        if (typeof hook.sql !== 'string' || !hasJinja(hook.sql)) return [];
-        const run = new Run(this.project, this, undefined);
-        evaluateHook(run, hook, this.textOf(hook.setting.valueLocation.path));
-        return placed(run.trace.references, hook.setting.valueLocation);
-      }),
-    );
-    return this.allReferences;
+  get hooks(): readonly ParsedHook[] {
+    this.parsedHooks ??= [...this.config.preHooks, ...this.config.postHooks].map((hook) => {
+      const home = hook.setting.valueLocation;
+      const run = new Run(this.project, this, undefined);
+      evaluateHook(run, hook, this.textOf(home.path));
+      return { references: referencesOf(run, home), notes: notesOf(run, home) };
+    });
+    return this.parsedHooks;
   }
 
   /** The text of the node's own file, or of one that configures it. */
@@ -78,6 +79,10 @@ export class ParsedNode implements NodeView {
   }
 }
 
-function placed(references: readonly WrittenReference[], home: Location): WrittenReference[] {
-  return references.map((written) => ({ ...written, location: attached(written.location, home) }));
+function referencesOf({ trace }: Run, home: Location): WrittenReference[] {
+  return trace.references.map(({ reference, location }) => ({ reference, location: attached(location, home) }));
+}
+
+function metaNotes({ tree, valueLocation }: ConfigSetting): Notes {
+  return { problems: traitProblems({ path: valueLocation.path, node: fieldOf(tree, 'highwater') }), unset: [] };
 }

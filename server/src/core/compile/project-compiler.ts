@@ -78,13 +78,16 @@ export class ProjectCompiler implements Compiler {
   }
 
   nodeAt(parts: readonly string[], from?: ProjectNode): ProjectNode | undefined {
-    const among = (nodes: readonly ProjectNode[]): ProjectNode | undefined =>
-      nodes.find((node) => this.config(node).enabled && isNamedBy(this.relationOf(node), parts));
+    const among = (nodes: readonly ProjectNode[], name = parts): ProjectNode | undefined =>
+      nodes.find((node) => this.config(node).enabled && isNamedBy(this.relationOf(node), name));
     if (!from) return among(this.nodes());
     if (isNamedBy(this.relationOf(from), parts)) return from;
     const found = among(this.dependencies(from).map(({ node }) => node));
     if (found || (from.kind !== 'model' && from.kind !== 'snapshot')) return found;
-    return among(this.render(from, { branch: 'incremental' }).refs.map(({ node }) => node));
+    const inputs = this.render(from, { branch: 'incremental' }).refs.map(({ node }) => node);
+    // A project that overrides `ref` or `source` usually does so to put another database in front.
+    const isRedirected = parts.length > 2 && (this.hasMacro('ref') || this.hasMacro('source'));
+    return among(inputs) ?? (isRedirected ? among(inputs, parts.slice(-2)) : undefined);
   }
 
   config(node: ProjectNode): ResolvedConfig {
@@ -95,7 +98,8 @@ export class ProjectCompiler implements Compiler {
     const known = this.parents.get(node);
     if (known) return known;
     const found = new Map<ProjectNode, Dependency>();
-    for (const { reference, location } of this.memoryOf(node).parsed.references) {
+    const { references, hooks } = this.memoryOf(node).parsed;
+    for (const { reference, location } of references.concat(hooks.flatMap((hook) => hook.references))) {
       const parent = this.resolve(reference, node);
       if (parent && !found.has(parent)) found.set(parent, { node: parent, location });
     }
@@ -187,12 +191,13 @@ export class ProjectCompiler implements Compiler {
     return [...this.memory.problems(), ...clashes];
   }
 
-  unsetVariables(nodes: readonly BuildableNode[]): readonly Problem[] {
+  problemsOf(nodes: readonly BuildableNode[]): readonly Problem[] {
     return variableProblems(
       nodes.flatMap((node) => [
         ...(['full', 'incremental'] as const).map((branch) => this.record(node, { branch }).notes),
+        ...this.memoryOf(node).parsed.hooks.map(({ notes }) => notes),
         ...[node, ...this.dependencies(node).map((parent) => parent.node)].flatMap(
-          (each) => this.memoryOf(each).parsed.notes,
+          (each) => this.memoryOf(each).parsed.configNotes,
         ),
       ]),
     );

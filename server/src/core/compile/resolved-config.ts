@@ -37,7 +37,7 @@ export interface ConfigSetting {
 export interface ConfigCall {
   /** In the model's own file: the call, or the call of the macro that makes it. */
   readonly location: Location;
-  /** Whether `location` is the `config(…)` call itself, ending with its closing parenthesis. */
+  /** Whether `location` is the `config(…)` call itself, with its keys written out as arguments or in one dict. */
   readonly isDirect: boolean;
   readonly settings: readonly ConfigSetting[];
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { YamlNode } from '../text/yaml';
 import { entriesOf, fieldOf, plainYaml, textOf, validateYaml } from '../text/yaml-values';
 import type { Stated } from './declarations';

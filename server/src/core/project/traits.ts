@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { HazardId } from '../../protocol/verdict';
 import type { YamlNode } from '../text/yaml';
 import { entriesOf, itemsOf, plainYaml, textOf, validateYaml } from '../text/yaml-values';
@@ -8,7 +8,7 @@ import type { Problem } from './problem';
 import type { YamlIn } from './yaml-file';
 import { hasJinja } from './yaml-renderer';
 
-export const hazardIds = [
+const hazardIds = [
   'new-rows',
   'rerun',
   'tie',

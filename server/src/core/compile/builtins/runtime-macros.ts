@@ -21,7 +21,7 @@ import type { Builtin } from './registry';
 import { binaryDigits } from './sql/default';
 
 function isIncremental(run: Run): boolean {
-  run.trace.guards.push(run.evaluation.location);
+  run.noteGuard();
   const { materialized } = run.subject.config;
   const canBe = isIncrementalMaterialization(materialized) || materialized === 'unknown';
   return canBe && run.runtime?.context.branch === 'incremental';

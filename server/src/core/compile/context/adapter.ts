@@ -71,7 +71,7 @@ const builtAs = new Map<string, TableDescription['type']>([
   ...['table', 'incremental', 'seed', 'snapshot'].map((materialized) => [materialized, 'table'] as const),
 ]);
 
-/** While parsing, nothing exists. Without a warehouse, the branch says whether the model's own table does. */
+/** While parsing, nothing exists. Where no warehouse knows, the branch says whether the model's own table does. */
 function describe(
   run: Run,
   { relation }: RelationObject,
@@ -92,7 +92,7 @@ function describe(
       view ? relationNamed(referredName(view), project.adapter) : relation,
       view?.node,
     );
-    return described === 'unknown' ? unknown : described;
+    if (described !== 'unknown') return described;
   }
   if (view !== subject) {
     // dbt builds a model's parents before the model.

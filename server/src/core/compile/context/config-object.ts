@@ -103,16 +103,10 @@ function configCall(
     if (keyword?.name) return inlineSetting(key, value, at(keyword.name), at(keyword.value), 'jinja', reason);
     const pairs = mapping?.kind === 'dict' ? mapping.entries : [];
     const pair = pairs.find((entry) => entry.key.kind === 'literal' && entry.key.value === key);
-    return inlineSetting(
-      key,
-      value,
-      pair ? at(pair.key) : location,
-      pair ? at(pair.value) : location,
-      'indirect',
-      reason,
-    );
+    if (pair) return inlineSetting(key, value, at(pair.key), at(pair.value), 'jinja', reason);
+    return inlineSetting(key, value, location, location, 'indirect', reason);
   });
-  return { location, isDirect: written !== undefined && mapping === undefined, settings };
+  return { location, isDirect: written !== undefined && (mapping === undefined || mapping.kind === 'dict'), settings };
 }
 
 export function inlineSetting(

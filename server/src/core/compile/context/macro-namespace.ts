@@ -1,6 +1,7 @@
 import {
+  type Call,
   defineFunction,
-  type HostFunction,
+  HostFunction,
   Macro,
   Module,
   TemplateError,
@@ -26,12 +27,20 @@ export function macroOrPackage(run: Run, name: string): Value | undefined {
   const { project } = run;
   for (const packageName of searchOrder(project, run.subject.node.packageName)) {
     const macro = macroIn(run, packageName, name);
-    if (macro) return macro;
+    if (macro) return name === 'is_incremental' ? asGuard(run, macro) : macro;
   }
   if (name === 'dbt' || (project.packageNamed(name) && project.macros.namesIn(name).length > 0)) {
     return new PackageMacros(run, name);
   }
   return missingPackage(project, name) ?? macroIn(run, 'dbt', name);
+}
+
+/** A project's own `is_incremental` guards code as dbt's does. */
+function asGuard(run: Run, macro: Value): HostFunction {
+  return new HostFunction('is_incremental', (call) => {
+    run.noteGuard();
+    return call.evaluation.invoke(macro, call);
+  });
 }
 
 /** A package's macros, as `dbt_utils.star` or `context['dbt_utils'].get('star')` reaches them. */

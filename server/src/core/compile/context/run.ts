@@ -34,7 +34,7 @@ export interface WrittenReference {
 }
 
 /** What a template did besides writing text. */
-export class Trace {
+class Trace {
   readonly references: WrittenReference[] = [];
   /** The nodes that the references turned out to mean. None while parsing. */
   readonly refs: { readonly node: ProjectNode; readonly location: Location; isUnfiltered: boolean }[] = [];
@@ -77,6 +77,11 @@ export class Run implements Scope {
   once<T extends Value | undefined>(key: string, make: () => T): T {
     if (!this.values.has(key)) this.values.set(key, make());
     return this.values.get(key) as T;
+  }
+
+  noteGuard(): void {
+    const { location } = this.evaluation;
+    if (this.trace.guards.at(-1)?.span.start !== location.span.start) this.trace.guards.push(location);
   }
 
   readClock(): Instant {
