@@ -64,8 +64,10 @@ export interface Timeline {
   now: number;
   /** The latest value in the model's table before the run. */
   watermark?: number;
-  /** The earliest value that the run reads. Absent when it reads everything. */
+  /** The earliest value that the run reads. Absent when it reads everything, or nothing. */
   readsFrom?: number;
+  /** Its filter compares with NULL. */
+  readsNothing: boolean;
   /** Where its last microbatch ends. */
   readsUntil?: number;
   /** What the run reads, in a sentence. */

@@ -17,6 +17,7 @@ export class ProjectWebview {
   private opened: Message | undefined;
   /** Keeps changes behind the reading of the project that they follow. Undefined until the page is listening. */
   private outbox: Promise<unknown> | undefined;
+  private readonly unsent = new Map<string, string | null>();
   private isClosed = false;
 
   constructor(
@@ -35,7 +36,12 @@ export class ProjectWebview {
     this.actions = editorActions({ project, textColumn: () => this.textColumn(), onVerdict: events.onVerdict });
     const subscriptions = vscode.Disposable.from(
       webview.onDidReceiveMessage((message: FromPanel) => this.receive(message)),
-      project.onDidChangeFile(({ path, text }) => this.queue(() => ({ kind: 'file', path, text: text ?? null }))),
+      project.onDidChangeFile(({ path, text }) => {
+        this.unsent.set(path, text ?? null);
+        // A panel that is out of sight is spared a preview at every keystroke.
+        if (this.panel.visible) this.sendChanges();
+      }),
+      this.panel.onDidChangeViewState(() => this.sendChanges()),
       project.onDidReload(() => this.queue(() => this.readProject())),
     );
     this.panel.onDidDispose(() => {
@@ -55,6 +61,7 @@ export class ProjectWebview {
     this.opened = message;
     this.panel.title = `Preview ${model}`;
     this.panel.reveal(undefined, true);
+    this.sendChanges();
     this.queue(() => message);
   }
 
@@ -79,7 +86,13 @@ export class ProjectWebview {
     }
   }
 
+  private sendChanges(): void {
+    for (const [path, text] of this.unsent) this.queue(() => ({ kind: 'file', path, text }));
+    this.unsent.clear();
+  }
+
   private async readProject(): Promise<Message> {
+    this.unsent.clear();
     try {
       return { kind: 'project', inputs: sentInputs(await this.project.inputs()) };
     } catch (error) {

@@ -27,6 +27,8 @@ export function Panel({ session }: { session: Session }): JSX.Element {
     return reading && 'scenario' in reading ? reading.scenario : undefined;
   }, [file?.path, file?.text]);
 
+  const chosenAdapter = scenarios.draft() ? scenario?.adapter : scenarios.generated.adapter;
+
   // The scenario is ahead of the report while a run that was just added is being played, or cannot be.
   const played = preview?.report.runs ?? [];
   const runs = scenario?.runs.map((run, index) => played[index] ?? formatTimestamp(run.now)) ?? played;
@@ -38,7 +40,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
         <Heading
           model={scenarios.model || 'Highwater'}
           report={preview?.report}
-          adapter={<AdapterPicker session={session} scenario={scenario} />}
+          adapter={<AdapterPicker session={session} chosen={chosenAdapter} />}
         >
           <ScenarioBar session={session} />
         </Heading>
@@ -67,7 +69,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
       <main>
         <div class="view" role="tabpanel" aria-label={viewNames[view]}>
           {view === 'hazards' ? (
-            <HazardsView session={session} />
+            <HazardsView session={session} isOnOtherAdapter={chosenAdapter !== undefined} />
           ) : view === 'data' && scenario ? (
             <DataEditor session={session} scenario={scenario} runIndex={runIndex} />
           ) : view !== 'data' && preview ? (

@@ -1,18 +1,9 @@
 import type { JSX } from 'preact';
-import type { Scenario } from '../../../../server/src/core/scenario/scenario';
 import { adapterProfiles } from '../../../../server/src/core/warehouse/adapters';
 import type { Session } from '../session/session';
 
-export function AdapterPicker({
-  session,
-  scenario,
-}: {
-  session: Session;
-  scenario: Scenario | undefined;
-}): JSX.Element {
-  const { scenarios, preview } = session;
-  const chosen = scenarios.draft() ? scenario?.adapter : scenarios.generated.adapter;
-  const current = chosen ?? preview?.report.adapter ?? '';
+export function AdapterPicker({ session, chosen }: { session: Session; chosen: string | undefined }): JSX.Element {
+  const current = chosen ?? session.preview?.report.adapter ?? '';
   const types = new Set([current, ...adapterProfiles.map((profile) => profile.type)]);
   return (
     <select

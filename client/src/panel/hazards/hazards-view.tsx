@@ -9,7 +9,14 @@ import { presetLabels } from '../session/scenario-shelf';
 import type { Session } from '../session/session';
 import { RefreshAnswer } from './refresh-answer';
 
-export function HazardsView({ session }: { session: Session }): JSX.Element {
+/** `isOnOtherAdapter`: the preview has been switched to another adapter, which verify does not follow. */
+export function HazardsView({
+  session,
+  isOnOtherAdapter,
+}: {
+  session: Session;
+  isOnOtherAdapter: boolean;
+}): JSX.Element {
   const { inquiries } = session;
   const { model } = session.scenarios;
   const found = inquiries.verdict?.model === model && !inquiries.settled ? inquiries.verdict : undefined;
@@ -40,6 +47,7 @@ export function HazardsView({ session }: { session: Session }): JSX.Element {
       {inquiries.refresh?.model === model && inquiries.isCurrent(inquiries.refresh) && (
         <RefreshAnswer answer={inquiries.refresh.value} keyColumns={session.preview?.report.key ?? []} />
       )}
+      {isOnOtherAdapter && <p class="quiet">Hazards are tried on the project's own adapter.</p>}
       {inquiries.settled && <Notice level="info">Trying each hazard on generated data…</Notice>}
       {!inquiries.settled && (!found || isOutdated) && (
         <Notice level="info">

@@ -19,6 +19,8 @@ export class ScenarioShelf {
   /** Generated data follows the model until it is first edited, so its text and adapter are kept apart from drafts. */
   generated: { text?: string | undefined; adapter?: string | undefined } = {};
   private drafts: ScenarioDraft[] = [];
+  /** The texts that the editor has reported since the last save began. */
+  private readonly reported = new Map<string, string | null>();
 
   setFiles(files: ReadonlyMap<string, string>): void {
     for (const { origin } of this.drafts) if (origin.isFile && !files.has(origin.path)) this.setFile(origin.path, null);
@@ -28,6 +30,7 @@ export class ScenarioShelf {
   /** Takes note of a change to any file of the project. */
   setFile(path: string, text: string | null): void {
     if (!isScenarioPath(path)) return;
+    this.reported.set(path, text);
     const old = this.drafts.find(({ origin }) => origin.isFile && origin.path === path);
     const model = text === null ? undefined : (modelOfScenario(text) ?? old?.origin.model);
     if (text === null || model === undefined) this.replace(old, undefined);
@@ -102,7 +105,7 @@ export class ScenarioShelf {
   }
 
   /** The selected scenario as a draft, which for generated data means that it stops following the model. */
-  pinned(): ScenarioDraft | undefined {
+  private pinned(): ScenarioDraft | undefined {
     const { text, adapter } = this.generated;
     if (this.draft() || text === undefined) return this.draft();
     this.add(`${this.selected}, edited`, text, this.preset());
@@ -110,15 +113,17 @@ export class ScenarioShelf {
     return this.draft();
   }
 
-  /** `saved` has been written to `path`. */
-  markSaved(saved: ScenarioDraft, path: string): void {
+  /** `write` puts the selected scenario in a file, and gives that file's path. */
+  async save(write: (draft: ScenarioDraft) => Promise<string>): Promise<void> {
+    const saved = this.pinned();
+    if (!saved) return;
+    this.reported.clear();
+    const path = await write(saved);
     const { model, label } = saved.origin;
     const current = this.drafts.find(({ origin }) => origin.model === model && origin.label === label) ?? saved;
-    const file = this.drafts.find(({ origin }) => origin.label === path);
-    // The editor may have reported the file already, and a formatter may have changed it on the way.
-    const base = file && file.base !== saved.base ? file.base : saved.text;
-    this.drafts = this.drafts.filter((draft) => draft !== current && draft !== file);
-    this.drafts.push(current.after(saved, path, base));
+    const others = this.drafts.filter((draft) => draft !== current && draft.origin.label !== path);
+    // The editor may have reported the file meanwhile, and a formatter or an undo may have changed it.
+    this.drafts = [...others, current.after(saved, path, this.reported.get(path) ?? saved.text)];
     if (this.model === model && this.selected === label) this.selected = path;
   }
 

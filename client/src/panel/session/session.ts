@@ -96,14 +96,11 @@ export class Session {
 
   save(): Promise<void> {
     return this.attempt(async () => {
-      const draft = this.scenarios.pinned();
-      if (!draft) return;
-      const { text, base, origin } = draft;
-      if (origin.isFile) await this.editor.call('saveFile', { path: origin.path, base, text });
-      const path = origin.isFile
-        ? origin.path
-        : await this.editor.call('createFile', { path: origin.path, text, opens: false });
-      this.scenarios.markSaved(draft, path);
+      await this.scenarios.save(async ({ text, base, origin: { path, isFile } }) => {
+        if (!isFile) return this.editor.call('createFile', { path, text, opens: false });
+        await this.editor.call('saveFile', { path, base, text });
+        return path;
+      });
       this.replay();
     });
   }

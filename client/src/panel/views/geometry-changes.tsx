@@ -1,14 +1,13 @@
 import type { JSX } from 'preact';
-import type { MergeLine } from '../../../../server/src/core/explain/merge-lines';
+import type { MergeLine, ShownTable } from '../../../../server/src/core/explain/merge-lines';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { describeCells } from '../../../../server/src/core/explain/wording';
-import type { ReportTable } from '../../../../server/src/protocol/report';
 import { fittedProjection, type Point, type Shape, shapesOf } from './shapes';
 
 interface Props {
   lines: readonly MergeLine[];
-  before: ReportTable | null;
-  after: ReportTable;
+  before: ShownTable | null;
+  after: ShownTable;
   keyColumns: readonly string[];
 }
 
@@ -17,7 +16,7 @@ const SIZE = 160;
 
 /** Each geometry that a run changed, with its old outline under its new one. */
 export function GeometryChanges({ lines, before, after, keyColumns }: Props): JSX.Element | null {
-  const geometryColumns = after.columns.filter((_, index) => after.types[index]?.startsWith('GEOMETRY'));
+  const geometryColumns = after.columns.filter((_, index) => after.types?.[index]?.startsWith('GEOMETRY'));
   const changes = lines.flatMap((line) =>
     geometryColumns.filter((column) => line.changedColumns.includes(column)).map((column) => ({ line, column })),
   );

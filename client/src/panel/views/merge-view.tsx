@@ -1,6 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { isSample, type MergeLine, mergeLines, tableBefore } from '../../../../server/src/core/explain/merge-lines';
+import {
+  isSample,
+  type MergeLine,
+  type MergeTables,
+  mergeLines,
+  mergeTablesOf,
+} from '../../../../server/src/core/explain/merge-lines';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { counted } from '../../../../server/src/core/text/wording';
 import type { Report, ReportTable, RunReport, StepReport } from '../../../../server/src/protocol/report';
@@ -20,12 +26,10 @@ interface Props {
 }
 
 export function MergeView({ report, run, runIndex }: Props): JSX.Element {
-  const before = tableBefore(report, runIndex);
-  const lines = useMemo(
-    () => mergeLines({ before, incoming: run.incoming, after: run.table }, report.key),
-    [before, run, report.key],
-  );
-  const panes = useMemo(() => mergePanes(lines, before, run), [lines, before, run]);
+  const tables = useMemo(() => mergeTablesOf(report, runIndex), [report, runIndex]);
+  const lines = useMemo(() => mergeLines(tables, report.key), [tables, report.key]);
+  const panes = useMemo(() => mergePanes(lines, tables), [lines, tables]);
+  const isSampled = [tables.before, tables.incoming, tables.after].some(isSample);
   const deletionsBy = (kind: StepReport['kind']): JSX.Element[] =>
     run.steps.flatMap((step, index) =>
       step.kind === kind && step.deleted?.rowCount ? (
@@ -34,7 +38,8 @@ export function MergeView({ report, run, runIndex }: Props): JSX.Element {
         []
       ),
     );
-  const unwritten = (change: 'rewritten' | 'ignored'): number => lines.filter((line) => line.change === change).length;
+  const unwritten = (change: 'rewritten' | 'ignored'): number =>
+    isSampled ? 0 : lines.filter((line) => line.change === change).length;
   const counts = { ...run.changes, rewritten: unwritten('rewritten'), ignored: unwritten('ignored') };
   return (
     <>
@@ -46,19 +51,22 @@ export function MergeView({ report, run, runIndex }: Props): JSX.Element {
         )}
         {Object.values(counts).every((count) => count === 0) && <span class="quiet">This run changes nothing.</span>}
       </AlignedGrids>
-      {[before, run.incoming, run.table].some(isSample) && (
-        <Notice level="info">
-          The tables show a sample. The inserted, updated and deleted counts cover every row.
+      {isSampled && <Notice level="info">The tables show a sample. The counts cover every row.</Notice>}
+      {run.steps.some((step) => step.isArbitrary) && (
+        <Notice level="unsure">
+          Several incoming rows match one stored row. The warehouse could keep any of them.
         </Notice>
       )}
       {deletionsBy('post-hook')}
-      {run.table && <GeometryChanges lines={lines} before={before} after={run.table} keyColumns={report.key} />}
+      {tables.after && (
+        <GeometryChanges lines={lines} before={tables.before} after={tables.after} keyColumns={report.key} />
+      )}
     </>
   );
 }
 
-function mergePanes(lines: readonly MergeLine[], before: ReportTable | null, run: RunReport): Pane[] {
-  const inAfterOrder = cellReader(before?.columns ?? [], run.table?.columns ?? []);
+function mergePanes(lines: readonly MergeLine[], { before, incoming, after }: MergeTables): Pane[] {
+  const inAfterOrder = cellReader(before?.columns ?? [], after?.columns ?? []);
   const beforeRow = ({ before: cells, change, changedColumns }: MergeLine): PaneRow => ({
     cells,
     mark: change === 'updated' || change === 'deleted' ? changeMarks[change] : undefined,
@@ -80,13 +88,8 @@ function mergePanes(lines: readonly MergeLine[], before: ReportTable | null, run
   });
   return [
     tablePane('Before', before, lines.map(beforeRow), 'The table does not exist yet.'),
-    tablePane(
-      'Incoming batch',
-      run.incoming,
-      lines.map(incomingRow),
-      'The run stopped before its query gave any rows.',
-    ),
-    tablePane('After', run.table, lines.map(afterRow), 'The table was not built.'),
+    tablePane('Incoming batch', incoming, lines.map(incomingRow), 'The run stopped before its query gave any rows.'),
+    tablePane('After', after, lines.map(afterRow), 'The table was not built.'),
   ];
 }
 

@@ -52,7 +52,7 @@ export function TimelineChart({ timeline }: { timeline: Timeline }): JSX.Element
           class="read-range"
           x={readStart}
           y={TOP}
-          width={Math.max(0, readEnd - readStart)}
+          width={timeline.readsNothing ? 0 : Math.max(0, readEnd - readStart)}
           height={bandsTop - TOP}
         />
         {scale.ticks(Math.max(2, Math.floor((width - LEFT) / 90))).map((tick) => (

@@ -21,6 +21,8 @@ export interface MergeTables {
   before: ShownTable | null;
   incoming: ShownTable | null;
   after: ShownTable | null;
+  /** Whether samples were taken for one set of keys, so that a row which one lacks is not in its table. */
+  isExcerpt?: boolean;
 }
 
 /** With a `rowCount` above the number of its rows, it is a sample. */
@@ -32,6 +34,11 @@ export function isSample(table: ShownTable | null | undefined): boolean {
 
 export function tableBefore(report: Report, runIndex: number): ReportTable | null {
   return report.runs[runIndex]?.givenTable ?? report.runs[runIndex - 1]?.table ?? null;
+}
+
+export function mergeTablesOf(report: Report, runIndex: number): MergeTables {
+  const { excerpt, incoming = null, table = null } = report.runs[runIndex] ?? {};
+  return excerpt ? { ...excerpt, isExcerpt: true } : { before: tableBefore(report, runIndex), incoming, after: table };
 }
 
 /** Lines up the table before a run, the incoming batch and the table after it: by key, or by value without one. */
@@ -57,9 +64,10 @@ export function mergeLines(tables: MergeTables, key: readonly string[]): MergeLi
   const readBefore = cellReader(before.columns, order);
   const readIncoming = cellReader(incoming.columns, order);
   const readAfter = cellReader(after.columns, order);
-  // That a sample lacks a row proves nothing.
+  // That any other sample lacks a row proves nothing.
   const isProven = (line: MergeLine): boolean =>
-    (line.after !== null || !isSample(after)) && (line.change !== 'inserted' || !isSample(before));
+    tables.isExcerpt ||
+    ((line.after !== null || !isSample(after)) && (line.change !== 'inserted' || !isSample(before)));
   return sortedBy(lines.filter(isProven), (line) =>
     line.after ? readAfter(line.after) : line.before ? readBefore(line.before) : readIncoming(line.incoming ?? []),
   );

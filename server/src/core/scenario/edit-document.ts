@@ -9,7 +9,6 @@ import {
   type Node,
   parseDocument,
   Scalar,
-  type ToStringOptions,
   visit,
   YAMLMap,
   YAMLSeq,
@@ -18,9 +17,7 @@ import type { Cell } from '../../protocol/table';
 
 export type Step = string | number;
 
-const layouts: ToStringOptions[] = [2, 4].flatMap((indent) =>
-  [true, false].map((indentSeq) => ({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false })),
-);
+const indentations = [2, 4].flatMap((indent) => [true, false].map((indentSeq) => ({ indent, indentSeq })));
 
 /** A YAML text under edit. Its comments and order survive, and so does every line that an edit does not touch. */
 export class EditedDocument {
@@ -86,6 +83,8 @@ export class EditedDocument {
 
   toString(): string {
     const unedited = load(this.lines.join(''));
+    const flowCollectionPadding = /^ *- \{ /m.test(this.original);
+    const layouts = indentations.map((indentation) => ({ ...indentation, lineWidth: 0, flowCollectionPadding }));
     const outline = (lines: string[]): string => lines.map((line) => /^ *(?=\S)/m.exec(line)?.[0].length).join();
     // Where no layout prints the file line for line, it is printed afresh.
     const layout = layouts.find((candidate) => outline(linesOf(unedited.toString(candidate))) === outline(this.lines));

@@ -1,0 +1,117 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { highwater } from '../support/command-line';
+import { seriousViolations } from './accessibility';
+import { rowsOf } from './grid-cells';
+import { type Editor, openEditor } from './harness/editor';
+
+const patiently = { timeout: 60_000 };
+const scenarioPath = 'highwater/orders.yml';
+const original = readFileSync(join('test/editor/gallery', scenarioPath), 'utf8');
+const editedRow = 'updated | 4 | placed→lost | 12.50 | 2025-01-05 09:00:00→2025-01-06 08:00:00';
+
+let editor: Editor;
+const show = (view: string) => editor.panel.getByRole('tab', { name: view, exact: true }).click();
+const button = (name: string) => editor.panel.getByRole('button', { name, exact: true });
+const onDisk = (path: string) => readFileSync(join(editor.projectDir, path), 'utf8');
+const after = () => expect.poll(() => rowsOf(editor.panel, 'After'), patiently);
+
+async function openPreview() {
+  await editor.openFile('models/orders.sql');
+  await editor.runCommand('Highwater: Preview Merge');
+  await editor.panel.getByRole('grid', { name: 'After' }).waitFor();
+}
+
+beforeAll(async () => {
+  editor = await openEditor({ project: 'test/editor/gallery' });
+  await openPreview();
+});
+afterEach(({ task }) => (task.result?.state === 'fail' ? editor.screenshot(`panel-failure-${task.id}`) : undefined));
+afterAll(() => editor.close());
+
+test('the preview shows the merge', async () => {
+  expect(await rowsOf(editor.panel, 'Incoming batch')).toEqual([
+    'inserted | 1 | returned | 31.40 | 2025-01-06 06:33:00',
+    'updated | 4 | shipped | 12.50 | 2025-01-06 08:00:00',
+    'already in the table | 5 | placed | 8.00 | 2025-01-05 22:00:00',
+    'inserted | 8 | placed | 5.00 | 2025-01-06 20:00:00',
+  ]);
+  expect(await editor.panel.getByRole('status').textContent()).toContain(
+    '1 missing row, 1 duplicated row, 1 extra row',
+  );
+  expect(await seriousViolations(editor.panel.locator('body'))).toEqual([]);
+});
+
+test('an edited row changes the merge, is saved, comes back on reopening, and runs the same from the command line', async () => {
+  await show('Data');
+  await editor.panel.getByRole('grid').getByText('shipped').dblclick();
+  await editor.page.keyboard.type('lost\n');
+  await show('Merge');
+  await after().toContain(editedRow);
+  expect(onDisk(scenarioPath)).toBe(original);
+
+  await button('Save').click();
+  await button('Saved').waitFor();
+  expect(onDisk(scenarioPath)).toBe(original.replace('shipped', 'lost'));
+
+  await editor.runCommand('View: Close All Editors');
+  await openPreview();
+  await after().toContain(editedRow);
+
+  const { runs } = highwater(
+    editor.projectDir,
+    'preview',
+    'orders',
+    '--scenario',
+    scenarioPath,
+    '--format',
+    'json',
+  ).json();
+  const shown = await editor.panel
+    .getByRole('grid', { name: 'After' })
+    .locator('tbody tr')
+    .evaluateAll((rows) =>
+      rows.map((row) => [...row.querySelectorAll('td:not(.mark, .filler)')].map((cell) => cell.getAttribute('title'))),
+    );
+  expect(shown.toSorted()).toEqual(runs[1].table.rows.toSorted());
+});
+
+test("the editor's undo takes back a save", async () => {
+  const focusFile = async () => {
+    await button('Open').click();
+    await editor.page.locator(`.monaco-editor.focused[data-uri$="${scenarioPath}"]`).waitFor();
+  };
+  await focusFile();
+  await show('Data');
+  await button('+ Row').click();
+  await button('Save').click();
+  await expect.poll(() => editor.textOf(0), patiently).toContain('order_id: 9');
+  await focusFile();
+  await editor.page.keyboard.press('Control+z');
+  await expect.poll(() => editor.textOf(0), patiently).not.toContain('order_id: 9');
+  await expect
+    .poll(() => rowsOf(editor.panel, /orders/), patiently)
+    .not.toContainEqual(expect.stringContaining('| 9 |'));
+});
+
+test('a reason leads to its line, and the preview follows the unsaved model', async () => {
+  await show('Versus full refresh');
+  const reason = editor.panel.getByRole('listitem').filter({ hasText: 'order_id 7 is missing' });
+  await reason.getByRole('button', { name: 'orders.sql:10' }).click();
+  await editor.page.locator('.monaco-editor.focused[data-uri$="models/orders.sql"] .selected-text').first().waitFor();
+  await editor.page.keyboard.press('End');
+  await editor.page.keyboard.type(' * 3');
+  await expect
+    .poll(() => editor.panel.getByRole('status').textContent(), patiently)
+    .toContain('refresh: 1 duplicated row, 1 extra row');
+});
+
+test('a counterexample is loaded and saved in one click', async () => {
+  await show('Hazards');
+  await button('Save the update counterexample').click();
+  await editor.panel.getByRole('listitem').filter({ hasText: 'is duplicated' }).first().waitFor();
+  await expect.poll(() => existsSync(join(editor.projectDir, 'highwater/orders_update.yml')), patiently).toBe(true);
+  const { scenarios } = highwater(editor.projectDir, 'test', 'highwater/orders_update.yml', '--format', 'json').json();
+  expect(scenarios).toMatchObject([{ passed: false, drift: { duplicated: 1 } }]);
+});
