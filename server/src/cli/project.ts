@@ -3,7 +3,6 @@ import { relative, resolve } from 'node:path';
 import type { Compiler } from '../core/compile/compiler';
 import type { PlainObject, ProjectInputs } from '../core/project/inputs';
 import type { BuildableNode } from '../core/project/nodes';
-import { loadSqlParser } from '../core/sql/polyglot';
 import { InputError } from '../core/text/input-error';
 import { parseYaml } from '../core/text/yaml';
 import { plainYaml } from '../core/text/yaml-values';
@@ -26,10 +25,6 @@ export interface ProjectFlags {
   adapter?: string;
   vars?: string;
   format: string;
-}
-
-export function startSqlParser(): Promise<void> {
-  return loadSqlParser(readFileSync(resolve(__dirname, 'sql-parser.wasm')));
 }
 
 /** The dbt project that a command works on, and the meaning of the names and paths on its command line. */

@@ -1,12 +1,13 @@
 import { checkProject, reportOf } from '../../core/rules/check';
 import { applySafeFixes } from '../../core/rules/fix-all';
 import { Workspace } from '../../core/workspace/workspace';
+import { startSqlParser } from '../../host/start-sql-parser';
 import { ExitCode } from '../exit-code';
 import { diagnosticsText } from '../output/diagnostics-text';
 import { githubAnnotations } from '../output/github';
 import { sarifLog } from '../output/sarif';
 import { print, printJson, warn } from '../output/terminal';
-import { Project, type ProjectFlags, startSqlParser } from '../project';
+import { Project, type ProjectFlags } from '../project';
 import { saveFiles } from '../save-files';
 
 export async function check(selectors: string[], flags: ProjectFlags & { fix?: boolean }): Promise<ExitCode> {

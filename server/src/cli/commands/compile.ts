@@ -2,10 +2,11 @@ import type { Branch } from '../../core/compile/rendering';
 import { branchDocument } from '../../core/ide/branch-document';
 import { compileModel } from '../../core/workspace/compile-model';
 import { Workspace } from '../../core/workspace/workspace';
+import { startSqlParser } from '../../host/start-sql-parser';
 import { ExitCode } from '../exit-code';
 import { print, printJson } from '../output/terminal';
 import { printUndecided } from '../output/undecided';
-import { modelName, Project, type ProjectFlags, startSqlParser } from '../project';
+import { modelName, Project, type ProjectFlags } from '../project';
 
 export async function compile(model: string, flags: ProjectFlags & { branch: Branch }): Promise<ExitCode> {
   const project = new Project(flags);

@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parentPort } from 'node:worker_threads';
-import { loadSqlParser } from '../../core/sql/polyglot';
+import { startSqlParser } from '../../host/start-sql-parser';
 import { serve } from '../../worker/rpc/serve';
 import { AnalysisService } from './analysis-service';
 
@@ -10,4 +8,4 @@ const listener = serve(
   (reply) => parentPort?.postMessage(reply),
 );
 // Calls wait in the port until there is a listener.
-void loadSqlParser(readFileSync(join(__dirname, 'sql-parser.wasm'))).then(() => parentPort?.on('message', listener));
+void startSqlParser().then(() => parentPort?.on('message', listener));
