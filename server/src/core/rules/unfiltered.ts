@@ -1,5 +1,6 @@
 import type { Slice, Watermark } from '../facts/slice/slice';
-import { ingredientsOfTerms, type Terms } from '../facts/slice/terms';
+import type { Terms } from '../facts/slice/terms';
+import { readsClock } from '../facts/slice/time-of';
 import type { Expression, Query } from '../sql/tree';
 import { conjunctsOf, descendantsOf } from '../sql/walk';
 import type { RuleContext } from './rule';
@@ -30,10 +31,7 @@ export function movingBounds({ commonBounds, terms }: Slice): Watermark[] {
 
 /** Whether the result has the date of the run in it, as a table does that keeps one copy for each run. */
 export function stampsEachRun({ terms, flow }: Slice): boolean {
-  const readsClock = ingredientsOfTerms(flow.returned).some(
-    (term) => term.kind === 'computed' && term.expression?.kind === 'clock',
-  );
-  return readsClock || terms.parsed.rendered.readsClock;
+  return readsClock(flow.returned) || terms.parsed.rendered.readsClock;
 }
 
 /** Packages make empty tables this way, for hooks to fill. */

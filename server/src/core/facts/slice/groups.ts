@@ -2,6 +2,7 @@ import type { TableSource } from '../../sql/tree';
 import { columnsIn } from '../../sql/walk';
 import type { TimeUnit } from '../../time/duration';
 import { coarser, nestsIn } from './buckets';
+import { isUpperBound } from './comparisons';
 import type { Cut, SliceFilter, Watermark } from './slice';
 import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
 import { isTemporal, timeOf, timesOf } from './time-of';
@@ -46,7 +47,7 @@ export class Groups {
   /** The filter by which the cut certainly keeps some rows of a group and drops others. */
   dividedBy(cut: Cut): SliceFilter | undefined {
     const { filters } = cut.condition;
-    if (filters.some((filter) => filter.kind === 'other' && filter.expression.kind !== 'isNull')) return undefined;
+    if (filters.some(mayLetOldRowsIn)) return undefined;
     if (cut.keys) return cut.keys.every((key) => this.keepsWhole(key)) ? undefined : filters[0];
     return filters.find((filter) => {
       if (filter.kind === 'watermark')
@@ -155,6 +156,12 @@ export function linksOf(equalities: readonly (readonly [Term, Term])[]): Links {
     link(right, left);
   }
   return links;
+}
+
+function mayLetOldRowsIn(filter: SliceFilter): boolean {
+  return filter.kind === 'other'
+    ? filter.expression.kind !== 'isNull'
+    : filter.kind === 'watermark' && isUpperBound(filter);
 }
 
 /** What else is known of a row once the term's value is. */

@@ -98,7 +98,7 @@ class OperatorSearch {
         expression.kind === 'aggregate'
           ? this.needsOnlyNewest(expression, filter, groups)
           : isDeduplication
-            ? this.keepsRightRow(expression, groups, keys)
+            ? this.keepsRightRow(expression, filter, groups, keys)
             : this.windowNeedsOnlyNewest(expression, filter, groups) || this.hasWarmUp(expression, cut, cuts);
       if (isHarmless) continue;
       const { kind, name, span } = expression;
@@ -119,7 +119,7 @@ class OperatorSearch {
     if (latestPicks.has(name)) return second !== undefined && this.orders(second, filter);
     if (name === 'array_agg' && order?.descending) return this.orders(this.terms.of(order.expression), filter);
     if (name === 'max' && this.orders(first, filter)) return true;
-    return (name === 'max' || name === 'min') && groups.fixes(first);
+    return (name === 'max' || name === 'min') && (filter.kind === 'anti-join' || groups.fixes(first));
   }
 
   private windowNeedsOnlyNewest(window: Window, filter: SliceFilter, groups: Groups): boolean {
@@ -140,12 +140,20 @@ class OperatorSearch {
   }
 
   /** Keeping the latest row is right when the write puts it in the place of the row that was kept before. */
-  private keepsRightRow(window: Window, groups: Groups, partition: readonly Term[]): boolean {
+  private keepsRightRow(window: Window, filter: SliceFilter, groups: Groups, partition: readonly Term[]): boolean {
     const [order] = window.orderBy;
     if (hasAntiJoin(this.flow) || !order || !this.isByTime(order)) return true;
     if (!this.strategy.usesKey) return !onlyInserts(this.strategy);
-    if (!order.descending) return false;
     const key = keyTermsOf(this.terms, this.strategy) ?? [];
+    if (!order.descending) {
+      // In a table that we know nothing of, rows with the model's key are taken for copies, unless they arrive in this order.
+      const isKnown = columnsOfTerms(partition).some(
+        ({ node }) => node && this.terms.facts.grain(node).keys.length > 0,
+      );
+      return (
+        !isKnown && key.every((term) => groups.fixes(term)) && !this.orders(this.terms.of(order.expression), filter)
+      );
+    }
     const tables = columnsOfTerms(partition).map((column) => column.source);
     const isOwnKey = columnsOfTerms(key).every((column) => tables.includes(column.source));
     const isCoarserThanKey = isOwnKey && partition.every((term) => new Groups(key, this.flow.links).fixes(term));

@@ -1,6 +1,6 @@
 import type { TimeUnit } from '../../time/duration';
 import { coarser } from './buckets';
-import { armsOf, type ColumnTerm, definitionOf, type Term } from './terms';
+import { armsOf, type ColumnTerm, definitionOf, ingredientsOfTerms, type Term } from './terms';
 
 /** A term seen as a time: the value that it starts from, and how far that has been truncated. */
 export interface Time {
@@ -28,6 +28,10 @@ export function timesOf(term: Term): Time[] {
   const time = timeOf(term);
   if (time.base.kind !== 'union') return [time];
   return time.base.inputs.flatMap(timesOf).map(({ base, unit }) => ({ base, unit: coarser(unit, time.unit) }));
+}
+
+export function readsClock(terms: Iterable<Term>): boolean {
+  return ingredientsOfTerms(terms).some((term) => term.kind === 'computed' && term.expression?.kind === 'clock');
 }
 
 export function isNamedAsTime(name: string): boolean {

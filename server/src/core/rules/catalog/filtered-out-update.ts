@@ -2,6 +2,7 @@ import { keyColumnsOf } from '../../facts/key-columns';
 import { hiddenChanges } from '../../facts/slice/hidden-changes';
 import { keyTermsOf } from '../../facts/slice/key-terms';
 import type { Slice } from '../../facts/slice/slice';
+import { readsClock } from '../../facts/slice/time-of';
 import { isWatermark } from '../../facts/slice/watermarks';
 import { encloses } from '../../text/span';
 import { configPlace } from '../config-place';
@@ -48,9 +49,12 @@ export const filteredOutUpdate: Rule = {
     const { slice, model } = context;
     const watermarks = slice?.filters.filter(isWatermark) ?? [];
     if (!model.strategy.usesKey || model.strategy.write === 'custom' || !slice) return;
+    const key = keyTermsOf(slice.terms, model.strategy) ?? [];
+    // With the date of the run in its key, the table is a history, and its old rows are meant to stay.
+    if (readsClock(key)) return;
     const hidden = hiddenChanges(
       slice.terms,
-      keyTermsOf(slice.terms, model.strategy) ?? [],
+      key,
       watermarks.flatMap(({ columns }) => columns),
     ).find(
       ({ terms, test }) =>

@@ -1,7 +1,7 @@
 import type { Slice } from '../../facts/slice/slice';
 import { columnsOfTerms } from '../../facts/slice/terms';
 import { timesOf } from '../../facts/slice/time-of';
-import { directWatermarks, inputsOf, isHighWatermark, rolesOf } from '../../facts/slice/watermarks';
+import { directWatermarks, inputsOf, isHighWatermark, originsOf, rolesOf } from '../../facts/slice/watermarks';
 import { listed } from '../../text/wording';
 import type { Finding, Rule } from '../rule';
 
@@ -86,7 +86,12 @@ export const sharedWatermark: Rule = {
 function feedsOf({ terms }: Slice, column: string): string[] {
   const stored = terms.output(column);
   const feeds = (stored ? timesOf(stored) : []).flatMap(({ base }) => {
-    const [input, another] = inputsOf({ columns: columnsOfTerms([base]).filter(({ isStored }) => !isStored) });
+    const [input, another] = inputsOf({
+      columns: originsOf(
+        terms.facts,
+        columnsOfTerms([base]).filter(({ isStored }) => !isStored),
+      ),
+    });
     return input && !another ? [input.label] : [];
   });
   return [...new Set(feeds)];
