@@ -76,11 +76,13 @@ async function measure(project: string, name: string): Promise<ProjectResult[]> 
 
 async function main(folder: string): Promise<void> {
   const results: ProjectResult[] = [];
-  for (const project of projectsBelow(folder))
+  for (const project of projectsBelow(folder)) {
     results.push(...(await measure(project, relative(folder, project) || basename(folder))));
+    if (options.json) writeFileSync(options.json, JSON.stringify(results, null, 2));
+  }
+
   child?.kill();
   if (results.length === 0) return refuse(`There is no dbt project with an incremental model under ${folder}.`);
-  if (options.json) writeFileSync(options.json, JSON.stringify(results, null, 2));
   console.log(shareTable(results, stages));
   console.log(
     `\nCauses of failure, by the points of the overall share that they cost:\n${rankedCauses(results, stages) || 'none'}`,

@@ -36,7 +36,7 @@ function check(dialect: Dialect, lines: string) {
 describe('dates and times', () => {
   check(
     'snowflake',
-    String.raw`
+    `
     dateadd(day, -3, ts) => 2024-03-28 10:30:00
     dateadd('dd', -n, d) => 2024-03-28
     dateadd(month, -1, d) => 2024-02-29
@@ -59,7 +59,7 @@ describe('dates and times', () => {
     to_date(ts), date(day_text), to_date('03/31/2024'), to_date('20240331', 'YYYYMMDD') => 2024-03-31|2024-03-30|2024-03-31|2024-03-31
     try_to_date(s), try_to_timestamp(s) => null|null
     to_timestamp(1700000000), to_timestamp('1700000000000'), to_timestamp_ntz(1700000000000, 3) => 2023-11-14 22:13:20|2023-11-14 22:13:20|2023-11-14 22:13:20
-    '2024-01-01 10:00:00 +02:00'::timestamp_tz => 2024-01-01 08:00:00
+    '2024-01-01 10:00:00 +02:00'::timestamp_tz, '2024-01-01T10:00:00-0800'::timestamp => 2024-01-01 08:00:00|2024-01-01 10:00:00
     to_char(ts, 'YYYY-MM-DD"T"HH24:MI Mon'), to_varchar(d, 'yyyymm') => 2024-03-31T10:30 Mar|202403
     convert_timezone('America/New_York', ts), convert_timezone('Europe/Berlin', 'UTC', ts) => 2024-03-31 06:30:00|2024-03-31 08:30:00
     date_from_parts(2024, 14, 0) => 2025-01-31
@@ -157,6 +157,9 @@ describe('values', () => {
     with r(i) as (select 1 union all select i + 1 from r where i < 2) select * from r => 1 / 2
     select db.raw.t.n, t.* exclude (ts, d, n, nothing, day_text, j, l, pairs) from db.raw.t => 3|abc
     select id from (select s as id from t) where not id ilike '%x%' and id <> '' => abc
+    select $2, 'on'::boolean from values (1, 'a') => a|true
+    select object_construct(*), hash(*) = hash(n, s) from (select n, s from t) => {"N":3,"S":"abc"}|true
+    select conditional_true_event(column1 > 1) over (order by column1) from values (1), (2), (2) order by 1 => 0 / 1 / 2
     select n from t minus select 4 => 3
     select n, 'x' as label, count(*) from t group by all => 3|x|1
     select n, 7 as seven, count(*) from t group by n, seven => 3|7|1`,
@@ -171,6 +174,7 @@ describe('values', () => {
     (select v from unnest(pairs) where k = 'b'), (select p.v from unnest(pairs) p where p.k = 'a'), struct(n as a).a => 2|1|3
     json_value(j, '$.a.b[1]'), json_query(j, '$.k'), json_extract_scalar(j, '$.a'), to_json_string(struct(n, l)) => x|"v"|null|{"n":3,"l":[1,2,3]}
     select x, o from t, unnest(l) x with offset o order by o desc limit 1 => 3|2
+    select l, format('%t %d', d, n) from t, unnest(l) as l order by l limit 1 => 1|2024-03-31 3
     select p.k from t left join t.pairs p order by 1 => a / b
     select x from unnest([2, null, 1]) x order by x => null / 1 / 2
     select array_agg(x ignore nulls order by x desc limit 1)[offset(0)], string_agg(cast(x as string)), countif(x > 1) from unnest([2, null, 1]) x => 2|1,2|1

@@ -25,6 +25,7 @@ function prepare(value: Fragment, target: Shape, traits: Traits, convert: (sql: 
   if (value.kind === 'instant' && target.kind !== 'text') return asTimestamp(value).sql;
   if (isTemporal(target)) return prepareTime(value, target, traits, convert);
   if (traits.family === 'duckdb') return value.sql;
+  if (target.kind === 'boolean' && isTextual(value)) return `hw_boolean_word(${value.sql})`;
   if (target.kind === 'binary') {
     if (value.kind === 'integer') return `unhex(lpad(hex(${value.sql}), 64, '0'))`;
     return traits.family === 'snowflake' && isTextual(value) ? `unhex(${value.sql})` : asBinary(value).sql;
@@ -74,15 +75,21 @@ function prepareTime(
   if (traits.family === 'snowflake') return `hw_snowflake_time(${value.sql})`;
   if (isCompactDate(value) && traits.family !== 'duckdb') return `strptime(${value.sql}, '%Y%m%d')`;
   if (value.kind === undefined) return `hw_without_zone(${value.sql})`;
-  // Where TIMESTAMP is an instant, an offset in the text counts.
+  if (target.kind === 'timestamp' && traits.hasInstants) return withoutOffset(value).sql;
   const text = target.kind === 'date' ? value.sql : `hw_tidy_time(${value.sql})`;
-  return target.kind === 'timestamp' && !traits.hasInstants ? convert(text, 'TIMESTAMPTZ') : text;
+  return target.kind === 'timestamp' ? convert(text, 'TIMESTAMPTZ') : text;
 }
 
 function binaryAsText({ sql }: Fragment, { family }: Traits): string {
   if (family === 'snowflake') return `hex(${sql})`;
   if (family === 'trino') return `('0x' || lower(hex(${sql})))`;
   return family === 'postgres' ? `('\\x' || lower(hex(${sql})))` : `coalesce(try(decode(${sql})), hex(${sql}))`;
+}
+
+/** A timestamp without a zone keeps the wall-clock time of text that has an offset. */
+export function withoutOffset(value: Fragment): Fragment {
+  const mayHaveOffset = isTextual(value) && (value.constant === undefined || /:.*[Z+-]/.test(value.constant));
+  return mayHaveOffset ? fragment(`hw_without_offset(${value.sql})`, 'text') : value;
 }
 
 export function castToJson(value: Fragment, typeName: string, traits: Traits): Fragment {

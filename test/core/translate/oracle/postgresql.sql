@@ -328,3 +328,5 @@ select ID, T.S as VALUE from T
 (n, b) not in (select n, b from t as u where u.id < 3)
 (n, ok) <> (3, true)
 select id, s as value from t where (n, d) not in (select n, null::date from t where id = 1)
+timestamp '2020-01-01 00:00:00-0'
+timestamptz '2020-01-01 00:00:00-5'

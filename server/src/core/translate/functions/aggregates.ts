@@ -162,6 +162,10 @@ export const aggregateFunctions: FunctionTable = {
     'array_agg arrayagg array_unique_agg(any): json': jsonArray,
     'array_union_agg(json): json': (call, value) =>
       `hw_json_array(list_sort(list_distinct(flatten(${collect(call, fragment(`hw_json_values(${value.sql}, 'json')`), {})}))))`,
+    'conditional_true_event(boolean): integer': ({ modifiers }, test) => {
+      const over = modifiers.over?.replace(/\)$/, ' ROWS UNBOUNDED PRECEDING)');
+      return withModifiers('count(*)', { ...modifiers, over }, test.sql);
+    },
     'object_agg(text, any): json': jsonObject,
     'first_value last_value(any): $1': wholePartition,
     'nth_value(any, integer): $1': wholePartition,

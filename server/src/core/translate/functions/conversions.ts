@@ -1,5 +1,5 @@
 /** Casts that are spelled as functions, with or without a format. */
-import { cast } from '../cast';
+import { cast, withoutOffset } from '../cast';
 import { asDate, asInstant, asText, asTimestamp } from '../coercion';
 import { fromLocal, toLocal } from '../dates/arithmetic';
 import { type FormatStyle, formatTime, parseTime } from '../dates/formats';
@@ -78,6 +78,8 @@ export const conversionFunctions: FunctionTable = {
   all: { 'date(any)': to('DATE') },
   snowflake: {
     'to_date try_to_date date(any, any?)': read('DATE', 'snowflake'),
+    'to_timestamp to_timestamp_ntz try_to_timestamp try_to_timestamp_ntz(any)': (call, value) =>
+      to('TIMESTAMP')(call, withoutOffset(value)),
     'to_timestamp to_timestamp_ntz to_timestamp_ltz to_timestamp_tz(any, any?)': read('TIMESTAMP', 'snowflake'),
     'try_to_timestamp try_to_timestamp_ntz try_to_timestamp_ltz try_to_timestamp_tz(any, any?)': read(
       'TIMESTAMP',

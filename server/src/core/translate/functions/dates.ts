@@ -166,7 +166,7 @@ export const dateFunctions: FunctionTable = {
     'monthname(timestamp): text': "strftime($1, '%b')",
     'make_date datefromparts date_from_parts(integer, integer, integer): date': 'hw_date_from_parts($*)',
     'make_time timefromparts time_from_parts(integer, integer, number, any...): time': 'make_time($1, $2, $3)',
-    'make_timestamp timestamp_from_parts timestamp_ntz_from_parts datetimefromparts datetime2fromparts(integer, integer, integer, integer, integer, number, any...): timestamp':
+    'make_timestamp timestamp_from_parts timestamp_ntz_from_parts timestamp_ltz_from_parts datetimefromparts datetime2fromparts(integer, integer, integer, integer, integer, number, any...): timestamp':
       '(hw_date_from_parts($1, $2, $3) + to_hours($4) + to_minutes($5) + to_seconds($6))',
     'timestamp_from_parts timestamp_ntz_from_parts(date, any): timestamp': '($1 + CAST($2 AS TIME))',
     'make_interval(any...): interval': makeInterval,
@@ -189,6 +189,7 @@ export const dateFunctions: FunctionTable = {
       `CAST(${extract(unitOf(unit, traits), value, traits).sql} AS DOUBLE)`,
     'date_bin(any, any, timestamp)': (_, width, value, origin) =>
       inTypeOf(value, `time_bucket(CAST(${width.sql} AS INTERVAL), ${asTimestamp(value).sql}, ${origin.sql})`, false),
+    'justify_interval(any): interval': 'normalized_interval($1)',
     'isfinite(any): boolean': SAME,
   },
   redshift: {

@@ -70,7 +70,11 @@ export const numberFunctions: FunctionTable = {
     'round(number, integer, integer): $1': 'CASE WHEN $3 = 0 THEN round($1, $2) ELSE trunc($1, $2) END',
     'isnumeric(text): integer': 'CAST(TRY_CAST($1 AS DOUBLE) IS NOT NULL AS INTEGER)',
   },
-  snowflake: { 'floor ceil(number): integer': 'CAST($0($1) AS HUGEINT)' },
+  snowflake: {
+    'round(number, integer, text): $1':
+      "CASE WHEN upper($3) = 'HALF_TO_EVEN' THEN round_even($1, $2) ELSE round($1, $2) END",
+    'floor ceil(number): integer': 'CAST($0($1) AS HUGEINT)',
+  },
   spark: {
     'floor ceil ceiling(number): integer': 'CAST($0($1) AS BIGINT)',
     'bround(number): number': 'round_even($1, 0)',

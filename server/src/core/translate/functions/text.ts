@@ -1,5 +1,6 @@
 import { asText } from '../coercion';
 import { commaList } from '../fragment';
+import { isNumeric } from '../shape';
 import { type Builder, type FunctionTable, SAME } from './call';
 
 /** NULL if any argument is, unlike DuckDB's CONCAT. */
@@ -105,6 +106,8 @@ export const textFunctions: FunctionTable = {
     'parse_url(text, any?): json': 'hw_parse_url($1)',
   },
   bigquery: {
+    'format(text, any...): text': (_, format, ...values) =>
+      `printf(regexp_replace(${format.sql}, '%[tT]', '%s', 'g'), ${commaList(values.map((value) => (isNumeric(value) ? value : asText(value))))})`,
     'contains_substr(text, text): boolean': 'contains(lower($1), lower($2))',
     'net.host(text): text': "hw_json_path(hw_parse_url($1), 'host', 'text')",
   },

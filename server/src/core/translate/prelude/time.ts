@@ -63,7 +63,9 @@ export const timeDefinitions: Definitions = {
   hw_operand_of_time: '(x) AS replace_type(replace_type(hw_without_zone(x), NULL::BIGINT, 0), NULL::HUGEINT, 0)',
 
   // DuckDB reads an offset only right after the seconds.
-  hw_tidy_time: `(text) AS regexp_replace(regexp_replace(text, ' (Z|[+-][\\d:]+)$', '\\1'), '([ T]\\d\\d:\\d\\d)([Z+-].*)$', '\\1:00\\2')`,
+  hw_tidy_time: `(text) AS regexp_replace(regexp_replace(regexp_replace(text, ' (Z|[+-][\\d:]+)$', '\\1'),
+    '([ T]\\d\\d:\\d\\d)([Z+-].*)$', '\\1:00\\2'), '(:[\\d.]+[+-])(\\d)$', '\\10\\2')`,
+  hw_without_offset: `(text) AS regexp_replace(text, '(:[\\d.]+) ?(Z|[+-][\\d:]+)$', '\\1')`,
   hw_read_timestamp: '(text) AS CAST(CAST(hw_tidy_time(text) AS TIMESTAMPTZ) AS TIMESTAMP)',
   hw_from_epoch: '(n, digits) AS make_timestamp(CAST(CAST(n AS DOUBLE) * pow(10, 6 - digits) AS BIGINT))',
   // Snowflake reads digits as seconds, milliseconds, microseconds or nanoseconds, by their size.

@@ -32,6 +32,7 @@ export const valueDefinitions: Definitions = {
   hw_number: '(x) AS replace_type(x, NULL::VARCHAR, NULL::DOUBLE)',
   // `error()` counts as a side effect, and DuckDB will not let another column refer to an alias that has one.
   hw_divisor: `(x) AS x + CAST(CASE WHEN x = 0 THEN '${DIVISION_BY_ZERO}' ELSE '0' END AS TINYINT)`,
+  hw_boolean_word: `(text) AS CASE lower(trim(text)) WHEN 'on' THEN 'true' WHEN 'off' THEN 'false' ELSE trim(text) END`,
   hw_hash: '(x) AS CAST(hash(x) >> 1 AS BIGINT)',
   // Digits, so that whatever cast follows succeeds.
   hw_stand_in: '(x) AS CAST(hash(x) % 1000000000 AS VARCHAR)',

@@ -13,9 +13,16 @@ import { printAll, printCast, printExpression } from './expression';
 import { pathOf } from './names';
 import { printOrder, printWindow } from './ordering';
 import { isQuery, printQuery } from './query';
+import { printStar } from './select-items';
 
 /** The fields that polyglot's aggregate nodes share. */
 type Clauses = Partial<Pick<Node<'sum'>, 'distinct' | 'filter' | 'order_by' | 'ignore_nulls' | 'limit' | 'having_max'>>;
+
+/** A call's lower-case name and its arguments in written order. */
+interface WrittenCall {
+  readonly name: string;
+  readonly args: RawExpression[];
+}
 
 /** A call, with whatever OVER, WITHIN GROUP or FILTER wraps it. */
 export function printCall(raw: RawExpression, outer: Modifiers, context: Context): Fragment {
@@ -47,7 +54,7 @@ export function printCall(raw: RawExpression, outer: Modifiers, context: Context
     const [key, isMax] = clauses.having_max;
     return printNamedCall(isMax ? 'max_by' : 'min_by', printAll([...written.args, key], context), context);
   }
-  const { args, named } = printArguments(written.args, context);
+  const { args, named } = printArguments(withoutStar(written, context), context);
   const call = {
     name: written.name,
     args,
@@ -78,6 +85,21 @@ export function printArguments(raws: readonly RawExpression[], context: Context)
   return { args, named };
 }
 
+/** `hash(*)` and `object_construct(*)` take every column. */
+function withoutStar({ name, args }: WrittenCall, context: Context): RawExpression[] {
+  const [only] = args;
+  if (!only || !('star' in only) || name === 'count' || name === 'count_big' || context.traits.family === 'duckdb')
+    return args;
+  const { output } = printStar(only.star, context);
+  if (!output.complete) unsupported(`${name}(*) over columns that are not known`);
+  return output.columns.flatMap((column): RawExpression[] => {
+    const value = { identifier: { name: column.name, quoted: true, trailing_comments: [] } };
+    return name.startsWith('object_construct')
+      ? [{ literal: { literal_type: 'string', value: column.name.toUpperCase() } }, value]
+      : [value];
+  });
+}
+
 function modifiersOf(clauses: Clauses, outer: Modifiers, context: Context): Modifiers {
   return {
     distinct: clauses.distinct,
@@ -104,8 +126,7 @@ const functionByKind = new Map(
 );
 const clauseFields = new Set(['filter', 'order_by', 'limit', 'having_max']);
 
-/** A call's lower-case name and its arguments in written order. */
-export function writtenCall(raw: RawExpression, context: Context): { name: string; args: RawExpression[] } | undefined {
+export function writtenCall(raw: RawExpression, context: Context): WrittenCall | undefined {
   const generic = 'function' in raw ? raw.function : 'aggregate_function' in raw ? raw.aggregate_function : undefined;
   if (generic) return { name: generic.name.toLowerCase(), args: generic.args };
   if ('method_call' in raw) {

@@ -1,7 +1,7 @@
 import { kindOf } from '../../sql/lower/raw';
 import type { RawExpression } from '../../sql/polyglot';
 import { TokenRange } from '../../sql/token-range';
-import { cast, castToJson } from '../cast';
+import { cast, castToJson, withoutOffset } from '../cast';
 import { asBoolean, asInteger, asJson, asList, asNumber, asText } from '../coercion';
 import { atTimeZone } from '../dates/arithmetic';
 import { formatTime, parseTime } from '../dates/formats';
@@ -13,7 +13,7 @@ import { unsupported } from '../gap';
 import { parseValue, tokensIn } from '../parse';
 import { quoteText } from '../quoting';
 import { isTemporal, isTextual, shapeOf } from '../shape';
-import type { Family } from '../traits';
+import type { Family, Traits } from '../traits';
 import { isJsonType, storedType } from '../types';
 import { printCall, printNamedCall } from './calls';
 import { type Context, type Node, type NodeKind, withInnerScope } from './context';
@@ -109,13 +109,22 @@ export function printCast(
   const isUnconstrained = type.data_type === 'decimal' && !type.precision && traits.family === 'postgres';
   if (isUnconstrained && value.kind === 'number') return value;
   if (isUnconstrained && value.kind === 'integer') duckType = 'DECIMAL(38,0)';
-  const result = { ...cast(value, duckType, traits, lenient), name: value.name };
+  const result = {
+    ...cast(isWallClock(type, traits) ? withoutOffset(value) : value, duckType, traits, lenient),
+    name: value.name,
+  };
   // Only these warehouses cut text to the length of its type without complaint.
   const length =
     'length' in type && result.kind === 'text' && ['postgres', 'redshift', 'tsql', 'trino'].includes(traits.family)
       ? type.length
       : undefined;
   return length ? { ...result, sql: `left(${result.sql}, ${length})` } : result;
+}
+
+/** Types that the warehouse keeps apart from its zoned timestamps, though we store both alike. */
+function isWallClock(type: Node<'data_type'>, { family }: Traits): boolean {
+  if (type.data_type === 'timestamp') return !type.timezone && (family === 'snowflake' || family === 'trino');
+  return type.data_type === 'custom' && /^(timestamp_?ntz|datetime2?)\b/i.test(type.name) && family !== 'clickhouse';
 }
 
 function castWith(lenient: boolean | undefined): (node: Node<'cast'>, context: Context) => Fragment {
@@ -198,8 +207,9 @@ function printUnparsed({ sql }: Node<'raw'>, context: Context): Fragment {
   return fragment(`(NOT ${asBoolean(printExpression(raw, context)).sql})`, 'boolean');
 }
 
-/** Snowflake's `$name`, or SQL Server's `@@rowcount`. */
-function printParameter({ name, style }: Node<'parameter'>, { variables }: Context): Fragment {
+/** Snowflake's `$name` and `$1`, or SQL Server's `@@rowcount`. */
+function printParameter({ name, index, style }: Node<'parameter'>, { variables, traits }: Context): Fragment {
+  if (index && traits.family === 'snowflake') return fragment(`#${index}`);
   const key = `${style === 'DoubleAt' ? '@@' : ''}${name?.toLowerCase()}`;
   const shape = variables.get(key) ?? unsupported(`The parameter ${name ?? 'by position'}`);
   return { ...shape, sql: variableSql(key) };

@@ -3,7 +3,7 @@ import { asText } from '../coercion';
 import { type Fragment, fragment, textConstant } from '../fragment';
 import { quoteName, quoteText } from '../quoting';
 import { isTextual, type Shape } from '../shape';
-import type { Context, RawIdentifier, Scope } from './context';
+import type { Context, Output, RawIdentifier, Scope } from './context';
 
 /** A name as the warehouse stores it, except that Snowflake's stay as written: DuckDB ignores case anyway. */
 export function storedName({ name, quoted }: Pick<RawIdentifier, 'name' | 'quoted'>, { traits }: Context): string {
@@ -35,7 +35,15 @@ export function variableSql(name: string): string {
 export function printPath(path: readonly RawIdentifier[], context: Context): Fragment {
   const names = path.map(({ name }) => name.toLowerCase());
   const [first = ''] = names;
+  const holder = sourceOfItem(first, context.scope);
+  if (holder) return printPath([{ name: holder, quoted: true, trailing_comments: [] }, ...path], context);
   const { table, shape } = resolve(names, context.scope);
+  // In PostgreSQL the alias of a function with one column stands for that column.
+  const scalar =
+    path.length === 1 && !shape && context.traits.family === 'postgres'
+      ? onlyColumnOf(first, context.scope)
+      : undefined;
+  if (scalar) return { ...scalar.shape, sql: `${quoteName(first)}.${quoteName(scalar.name)}`, name: first };
   const variable = path.length === 1 && !shape ? context.variables.get(first) : undefined;
   if (variable) return { ...variable, sql: variableSql(first) };
 
@@ -47,6 +55,20 @@ export function printPath(path: readonly RawIdentifier[], context: Context): Fra
   const word = path.length === 1 && !path[0]?.quoted ? first : undefined;
   const value: Fragment = { ...shape, sql: column.map(quoteName).join('.'), name: column.at(-1), word };
   return path.slice(end).reduce((owner, field) => printField(owner, field.name, context), value);
+}
+
+/** In BigQuery the name that UNNEST gives to an item hides any column of that name. Its source gets this alias. */
+export function itemSourceAlias(itemName: string): string {
+  return `${itemName.toLowerCase()} items`;
+}
+
+function onlyColumnOf(alias: string, { sources }: Scope): Output['columns'][number] | undefined {
+  const output = sources.find((source) => source.alias === alias)?.output;
+  return output?.complete && output.columns.length === 1 ? output.columns[0] : undefined;
+}
+
+function sourceOfItem(name: string, scope: Scope): string | undefined {
+  return scope.sources.find(({ alias }) => alias === itemSourceAlias(name))?.alias;
 }
 
 /** `table` is the position of the name that is a source's alias. */

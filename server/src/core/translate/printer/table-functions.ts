@@ -10,6 +10,7 @@ import { type Kind, type Shape, shapeOf } from '../shape';
 import { printArguments, writtenCall } from './calls';
 import { type Context, type Node, UNKNOWN_OUTPUT } from './context';
 import { printAll } from './expression';
+import { itemSourceAlias } from './names';
 import { type Naming, named } from './sources';
 
 /** The columns by name. A list gives one row for each item, and any other value repeats. */
@@ -61,7 +62,7 @@ const jsonRows: Generator = ({ name, args: [value = NULL] }) => {
   const { sql } = asJson(value);
   const values = [
     'value',
-    list(`hw_json_values(${sql}, '${isText ? 'text' : 'json'}')`, isText ? 'text' : 'json'),
+    list(`hw_json_values(${sql}, 'spaced ${isText ? 'text' : 'json'}')`, isText ? 'text' : 'json'),
   ] as const;
   if (name.includes('array')) return [values];
   const keys = list(`coalesce(hw_json_keys(${sql}), CAST(${positions(values[1], 0).sql} AS VARCHAR[]))`, 'text');
@@ -184,17 +185,14 @@ export function printRowGenerator(
       ? []
       : [[options.positionName ?? 'ordinality', positions(columns[0]?.[1] ?? first, options.firstPosition)]];
   if (!options.expandsStructs) return printGenerated([...columns, ...counter], naming, context, options.outer === true);
-  // The source takes the item's name, so that `item.field` and a bare `item` both bind.
+  // A source of structs takes the item's name, so that `item.field` and a bare `item` both bind.
   const isExpanded = fieldLists(first).length > 0;
   if (!isExpanded && !itemName && !first.element?.kind) {
     return named({ sql: `(SELECT unnest(${first.sql}, max_depth := 2))`, output: UNKNOWN_OUTPUT }, {}, context);
   }
-  return printGenerated(
-    [...columns, ...counter],
-    { alias: isExpanded ? naming.columns?.[0] : undefined },
-    context,
-    false,
-  );
+  const item = naming.columns?.[0];
+  const alias = item && !isExpanded ? { ...item, name: itemSourceAlias(item.name) } : item;
+  return printGenerated([...columns, ...counter], { alias }, context, false);
 }
 
 function fieldLists({ sql, element }: Fragment): Generated {
