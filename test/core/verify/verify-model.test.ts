@@ -56,7 +56,7 @@ describe('verdicts', () => {
 
   it.each([
     ['no row passes', orders('*', 'where 1 = 0'), 'No generated row passes'],
-    ['the SQL cannot be run', orders('order_id, my_udf(status) as x', ''), 'my_udf'],
+    ['the SQL cannot be run', orders('order_id', ', my_table_function(status)'), 'my_table_function'],
   ])('is unknown when %s', async (_, sql, reason) => {
     expect(await verify(project(sql))).toMatchObject({ verdict: 'unknown', reason: expect.stringContaining(reason) });
   });

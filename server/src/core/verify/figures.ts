@@ -31,7 +31,7 @@ export function measureFigures(bench: Bench, verdicts: readonly HazardVerdict[])
   if (verdictOf('missed-runs') === 'holds') found.figures.maxPause = longest / SECOND;
   if (verdictOf('missed-runs') === 'breaks') {
     const pause = largestThatHolds(bench, schedule.period, (duration) => pauseTrial(newWriter(), duration));
-    if (pause !== undefined) {
+    if (pause !== undefined && pause < longest) {
       found.figures.maxPause = pause / SECOND;
       found.limits.push(`A pause of more than ${formatDuration(pause)} between runs makes the table drift.`);
     }

@@ -3,6 +3,9 @@ import type { Change } from '../data/history';
 import type { HistoryWriter } from '../data/history-writer';
 import { runTime } from '../data/schedule';
 
+import type { Input } from '../inputs/input';
+import type { World } from '../inputs/world';
+
 /** The rows of a first build, one of each for every driver. */
 export interface Opening {
   /** Behind every lookback. */
@@ -38,4 +41,9 @@ export function nextPeriod(writer: HistoryWriter, n: number, isWidened = false):
   const { schedule } = writer;
   writer.run(runTime(schedule, n), isWidened);
   return runTime(schedule, n - 1) + 46 * schedule.tick;
+}
+
+/** The drivers other than the first that no join ties to another, as in a union. */
+export function laterFeeds({ drivers, links }: World): Input[] {
+  return drivers.slice(1).filter((input) => !links.some(({ from, to }) => from === input && drivers.includes(to)));
 }

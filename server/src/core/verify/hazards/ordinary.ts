@@ -7,7 +7,7 @@ import { isPosition, POINT_PLACES } from '../data/vocabulary';
 import { negate, type Way } from '../inputs/conditions';
 import { MAX_GOALS } from '../limits';
 import type { Hazard } from './hazard';
-import { newestTime, nextPeriod, oldTime, writeOpening } from './opening';
+import { laterFeeds, newestTime, nextPeriod, oldTime, writeOpening } from './opening';
 
 export const newRows: Hazard = {
   id: 'new-rows',
@@ -55,7 +55,7 @@ function withRerun(writer: HistoryWriter, after: number): History {
  * model's lookbacks make, so that its groups and windows are cut. The second run is at midday, to cut a day too.
  */
 export function ordinaryHistory(writer: HistoryWriter): History {
-  const { schedule, values } = writer;
+  const { world, schedule, values } = writer;
   const { start, period, tick, isDaily } = schedule;
   const midday = runTime(schedule, 0) + period / 2;
   const clocks = [
@@ -87,13 +87,19 @@ export function ordinaryHistory(writer: HistoryWriter): History {
     ...oddRows(writer, (clocks[1] ?? start) + 34 * tick),
   ];
 
+  const laggards = isDaily ? [] : laterFeeds(world);
   const writtenAt = ({ time, touched = time }: Arrival): Instant => touched;
   const ordered = arrivals.toSorted((a, b) => writtenAt(a) - writtenAt(b));
   for (const [run, now] of clocks.entries()) {
     writer.run(now);
     const isDue = (arrival: Arrival): boolean =>
       writtenAt(arrival) > (clocks[run - 1] ?? -Infinity) && writtenAt(arrival) <= (newest[run] ?? now);
-    for (const arrival of ordered.filter(isDue)) writer.arriveInAll(arrival);
+    // A second feed runs a little behind the first at midday. Its own rows are still in order.
+    for (const feed of clocks[run - 1] === midday ? laggards : []) writer.arrive(feed, { time: midday - 2 * tick });
+    for (const arrival of ordered.filter(isDue)) {
+      const isHeldBack = now === midday && writtenAt(arrival) >= midday - 2 * tick;
+      for (const input of world.drivers) if (!(isHeldBack && laggards.includes(input))) writer.arrive(input, arrival);
+    }
   }
   return writer.history;
 }

@@ -5,7 +5,7 @@ import { runTime, startOf } from '../data/schedule';
 import type { Field, Input } from '../inputs/input';
 import type { World } from '../inputs/world';
 import type { Hazard, Trial } from './hazard';
-import { newestTime, nextPeriod, oldTime, writeOpening } from './opening';
+import { laterFeeds, newestTime, nextPeriod, oldTime, writeOpening } from './opening';
 
 export const tie: Hazard = {
   id: 'tie',
@@ -40,9 +40,9 @@ export const lateRow: Hazard = {
 
 export const missedRuns: Hazard = {
   id: 'missed-runs',
-  title: 'The model does not run for a long time',
-  limit: 'A long pause between runs makes the table drift.',
-  trials: (newWriter) => [pauseTrial(newWriter(), longestTried(newWriter()))],
+  title: 'The model, or one of its feeds, stops for a long time',
+  limit: 'A long pause, of the runs or of one feed, makes the table drift.',
+  trials: (newWriter) => [pauseTrial(newWriter(), longestTried(newWriter())), ...outageTrials(newWriter())],
 };
 
 export const futureRow: Hazard = {
@@ -99,6 +99,22 @@ export function pauseTrial(writer: HistoryWriter, pause: Duration): Trial {
   writer.run(now + pause).arriveInAll({ time: now + tick, isHazard: true });
   if (pause > DAY || !isDaily) writer.arriveInAll({ time: now + pause - 23 * tick, persona: 1 });
   return { history: writer.history, from: 1, event: `The model does not run for ${formatDuration(pause)}` };
+}
+
+/** One feed goes on while the others stop, and then they catch up. */
+function outageTrials(writer: HistoryWriter): Trial[] {
+  const { world, schedule } = writer;
+  const stopped = laterFeeds(world);
+  if (stopped.length === 0 || schedule.followsClock) return [];
+  const { now } = writeOpening(writer);
+  const resumed = now + longestTried(writer);
+  writer.run(resumed);
+  for (const input of world.drivers)
+    if (!stopped.includes(input)) writer.arrive(input, { time: resumed - schedule.tick });
+  writer.run(resumed + schedule.soon);
+  for (const input of stopped) writer.arrive(input, { time: now + schedule.tick, isHazard: true });
+  const event = `${stopped[0]?.label} delivers nothing for ${formatDuration(resumed - now)}, and then catches up`;
+  return [{ history: writer.history, from: 2, event }];
 }
 
 /** The longest delay or pause that is tried. Under microbatch each further batch costs statements. */

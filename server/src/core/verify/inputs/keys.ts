@@ -3,7 +3,7 @@ import type { ProjectFacts } from '../../facts/project-facts';
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { BuildableNode } from '../../project/nodes';
 import type { Cut } from './cuts';
-import { type Field, type FieldUse, fieldsOf, type Input } from './input';
+import { type FieldUse, fieldsOf, type Input } from './input';
 import { reversed } from './links';
 import { isOwnId, picksOneVersion } from './names';
 import type { Survey } from './survey';
