@@ -74,15 +74,15 @@ describe('a row that the filter leaves out', () => {
       'where',
     ));
 
-  test('through an upstream model that renames the column', async () => {
-    const files = { 'models/stg.sql': `select order_id, updated_at as changed from ${orders}` };
+  test('through an upstream model that renames the key and the time', async () => {
+    const files = { 'models/stg.sql': `select order_id as id, updated_at as changed from ${orders}` };
     const model = incremental(
-      mergeOnId,
+      "unique_key='id'",
       "select * from {{ ref('stg') }}",
       'changed > (select max(changed) from {{ this }})',
     );
-    expect((await explained(model, lateOrder, { files })).reasons[0]!.text).toContain(
-      '1 day 10 hours behind the watermark',
+    expect((await explained(model, lateOrder, { files })).reasons[0]!.text).toMatch(
+      /^id 3 is missing: it arrived in run 2 .* 1 day 10 hours behind/,
     );
   });
 

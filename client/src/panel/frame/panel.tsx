@@ -5,17 +5,17 @@ import { formatTimestamp } from '../../../../server/src/core/time/instant';
 import type { PanelView } from '../../../../server/src/protocol/panel';
 import type { SourceLink } from '../../../../server/src/protocol/positions';
 import { classes } from '../controls/classes';
-import { Notice } from '../controls/notice';
-import { Reveal, SourceButton } from '../controls/source-button';
+import { Reveal } from '../controls/source-button';
 import { Tabs } from '../controls/tabs';
 import { DataEditor } from '../data/data-editor';
 import { HazardsView } from '../hazards/hazards-view';
-import type { Session, Setback } from '../session/session';
-import { Heading, Verdict } from './heading';
+import type { Session } from '../session/session';
+import { Heading } from './heading';
 import { Progress } from './progress';
 import { ReportView, viewNames } from './report-view';
 import { RunStrip } from './run-strip';
 import { AdapterPicker, ScenarioBar } from './scenario-bar';
+import { Status } from './status';
 
 const viewTabs = Object.entries(viewNames).map(([id, content]) => ({ id: id as PanelView, content }));
 
@@ -83,36 +83,6 @@ export function Panel({ session }: { session: Session }): JSX.Element {
       </main>
       <Progress session={session} />
     </Reveal.Provider>
-  );
-}
-
-const setbackTitles: Record<Setback['kind'], string> = {
-  undecided: 'Could not tell.',
-  'invalid-scenario': 'The scenario cannot be played.',
-  fails: '',
-  stopped: 'The preview stopped.',
-  cancelled: '',
-};
-
-function Status({ session }: { session: Session }): JSX.Element {
-  const { setback, preview } = session;
-  if (!setback)
-    return preview ? (
-      <Verdict summary={preview.explanation.summary} />
-    ) : (
-      <Notice level="info">Building the table, run by run…</Notice>
-    );
-  const { kind, message, link } = setback;
-  return (
-    <Notice level={kind === 'undecided' || kind === 'cancelled' ? 'unsure' : 'bad'}>
-      <b>{setbackTitles[kind]}</b> <span class="message">{message}</span> <SourceButton link={link} />{' '}
-      {(kind === 'stopped' || kind === 'cancelled') && (
-        <button type="button" class="plain" onClick={() => session.replay()}>
-          Try again
-        </button>
-      )}
-      {session.preview && <span class="quiet"> Below is the last result, from before this change.</span>}
-    </Notice>
   );
 }
 

@@ -2,12 +2,12 @@ import type { DriftReason } from '../../protocol/explanation';
 import type { Report } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import type { Scenario } from '../scenario/scenario';
-import { listed } from '../text/wording';
 import { History } from './history';
 import { isSample } from './merge-lines';
 import { RowTrail, RowTrails } from './row-trail';
-import { SourceChanges } from './source-changes';
+import { type SourceChange, SourceChanges } from './source-changes';
 import { whyLeftBehind, whyUnnoticed, whyUnread } from './source-reasons';
+import { describeColumns } from './wording';
 import {
   whyInsertedAgain,
   whyNotFilledIn,
@@ -38,7 +38,7 @@ export function reasonsAfter(history: History, sources: SourceChanges, run: numb
     const reason = whyUnshared(trail) ?? (isTraceable ? (firstReason(trail, sources) ?? lastResort(trail)) : untraced);
     const state =
       row.kind === 'stale' && reason.cause !== 'not-updated' && reason.cause !== 'partial-input'
-        ? `has a stale ${listed(row.columns.slice(0, 3))}`
+        ? `has a stale ${describeColumns(row.columns)}`
         : `is ${row.kind}`;
     return { ...reason, text: `${trail.name} ${state}: ${reason.text}` };
   });
@@ -48,38 +48,45 @@ export function reasonsAfter(history: History, sources: SourceChanges, run: numb
 function firstReason(trail: RowTrail, sources: SourceChanges): DriftReason | undefined {
   const values = trail.values();
   for (const run of trail.suspects) {
-    const reason = whyInRun(trail, run, () => sources.behind(run, values));
+    const reason = whyInRun(trail, run, sources.behind(run, values));
     if (reason) return reason;
     if (trail.history.report.runs[run]?.mode === 'full' && !trail.history.report.runs[run]?.error) break;
   }
   return undefined;
 }
 
-function whyInRun(
-  trail: RowTrail,
-  run: number,
-  behind: () => ReturnType<SourceChanges['behind']>,
-): DriftReason | undefined {
-  const { kind } = trail.row;
-  if (kind === 'duplicated') return whyInsertedAgain(trail, run) ?? whyOverwrittenAlike(trail, run);
-  if (kind === 'extra') return whyLeftBehind(trail, behind()) ?? whyOnlyIncremental(trail, run);
-  const removed = kind === 'missing' ? whyRemoved(trail, run) : undefined;
-  if (removed) return removed;
-  if (trail.history.report.runs[run]?.error) {
-    const isAffected = behind().length > 0 || trail.incoming(run).length > 0;
-    return isAffected
-      ? { cause: 'failed-run', run, text: `run ${run + 1} failed before it could write the row.` }
-      : undefined;
+/** `changes` are the source rows behind the row that came or went before this run. */
+function whyInRun(trail: RowTrail, run: number, changes: readonly SourceChange[]): DriftReason | undefined {
+  switch (trail.row.kind) {
+    case 'duplicated':
+      return whyInsertedAgain(trail, run) ?? whyOverwrittenAlike(trail, run);
+    case 'extra':
+      return whyLeftBehind(trail, changes) ?? whyOnlyIncremental(trail, run);
+    case 'missing':
+      return (
+        whyRemoved(trail, run) ??
+        whyFailed(trail, run, changes) ??
+        whyOverwrittenAlike(trail, run) ??
+        whyWrittenWrong(trail, run) ??
+        whyUnread(trail, changes) ??
+        whyUnnoticed(trail, changes)
+      );
+    case 'stale':
+      return (
+        whyFailed(trail, run, changes) ??
+        whyWrittenWrong(trail, run) ??
+        whyNotFilledIn(trail, run) ??
+        whyUnread(trail, changes) ??
+        whyUnnoticed(trail, changes) ??
+        whyLeftBehind(trail, changes)
+      );
   }
-  return (
-    (kind === 'missing' ? whyOverwrittenAlike(trail, run) : undefined) ??
-    whyWrittenWrong(trail, run) ??
-    whyNotFilledIn(trail, run) ??
-    whyUnread(trail, behind()) ??
-    (trail.incoming(run).length === 0
-      ? (whyUnnoticed(trail, behind()) ?? (kind === 'stale' ? whyLeftBehind(trail, behind()) : undefined))
-      : undefined)
-  );
+}
+
+function whyFailed(trail: RowTrail, run: number, changes: readonly SourceChange[]): DriftReason | undefined {
+  const isAffected = changes.length > 0 || trail.incoming(run).length > 0;
+  if (!isAffected || !trail.history.report.runs[run]?.error) return undefined;
+  return { cause: 'failed-run', run, text: `run ${run + 1} failed before it could write the row.` };
 }
 
 /** For an extra row that was wrong from the moment that an incremental run wrote it. */

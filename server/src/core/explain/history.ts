@@ -32,6 +32,7 @@ export class History {
   readonly strategy: ResolvedStrategy;
   private readonly changes: InputChange[][] = [];
   private readonly slices = new Map<string, Slice | undefined>();
+  private readonly keys = new Map<string, string[]>();
   private readonly links = new Map<Location, SourceLink>();
 
   constructor(
@@ -84,14 +85,40 @@ export class History {
       .flatMap((origin) => holding(origin.node, origin.name));
   }
 
-  /** The columns by which an input's rows are named: its known key, or else its first column. */
-  keyOf({ input, table }: Pick<InputChange, 'input' | 'table'>): string[] {
-    const node = this.inputNode(input);
-    const known = node ? this.compiler.declared(node).uniqueKeys.map(({ value }) => value) : [];
-    const key = known.find(
-      (columns) => columns.length > 0 && columns.every((name) => includesName(table.columns, name)),
+  /** The model's columns that hold an input's values unchanged. Where that cannot be traced, a name has to do. */
+  copiesFrom(run: number, { input, table }: InputChange): { output: string; input: string }[] {
+    const id = this.inputNode(input)?.id;
+    const given = this.changesIn(run).map((change) => this.inputNode(change.input)?.id);
+    return (this.report.runs[run]?.table?.columns ?? []).flatMap((output) => {
+      const origins = projectFacts(this.compiler).origins(this.node, output.toLowerCase());
+      const isTraced = origins.some(({ node }) => given.includes(node?.id));
+      const name = isTraced ? origins.find(({ node, isCopy }) => isCopy && node?.id === id)?.name : output;
+      return name !== undefined && includesName(table.columns, name) ? [{ output, input: name }] : [];
+    });
+  }
+
+  /** The columns by which an input's rows are named. */
+  keyOf(change: InputChange): string[] {
+    const key = this.keys.get(change.input) ?? this.likelyKey(change);
+    this.keys.set(change.input, key);
+    return key;
+  }
+
+  /** Its tested key; or else what the model's key is copied from, or a column named as an id, if possible a unique one. */
+  private likelyKey(change: InputChange): string[] {
+    const { columns, rows } = change.table;
+    const node = this.inputNode(change.input);
+    const tested = node ? this.compiler.declared(node).uniqueKeys.map(({ value }) => [...value]) : [];
+    const copies = this.copiesFrom(this.report.runs.length - 1, change);
+    const guesses = [
+      copies.filter(({ output }) => includesName(this.report.key, output)).map(({ input }) => input),
+      ...columns.filter((name) => /(^|_)id$/i.test(name)).map((name) => [name]),
+    ];
+    const isUsable = (key: string[]): boolean => key.length > 0 && key.every((name) => includesName(columns, name));
+    const isUnique = (key: string[]): boolean => new Set(rows.map(identityReader(columns, key))).size === rows.length;
+    return (
+      tested.find(isUsable) ?? guesses.filter(isUsable).find(isUnique) ?? guesses.find(isUsable) ?? columns.slice(0, 1)
     );
-    return [...(key ?? table.columns.slice(0, 1))];
   }
 
   rowNamer(change: InputChange): (row: Row) => string {

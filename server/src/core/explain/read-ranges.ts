@@ -135,7 +135,7 @@ function latest(cells: readonly Cell[]): Instant | undefined {
 }
 
 /** The start of the unit that holds a time, moved by whole units. Weeks start on Monday. */
-function truncated(time: Instant, unit: TimeUnit, offset = 0): Instant {
+export function truncated(time: Instant, unit: TimeUnit, offset = 0): Instant {
   if (unit === 'month' || unit === 'year') return batchStart(time, unit, offset);
   if (unit === 'quarter') return batchStart(time, 'month', 3 * offset - (new Date(time).getUTCMonth() % 3));
   const firstMonday = 4 * DAY;

@@ -1,8 +1,9 @@
 import type { Cell, Row } from '../../protocol/table';
 import { includesName } from '../plan/names';
 import { groupBy } from '../project/group-by';
+import { formatDate, formatTimestamp, parseInstant } from '../time/instant';
 import type { History, InputChange } from './history';
-import { type ReadRange, readRanges } from './read-ranges';
+import { type ReadRange, readRanges, truncated } from './read-ranges';
 import { identityReader } from './row-identity';
 
 /** A version of a source row that came or went before one run. */
@@ -14,10 +15,16 @@ export interface SourceChange {
   readonly kind: 'added' | 'changed' | 'replaced' | 'deleted';
   /** The ranges that the run reads of this input. */
   readonly ranges: readonly ReadRange[];
+  /** Whether the model has one row for it, under the same key. */
+  readonly isSameRow: boolean;
 }
 
 /** Without a shared key, rows are matched by resemblance, which is worth doing only for a few. */
 const MAX_COMPARED = 200;
+
+/** A shared key outweighs any resemblance, and one number in common is not enough. */
+const KEY_SCORE = 100;
+const MIN_SCORE = 2;
 
 /** Finds the source rows that an output row is likely to be made of. */
 export class SourceChanges {
@@ -29,38 +36,50 @@ export class SourceChanges {
   behind(run: number, values: ReadonlyMap<string, Cell>): SourceChange[] {
     const indexes = this.byRun.get(run) ?? this.index(run);
     this.byRun.set(run, indexes);
+    const cellsOf = (names: readonly string[]): Cell[] => names.map((name) => values.get(name.toLowerCase()) ?? null);
+    const keyTimes = cellsOf(this.history.report.key).filter((cell) => parseInstant(cell ?? '') !== undefined);
     return indexes
       .flatMap(({ key, groups }) => {
-        const candidates = groups.get(JSON.stringify(key.map((name) => values.get(name.toLowerCase()) ?? null))) ?? [];
-        const compared = key.length === 0 && candidates.length > MAX_COMPARED ? [] : candidates.slice(0, MAX_COMPARED);
-        return compared.map((candidate) => ({
-          candidate,
-          score: key.length * 100 + resemblance(candidate.row, values),
-        }));
+        const group = groups.get(JSON.stringify(cellsOf(key))) ?? [];
+        const candidates = key.length > 0 || group.length <= MAX_COMPARED ? group.slice(0, MAX_COMPARED) : [];
+        // A row for a day, or a month, is made of source rows from that day or month, where they have a time at all.
+        return candidates
+          .filter(({ row }) => keyTimes.length === 0 || resemblance(row, keyTimes) > 0 || periodsOf(row).size === 0)
+          .map((candidate) => ({
+            candidate,
+            score: key.length * KEY_SCORE + resemblance(candidate.row, [...values.values()]),
+          }));
       })
-      .filter(({ score }) => score > 0)
+      .filter(({ score }) => score >= MIN_SCORE)
       .sort((left, right) => right.score - left.score)
       .map(({ candidate }) => candidate);
   }
 
   private index(run: number): InputIndex[] {
-    const ranges = readRanges(this.history, run);
-    const outputColumns = this.history.report.runs[run]?.table?.columns ?? [];
-    return this.history.changesIn(run).map((change) => {
-      const { columns } = change.table;
-      const ownKey = this.history.keyOf(change);
-      const sharedKey = this.history.report.key.filter((name) => includesName(columns, name));
-      const key = sharedKey.length > 0 ? sharedKey : ownKey.filter((name) => includesName(outputColumns, name));
-      const identify = identityReader(columns, key);
-      const own = ranges.filter((range) => range.change === change);
-      const versions = versionsOf(change, run, ownKey).map((version) => ({ ...version, run, change, ranges: own }));
-      return { key, groups: groupBy(versions, ({ row }) => identify(row)) };
+    const { history } = this;
+    const ranges = readRanges(history, run);
+    return history.changesIn(run).map((change) => {
+      const ownKey = history.keyOf(change);
+      const copies = history.copiesFrom(run, change);
+      const inModelKey = copies.filter(({ output }) => includesName(history.report.key, output));
+      const shared = inModelKey.length > 0 ? inModelKey : copies.filter(({ input }) => includesName(ownKey, input));
+      const sharedInputs = shared.map(({ input }) => input);
+      const common = {
+        run,
+        change,
+        ranges: ranges.filter((range) => range.change === change),
+        isSameRow:
+          ownKey.every((name) => includesName(sharedInputs, name)) && inModelKey.length === history.report.key.length,
+      };
+      const identify = identityReader(change.table.columns, sharedInputs);
+      const versions = versionsOf(change, run, ownKey).map((version) => ({ ...version, ...common }));
+      return { key: shared.map(({ output }) => output), groups: groupBy(versions, ({ row }) => identify(row)) };
     });
   }
 }
 
 interface InputIndex {
-  /** The columns that the input and the model share and that name a row. */
+  /** The model's columns that are copied from the input and name a row, of the model or of the input. */
   readonly key: readonly string[];
   readonly groups: ReadonlyMap<string, SourceChange[]>;
 }
@@ -76,18 +95,25 @@ function versionsOf(change: InputChange, run: number, key: readonly string[]): P
   ];
 }
 
-/** How many of the output row's values the source row has. A time also stands for the hour, day and month it is in. */
-function resemblance(row: Row, values: ReadonlyMap<string, Cell>): number {
-  const exact = new Set(row);
-  const periods = new Set(
-    row.flatMap((cell) => {
-      const [, month, day, hour] = /^(\d{4}-\d\d)-(\d\d)(?: (\d\d))?/.exec(cell ?? '') ?? [];
-      const starts = [`${month}-01`, `${month}-${day}`].flatMap((date) => [date, `${date} 00:00:00`]);
-      return month ? [...starts, `${month}-${day} ${hour}:00:00`] : [];
-    }),
-  );
-  return [...values.values()].reduce(
-    (score, cell) => score + (cell === null ? 0 : periods.has(cell) ? 2 : Number(exact.has(cell))),
-    0,
-  );
+/** How far a source row has these values. A number counts for less, since small ones agree by chance. */
+function resemblance(row: Row, values: readonly Cell[]): number {
+  const periods = periodsOf(row);
+  const scoreOf = (cell: string): number =>
+    periods.has(cell) ? 2 : !row.includes(cell) ? 0 : Number.isNaN(Number(cell)) ? 2 : 1;
+  return values.reduce((score, cell) => score + (cell === null ? 0 : scoreOf(cell)), 0);
 }
+
+/** The starts of the hour, day, week, month and so on that hold a row's times, as timestamps and as dates. */
+function periodsOf(row: Row): ReadonlySet<string> {
+  const known = periodsByRow.get(row);
+  if (known) return known;
+  const starts = row
+    .flatMap((cell) => parseInstant(cell ?? '') ?? [])
+    .flatMap((time) => periodUnits.map((unit) => truncated(time, unit)));
+  const periods = new Set(starts.flatMap((start) => [formatTimestamp(start), formatDate(start)]));
+  periodsByRow.set(row, periods);
+  return periods;
+}
+
+const periodUnits = ['hour', 'day', 'week', 'month', 'quarter', 'year'] as const;
+const periodsByRow = new WeakMap<Row, ReadonlySet<string>>();

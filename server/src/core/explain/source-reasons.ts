@@ -40,7 +40,7 @@ function shortfall({ column, from, until, anchor, bound }: ReadRange, time: numb
 export function whyUnnoticed(trail: RowTrail, changes: readonly SourceChange[]): DriftReason | undefined {
   const { history } = trail;
   const change = changes.find(({ kind }) => kind === 'added' || kind === 'changed');
-  if (!change) return undefined;
+  if (!change || trail.incoming(change.run).length > 0) return undefined;
   const { run } = change;
   const filters = history.sliceIn(run)?.filters ?? [];
   const link = history.link(filters[0]?.location);
@@ -89,9 +89,7 @@ const verbs: Record<SourceChange['kind'], string> = {
   deleted: 'was deleted from the input in',
 };
 
-/** `it arrived in run 2`, or `event_id 9 arrived in run 2` when the source row goes by another name. */
-function event(trail: RowTrail, { change, row, kind, run }: SourceChange): string {
-  const name = trail.history.rowNamer(change)(row);
-  const isSameRow = `${trail.name},`.toLowerCase().startsWith(`${name},`.toLowerCase());
-  return `${isSameRow ? 'it' : name} ${verbs[kind]} run ${run + 1}`;
+/** `it arrived in run 2`, or `event_id 9 arrived in run 2` when the source row is only a part of the row. */
+function event({ history }: RowTrail, { change, row, kind, run, isSameRow }: SourceChange): string {
+  return `${isSameRow ? 'it' : history.rowNamer(change)(row)} ${verbs[kind]} run ${run + 1}`;
 }

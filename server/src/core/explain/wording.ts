@@ -1,7 +1,9 @@
 import type { Drift, DriftKind } from '../../protocol/report';
 import type { Cell } from '../../protocol/table';
+import { listed } from '../text/wording';
 
 const MAX_QUOTED_LENGTH = 40;
+const MAX_NAMED_COLUMNS = 3;
 
 export const driftKinds: readonly DriftKind[] = ['missing', 'stale', 'duplicated', 'extra'];
 
@@ -19,4 +21,10 @@ export function describeCell(cell: Cell): string {
 /** `order_id 6, line 2`. */
 export function describeCells(columns: readonly string[], cells: readonly Cell[]): string {
   return columns.map((column, index) => `${column} ${describeCell(cells[index] ?? null)}`).join(', ');
+}
+
+/** `status, amount, updated_at and 4 more`. */
+export function describeColumns(columns: readonly string[]): string {
+  const rest = columns.length - MAX_NAMED_COLUMNS;
+  return listed(rest > 1 ? [...columns.slice(0, MAX_NAMED_COLUMNS), `${rest} more`] : columns);
 }

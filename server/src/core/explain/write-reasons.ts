@@ -3,9 +3,9 @@ import type { PartialOperator, Slice } from '../facts/slice/slice';
 import { includesName } from '../plan/names';
 import { ingredientsOf } from '../sql/lineage';
 import { encloses } from '../text/span';
-import { listed } from '../text/wording';
 import { tableBefore } from './merge-lines';
 import type { RowTrail } from './row-trail';
+import { describeColumns } from './wording';
 
 // Reasons that the model's own tables prove: what a batch held, and what the write made of it.
 // Each `text` completes "order_id 6 is missing: …".
@@ -54,7 +54,7 @@ export function whyWrittenWrong(trail: RowTrail, run: number): DriftReason | und
   if (!trail.cameRight(run)) return whyComputedWrong(trail, run);
 
   const { updateColumns, excludeColumns } = history.strategy;
-  const value = `${batch} had the right ${listed(row.columns)}`;
+  const value = `${batch} had the right ${describeColumns(row.columns)}`;
   if (updateColumns.length > 0)
     return kept(`${value}, but merge_update_columns leaves that out.`, 'merge_update_columns');
   if (excludeColumns.length > 0)
@@ -73,7 +73,7 @@ function whyComputedWrong(trail: RowTrail, run: number): DriftReason | undefined
   // The row may have been right when it was written, and have gone stale since; only a comparison tells.
   const operator = partialOperatorBehind(history.sliceIn(run), row.columns);
   if (mode === 'full' || (!refresh && !operator)) return undefined;
-  const columns = listed(row.columns);
+  const columns = describeColumns(row.columns);
   if (!operator) {
     const text = `the incremental branch gave it another ${columns} in run ${run + 1} than the full branch does.`;
     return { cause: 'partial-input', run, text, link: history.link(history.sliceIn(run)?.filters[0]?.location) };
@@ -102,7 +102,7 @@ export function whyNotFilledIn(trail: RowTrail, run: number): DriftReason | unde
   const columns = tableBefore(trail.history.report, run)?.columns;
   const added = trail.row.columns.filter((name) => columns && !includesName(columns, name));
   if (added.length === 0 || trail.incoming(run).length > 0) return undefined;
-  const text = `run ${run + 1} added ${listed(added)} to the table, and dbt does not fill in the rows already there.`;
+  const text = `run ${run + 1} added ${describeColumns(added)} to the table, and dbt does not fill in the rows already there.`;
   return { cause: 'not-updated', run, text, link: trail.history.configLink('on_schema_change') };
 }
 
@@ -115,8 +115,8 @@ export function whyUnshared(trail: RowTrail): DriftReason | undefined {
   const lacking = unshared.filter((name) => !includesName(table?.columns ?? [], name));
   const text =
     lacking.length > 0
-      ? `the query now gives ${listed(lacking)}, which no run has added to the table.`
-      : `the query no longer gives ${listed(unshared)}, and the stored row keeps its value.`;
+      ? `the query now gives ${describeColumns(lacking)}, which no run has added to the table.`
+      : `the query no longer gives ${describeColumns(unshared)}, and the stored row keeps its value.`;
   return { cause: 'not-updated', text, link: history.configLink('on_schema_change') };
 }
 

@@ -48,18 +48,12 @@ export class RowRecipes {
     const stamped = values
       .filter(({ column }) => [...updateTimes, ...loadTimes].includes(column.toLowerCase()))
       .map(({ column, value }) => ({ column, value: timeLike(value, this.recently) }));
-    const isPlain = (column: string, value: Cell): boolean =>
-      value !== null &&
-      timeOf(value) === undefined &&
-      columnIndex({ columns: [...this.key] }, column) < 0 &&
-      !/(^|_)id$/i.test(column);
-    const changed = values
-      .filter(({ column, value }) => isPlain(column, value))
-      .slice(0, 1)
-      .map(({ column, value }) => ({
-        column,
-        value: this.cellsOf(column).find((other) => other !== null && other !== value) ?? following([value]),
-      }));
+    const free = values.filter(({ column }) => !this.isKey(column) && !stamped.some((cell) => cell.column === column));
+    // A plain value makes the likeliest update. Failing that it is a reference to another row, or a time.
+    const chosen =
+      free.find(({ column, value }) => value !== null && timeOf(value) === undefined && !/(^|_)id$/i.test(column)) ??
+      free[0];
+    const changed = chosen ? [{ column: chosen.column, value: this.otherThan(chosen.value, chosen.column) }] : [];
     if (changed.length + stamped.length === 0)
       throw new InputError('This row has no value that an update could change.');
     return { kind: 'change-row', row: this.target(row), set: [...changed, ...stamped] };
@@ -91,8 +85,10 @@ export class RowRecipes {
 
   private target(row: Row): RowTarget {
     const values = valuesOfRow(this.table, row);
-    const isKey = ({ column }: { column: string }): boolean => columnIndex({ columns: [...this.key] }, column) >= 0;
-    return { values, identity: this.countLike(row, this.key) > 1 ? values : values.filter(isKey) };
+    return {
+      values,
+      identity: this.countLike(row, this.key) > 1 ? values : values.filter(({ column }) => this.isKey(column)),
+    };
   }
 
   /** A copy of the last row under a new key, with all its times moved alike. */
@@ -113,6 +109,15 @@ export class RowRecipes {
       return { column, value: value === null && name === filtered ? formatTimestamp(time) : value };
     });
     return { kind: 'add-row', values };
+  }
+
+  private otherThan(value: Cell, column: string): Cell {
+    if (timeOf(value) !== undefined) return timeLike(value, this.recently);
+    return this.cellsOf(column).find((other) => other !== null && other !== value) ?? following([value]);
+  }
+
+  private isKey(column: string): boolean {
+    return this.key.some((name) => name.toLowerCase() === column.toLowerCase());
   }
 
   private cellsOf(column: string): Cell[] {

@@ -1,0 +1,47 @@
+import type { JSX } from 'preact';
+import { Notice } from '../controls/notice';
+import { SourceButton } from '../controls/source-button';
+import type { Session, Setback } from '../session/session';
+import { Verdict } from './heading';
+
+/** The verdict on the scenario, or why there is none. */
+export function Status({ session }: { session: Session }): JSX.Element {
+  const { setback, preview } = session;
+  if (setback) return <SetbackNotice session={session} setback={setback} />;
+  if (!preview) return <Notice level="info">Building the table, run by run…</Notice>;
+  const { summary } = preview.explanation;
+  const showWhy = (): void => {
+    session.chooseRun(preview.report.runs.findLastIndex(({ refresh }) => refresh?.verdict === 'drifts'));
+    session.show('versus');
+  };
+  return (
+    <Verdict summary={summary}>
+      {summary.outcome === 'drifts' && (
+        <button type="button" class="plain" onClick={showWhy}>
+          See why
+        </button>
+      )}
+    </Verdict>
+  );
+}
+
+const titles: Partial<Record<Setback['kind'], string>> = {
+  undecided: 'Could not tell.',
+  'invalid-scenario': 'The scenario cannot be played.',
+  stopped: 'The preview stopped.',
+};
+
+function SetbackNotice({ session, setback }: { session: Session; setback: Setback }): JSX.Element {
+  const { kind, message, link } = setback;
+  return (
+    <Notice level={kind === 'undecided' || kind === 'cancelled' ? 'unsure' : 'bad'}>
+      <b>{titles[kind]}</b> <span class="message">{message}</span> <SourceButton link={link} />{' '}
+      {(kind === 'stopped' || kind === 'cancelled') && (
+        <button type="button" class="plain" onClick={() => session.replay()}>
+          Try again
+        </button>
+      )}
+      {session.preview && <span class="quiet"> Below is the last result, from before this change.</span>}
+    </Notice>
+  );
+}
