@@ -10,14 +10,14 @@ type Columns = Record<string, (profile: AdapterProfile) => string>;
 const code = (names: Iterable<string>): string => [...names].map((name) => `\`${name}\``).join(', ');
 const none = '–';
 
-function row(cells: readonly string[]): string {
-  return `| ${cells.join(' | ')} |`;
-}
-
 function table(columns: Columns, profiles = adapterProfiles): string {
   const heads = ['Adapter', ...Object.keys(columns)];
   const rows = profiles.map((profile) => [profile.type, ...Object.values(columns).map((cell) => cell(profile))]);
-  return [heads, heads.map(() => '---'), ...rows].map(row).join('\n');
+  // Padded as the formatter would pad it.
+  const widths = heads.map((head, index) => Math.max(head.length, ...rows.map((cells) => cells[index]?.length ?? 0)));
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join(' | ')} |`;
+  return [heads, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
 }
 
 function resolve(profile: AdapterProfile, config: Record<string, string>): ResolvedStrategy {

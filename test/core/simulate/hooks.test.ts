@@ -90,3 +90,16 @@ test.each([
   const sql = "select id from {{ source('raw', 'rows') }}";
   expect(await outcome({ adapter, sql }, 'id | 1', { rows: 'other | 2', full_refresh: true })).toBe(rows);
 });
+
+test('a model that was a view is built anew', async () => {
+  const config = "materialized=var('kind', 'incremental')";
+  expect(await outcome({ config }, { rows: 'id | 1', vars: { kind: 'view' } }, 'id | 2')).toBe('2');
+});
+
+test('run_query can change the table, and a change that we cannot make is not passed over', async () => {
+  const setup = (statement: string) => ({
+    sql: `{% if is_incremental() %}{% do run_query('${statement} ' ~ this) %}{% endif %} select * from {{ source('raw', 'rows') }}`,
+  });
+  expect(await outcome(setup('delete from'), ...runs)).toBe('2');
+  expect(await tryToPlay(setup('frobnicate'), runs)).toHaveProperty('reason');
+});

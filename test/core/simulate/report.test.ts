@@ -107,6 +107,19 @@ describe('inputs', () => {
     expect([run?.mode, rowsOf(run?.givenTable), rowsOf(run?.table)]).toEqual(['incremental', '1', ' | 1 | 2 | 3 | 4']);
   });
 
+  test('a seed is listed as an input, and can be edited', async () => {
+    const setup = {
+      config: "materialized='table'",
+      sql: "select * from {{ ref('s') }}",
+      files: { 'seeds/s.csv': 'id\n4\n' },
+    };
+    const { runs } = await play(setup, [{}, { given: [{ input: "ref('s')", add: [{ id: 5 }] }] }]);
+    expect(runs.map(({ inputs }) => inputs.map((each) => `${each.input} ${rowsOf(each.table)}`))).toEqual([
+      ["ref('s') 4"],
+      ["ref('s') 4 | 5"],
+    ]);
+  });
+
   test('a file can arrive with the clock', async () => {
     const bytes = new TextEncoder().encode('id,at\n1,2025-01-09\n2,2025-01-11\n');
     const dataFiles = new Map([['highwater/rows.csv', await decodeDataFile('highwater/rows.csv', 'csv', bytes)]]);

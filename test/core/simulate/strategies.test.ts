@@ -63,8 +63,14 @@ describe('keys', () => {
     ]);
   });
 
+  test('an expression that starts with its only column survives a merge', async () => {
+    expect(await outcome({ adapter: 'postgres', config: merge.replace("'id'", "'id % 2'") }, old, 'id,v | 3,c')).toBe(
+      '2,b | 3,c',
+    );
+  });
+
   test('an expression is a key for delete+insert but not for merge', async () => {
-    const keyed = (config: string) => ({ adapter: 'postgres', config: config.replace("'id'", "'id % 2'") });
+    const keyed = (config: string) => ({ adapter: 'postgres', config: config.replace("'id'", "'mod(id, 2)'") });
     expect(await outcome(keyed(deleteInsert), old, 'id,v | 3,c')).toBe('2,b | 3,c');
     expect(await outcome(keyed(merge), old, 'id,v | 3,c')).toBe('fails: 1,a | 2,b');
   });

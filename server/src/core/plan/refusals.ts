@@ -1,5 +1,7 @@
 import { isConfigList } from '../compile/resolved-config';
-import type { StrategyName } from '../warehouse/profile';
+import { parseExpression } from '../sql/parse';
+import { columnsIn } from '../sql/walk';
+import type { AdapterProfile, StrategyName } from '../warehouse/profile';
 import { microbatchParseRefusals } from './microbatch-config';
 import { columnNamed } from './names';
 import { isUncheckedInsert, type ModelSetting } from './setting';
@@ -92,13 +94,19 @@ function* checkKey({ profile, config }: ModelSetting, strategy: Strategy): Itera
     (write === 'merge' && !matchesOnOtherColumns) ||
     isReplaceOn ||
     (write === 'delete+insert' && key.isList && profile.deleteInsert.listKeys !== 'in');
-  // A struct field such as `a.b` still binds after an alias.
-  const broken = key.parts.find((part) => !columnNamed(part) && !/^\w+(\.\w+)+$/.test(part.trim()));
-  if (pastesAliasBeforeKey && broken !== undefined) {
+  const broken = key.parts.find((part) => pastesAliasBeforeKey && !columnNamed(part) && !takesAlias(profile, part));
+  if (broken !== undefined) {
     const advice = /^[\w\s",`]+,[\w\s",`]+$/.test(broken) ? 'Write it as a list.' : 'Make it a column of the model.';
     const message = `${subject} needs column names as its key, and \`${broken}\` is not one. ${advice}`;
     yield { kind: 'expression-key', configKey: 'unique_key', message, failsOn: 'incremental' };
   }
+}
+
+/** `id + 1` and `address.city` still mean what they did with an alias before them, unless the adapter quotes keys. */
+function takesAlias({ dialect, merge }: AdapterProfile, key: string): boolean {
+  const { expression } = parseExpression(key.trim(), dialect);
+  const [column, another] = expression ? columnsIn(expression) : [];
+  return merge.nullKeysMatch !== 'always' && column?.span.start === 0 && another === undefined;
 }
 
 function* checkPartitions(setting: ModelSetting, strategy: Strategy): Iterable<Refusal> {

@@ -1,7 +1,8 @@
 import type { Branch } from '../compile/rendering';
 import { assumptionsOf } from '../plan/assumptions';
+import type { Job } from './job';
 import { runBatches } from './microbatch';
-import { type Job, ModelRun } from './model-run';
+import { ModelRun } from './model-run';
 import { CannotTell, RunFailure } from './outcomes';
 
 /** Configs that decide what a run does to the rows, so that it cannot be simulated without their values. */
@@ -12,7 +13,8 @@ const decisiveKey =
 export function branchOf(job: Job): Branch {
   const { database, node, plan } = job;
   const keepsRows = plan.materialized === 'snapshot' || (plan.isIncremental && !isFullRefresh(job));
-  return keepsRows && database.catalog.table(node.id) ? 'incremental' : 'full';
+  const table = database.catalog.table(node.id);
+  return keepsRows && table && !table.builtAs?.isView ? 'incremental' : 'full';
 }
 
 /** A `full_refresh` config beats the flag, both ways. */
@@ -32,10 +34,10 @@ export function buildNode(job: Job): void {
       const isBatched = plan.isIncremental && microbatch && refusals.every(({ failsOn }) => failsOn !== 'parse');
       if (isBatched) return runBatches(job, microbatch, branch, isFullRefresh(job));
       const queryBranch = plan.isIncremental ? branch : 'full';
-      return new ModelRun(job, { queryBranch, writeBranch: branch, runsPreHooks: true, runsPostHooks: true }).execute();
+      return new ModelRun(job, { queryBranch, writeBranch: branch, runsHooks: { pre: true, post: true } }).execute();
     });
     const table = database.catalog.table(node.id);
-    if (table) table.tableFormat = tableFormatOf(job);
+    if (table) table.builtAs = { isView: plan.materialized === 'view', tableFormat: tableFormatOf(job) };
   } catch (error) {
     if (error instanceof CannotTell) error.node ??= node;
     throw error;
@@ -61,7 +63,7 @@ function checkConfig(job: Job, branch: Branch): void {
   if (plan.isPython && plan.profile.pythonModels === 'unsupported') {
     throw new RunFailure(`${plan.profile.title} does not run Python models.`);
   }
-  const format = database.catalog.table(node.id)?.tableFormat;
+  const format = database.catalog.table(node.id)?.builtAs?.tableFormat;
   if (plan.profile.fixesTableFormat && branch === 'incremental' && format && format !== tableFormatOf(job)) {
     throw new RunFailure(`${plan.profile.title} needs a full refresh to change table_format.`);
   }

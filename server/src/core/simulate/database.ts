@@ -3,6 +3,8 @@ import type { Relation } from '../compile/relation';
 import type { QueryAnswer, RenderedUnknown, TableDescription, Warehouse } from '../compile/rendering';
 import { placeholderPattern } from '../jinja';
 import type { ProjectNode } from '../project/nodes';
+import { formatInputName, inputNameOf } from '../scenario/input-name';
+import { tokenize } from '../sql/tokens';
 import { runScript, type ScriptOptions } from '../translate/run-script';
 import type { Shape } from '../translate/shape';
 import {
@@ -26,7 +28,6 @@ export class Database implements Warehouse {
   readonly catalog: Catalog;
   readonly directory = new Directory();
   readonly assumptions = new Set<string>();
-
   /** Why each placeholder that has been rendered stands for an unknown value. */
   readonly unknowns = new Map<string, RenderedUnknown>();
 
@@ -142,19 +143,19 @@ export class Database implements Warehouse {
     this.accepted(result.ok ? { ...result, sql: '' } : result);
   }
 
+  /** A question that we cannot answer is an unknown. A change that we cannot make stops the simulation. */
   query(sql: string): QueryAnswer {
-    const isQuery = /^(?:\s|\(|--.*|\/\*[\s\S]*?\*\/)*(?:select|with|from|values)\b/i.test(sql);
+    const verb = tokenize(sql, this.profile.dialect).tokens?.find(({ kind }) => kind === 'word')?.text ?? 'select';
+    if (['show', 'desc', 'describe'].includes(verb))
+      return { kind: 'unknown', reason: 'only the warehouse can answer it' };
+    const isQuestion = ['select', 'with', 'from', 'values'].includes(verb);
     try {
-      return this.judging((): QueryAnswer => {
-        if (isQuery) return { kind: 'rows', ...this.engine.query(this.translate(sql)) };
-        if (/^\s*(?:show|desc|describe|call|exec)\b/i.test(sql))
-          throw new CannotTell('only the warehouse can answer it');
-        this.runScript(sql);
-        return { kind: 'rows', columns: [], rows: [] };
-      });
+      if (isQuestion) return { kind: 'rows', ...this.judging(() => this.engine.query(this.translate(sql))) };
+      this.judging(() => this.runScript(sql));
+      return { kind: 'rows', columns: [], rows: [] };
     } catch (error) {
       if (error instanceof RunFailure) return { kind: 'error', message: error.message };
-      if (error instanceof CannotTell) return { kind: 'unknown', reason: error.message };
+      if (error instanceof CannotTell && isQuestion) return { kind: 'unknown', reason: error.message };
       throw error;
     }
   }
@@ -163,7 +164,7 @@ export class Database implements Warehouse {
     const { key, entry } = node ? { key: node.id, entry: this.catalog.get(node.id) } : this.find(relation.parts);
     if (!entry) return key !== undefined && key === this.node?.id ? undefined : 'unknown';
     if (entry instanceof CannotTell) return 'unknown';
-    return { type: entry instanceof StoredTable ? 'table' : 'view', columns: entry.columns };
+    return { type: entry instanceof StoredTable && !entry.builtAs?.isView ? 'table' : 'view', columns: entry.columns };
   }
 
   /** How translated SQL finds its tables. `reads` collects those that it reads. */
@@ -214,8 +215,7 @@ export class Database implements Warehouse {
     if (entry instanceof CannotTell) throw entry;
     if (entry) return { key, entry };
     if (node && node.id === this.node?.id) throw new RunFailure(`The table ${parts.join('.')} does not exist yet.`);
-    const name = node?.kind === 'source' ? `source('${node.sourceName}', '${node.name}')` : parts.join('.');
-    throw new MissingTable(name, access);
+    throw new MissingTable(node ? formatInputName(inputNameOf(node)) : parts.join('.'), access);
   }
 
   private readable(parts: readonly string[], reads?: Map<string, StoredTable | View>): string {

@@ -1,5 +1,6 @@
 import type { Comparison, Drift, DriftRow, ReportTable } from '../../protocol/report';
 import { includesName } from '../plan/names';
+import { counted } from '../text/wording';
 import { type AlignedRow, type AlignOptions, alignRows } from './align-rows';
 
 export function noDrift(): Drift {
@@ -53,7 +54,7 @@ export function comparisonOf(
 export function describeDrift({ drift, unsharedColumns }: Comparison): string {
   const counts = Object.entries(drift)
     .filter(([, count]) => count > 0)
-    .map(([kind, count]) => `${count} ${kind} row${count === 1 ? '' : 's'}`);
+    .map(([kind, count]) => counted(count, `${kind} row`));
   const columns = unsharedColumns.length > 0 ? [`only one has ${unsharedColumns.join(', ')}`] : [];
   return [...counts, ...columns].join(', ');
 }

@@ -1,7 +1,8 @@
 import type { ExpectationReport, RefreshReport } from '../../protocol/report';
-import { findColumn, includesName, namesOf } from '../plan/names';
+import { findColumn, includesName, indexOfName, namesOf } from '../plan/names';
 import type { Content, Expectation } from '../scenario/scenario';
 import { historyFault, repeatedKey } from '../scenario/table-checks';
+import { counted } from '../text/wording';
 import type { Instant } from '../time/instant';
 import { compareTables } from './compare-tables';
 import type { ContentLoader } from './contents';
@@ -61,9 +62,7 @@ function equalsContent(table: StoredTable, given: Content, { session, loader, no
   const content = loader.resolve(given);
   const { rowCount } = table.content;
   if (content.kind === 'rows' && content.table.columns.length === 0) {
-    return rowCount === 0
-      ? met
-      : unmet(`The table was expected to be empty, but has ${rowCount} row${rowCount === 1 ? '' : 's'}.`);
+    return rowCount === 0 ? met : unmet(`The table was expected to be empty, but has ${counted(rowCount, 'row')}.`);
   }
   // An expected 2.6 must not be rounded into agreement with an integer column's 3.
   const types = table.columns.map(({ name, type }) => ({ name, type: unrounded(name, type, content) }));
@@ -88,6 +87,6 @@ function unrounded(name: string, type: string, content: Content): string {
 
 function hasCell(content: Content, column: string, pattern: RegExp): boolean {
   if (content.kind !== 'rows') return false;
-  const index = content.table.columns.findIndex((name) => name.toLowerCase() === column.toLowerCase());
+  const index = indexOfName(content.table.columns, column);
   return content.table.rows.some((row) => pattern.test(row[index] ?? ''));
 }

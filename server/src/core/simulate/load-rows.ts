@@ -2,6 +2,7 @@ import type { Column, Table } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
 import { csvLine } from '../data/csv-line';
 import { spellings } from '../data/spellings';
+import { indexOfName } from '../plan/names';
 import type { ProjectNode } from '../project/nodes';
 import { InputError } from '../text/input-error';
 import { quoteName, quoteText } from '../translate/quoting';
@@ -54,7 +55,7 @@ export function declaredTypes(compiler: Compiler, node: ProjectNode | undefined)
 /** The narrowest type that holds a column's values in all of these tables, so that it stays the same from run to run. */
 export function inferType(name: string, tables: readonly Table[]): string {
   const values = tables.flatMap(({ columns, rows }) => {
-    const index = columns.findIndex((column) => column.toLowerCase() === name.toLowerCase());
+    const index = indexOfName(columns, name);
     return rows.flatMap((row) => row[index] ?? []);
   });
   const fitting = spellings.find(({ pattern, convention, family }) => {

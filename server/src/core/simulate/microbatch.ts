@@ -3,8 +3,9 @@ import { batchesOf, batchStart, describeBatch, type Window } from '../plan/batch
 import { ConfigReader } from '../plan/config-reader';
 import type { Microbatch } from '../plan/strategy';
 import { formatTimestamp, type Instant, parseInstant } from '../time/instant';
+import type { Job } from './job';
 import { MAX_BATCHES_RUN } from './limits';
-import { type Job, ModelRun } from './model-run';
+import { ModelRun } from './model-run';
 import { CannotTell, RunFailure } from './outcomes';
 
 /** With no more batches than this, finding the idle ones costs more than running them. */
@@ -26,7 +27,7 @@ export function runBatches(job: Job, microbatch: Microbatch, branch: Branch, isR
     }
     const writeBranch = isFirst ? branch : 'incremental';
     const queryBranch = isRefresh ? 'full' : writeBranch;
-    const run = new ModelRun(job, { queryBranch, writeBranch, batch, runsPreHooks: isFirst, runsPostHooks: isLast });
+    const run = new ModelRun(job, { queryBranch, writeBranch, batch, runsHooks: { pre: isFirst, post: isLast } });
     const description = describeBatch(batch, microbatch.batchSize);
     let error: string | null = null;
     try {

@@ -2,7 +2,7 @@ import type { Branch } from '../compile/rendering';
 import type { Dialect } from '../sql/dialect';
 import { parseSql } from '../sql/parse';
 import { type Engine, EngineError } from './engine';
-import type { Job } from './model-run';
+import type { Job } from './job';
 
 /** Faults that no warehouse lets through. */
 const universalFaults =

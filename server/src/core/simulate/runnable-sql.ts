@@ -1,7 +1,7 @@
 import type { Rendered } from '../compile/rendering';
 import { MAX_PARTITION, maxPartitionQuery } from '../plan/overwrite';
 import { textAt } from '../text/span';
-import type { Job } from './model-run';
+import type { Job } from './job';
 import { CannotTell, RunFailure } from './outcomes';
 
 /** The SQL of a rendering, if dbt would have got that far and nothing in it had to be guessed. */

@@ -2,7 +2,7 @@ import type { InputReport } from '../../protocol/report';
 import type { Column, Table } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
 import { includesName, namesOf } from '../plan/names';
-import { formatInputName } from '../scenario/input-name';
+import { formatInputName, inputNameOf } from '../scenario/input-name';
 import { applyRowEdits } from '../scenario/row-edits';
 import type { Content, Given, InputName, RowEdits, Scenario, ScenarioRun } from '../scenario/scenario';
 import { InputError } from '../text/input-error';
@@ -42,8 +42,11 @@ export class ScenarioInputs {
     }
   }
 
+  /** The given inputs, then the seeds that the last run loaded. */
   report(): InputReport[] {
-    return [...this.inputs.values()].flatMap(({ name, table }) =>
+    const { catalog } = this.session.database;
+    const seeds = this.session.seedsRead().map((seed) => ({ name: inputNameOf(seed), table: catalog.table(seed.id) }));
+    return [...this.inputs.values(), ...seeds].flatMap(({ name, table }) =>
       table && name.kind !== 'this' ? [{ input: formatInputName(name), table: table.content }] : [],
     );
   }
@@ -54,7 +57,8 @@ export class ScenarioInputs {
     this.inputs.set(label, input);
     input.statedTypes = [...columnTypes.map((column) => this.translated(column, label)), ...input.statedTypes];
     const typing = this.typingOf(input);
-    const current = name.kind === 'this' ? this.session.stored : input.table;
+    const current =
+      name.kind === 'this' ? this.session.stored : (input.table ?? (content ? undefined : this.seedRows(name)));
     const resolved = content && this.loader.resolve(content);
     if (resolved) input.arriving = resolved.kind === 'file' && resolved.arrivedAt !== undefined ? resolved : undefined;
 
@@ -72,6 +76,12 @@ export class ScenarioInputs {
     );
     const types = [...input.statedTypes, ...(loaded?.columns ?? []), ...typing.types];
     return this.set(input, this.loader.loadTable(table, { ...typing, types }));
+  }
+
+  /** Edits to a seed start from its file. */
+  private seedRows(name: InputName): StoredTable | undefined {
+    const node = this.session.nodeOf(name);
+    return node?.kind === 'seed' ? this.session.seedTable(this.compiler, node) : undefined;
   }
 
   private set(input: Input, table: StoredTable): Input {

@@ -3,15 +3,16 @@ import { ConfigReader } from '../plan/config-reader';
 import { findColumn } from '../plan/names';
 import type { SeedNode } from '../project/nodes';
 import { parseCsv } from '../scenario/csv';
+import { InputError } from '../text/input-error';
 import { declaredTypes, inferType, loadRows } from './load-rows';
-import { CannotTell, RunFailure } from './outcomes';
+import { CannotTell } from './outcomes';
 import type { StoredTable, TableStore } from './table-store';
 
 export function loadSeed(compiler: Compiler, store: TableStore, seed: SeedNode): StoredTable {
   const text = compiler.files.get(seed.path);
   if (text === undefined) throw new CannotTell(`${seed.path} was not read. Give the seed's rows in the scenario.`);
   const parsed = parseCsv(text, new ConfigReader(compiler.config(seed).values).text('delimiter'));
-  if ('error' in parsed) throw new RunFailure(`${seed.path}: ${parsed.error}`);
+  if ('error' in parsed) throw new InputError(`${seed.path}: ${parsed.error}`);
   // dbt reads the word null, in any case, as NULL.
   const rows = parsed.table.rows.map((row) => row.map((cell) => (cell?.toLowerCase() === 'null' ? null : cell)));
   const declared = declaredTypes(compiler, seed);

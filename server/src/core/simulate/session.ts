@@ -13,8 +13,8 @@ import { alignmentKey, ignoredColumnsOf } from './compared-columns';
 import { Database } from './database';
 import { unavailableComparison } from './drift';
 import type { Engine } from './engine';
+import type { Job } from './job';
 import { loadRows } from './load-rows';
-import type { Job } from './model-run';
 import { CannotTell, RunFailure } from './outcomes';
 import type { RunLog } from './run-log';
 import { loadSeed } from './seeds';
@@ -210,7 +210,15 @@ export class Session {
     return areSettled;
   }
 
-  private seedTable(compiler: Compiler, seed: SeedNode): StoredTable {
+  /** The seeds that the model reads and that are not given. */
+  seedsRead(): SeedNode[] {
+    const isGiven = (node: ProjectNode): boolean => this.progress.given.has(node.id);
+    return ancestorsOf(this.progress.compiler, this.node, isGiven).flatMap((node) =>
+      node.kind === 'seed' && !isGiven(node) ? [node] : [],
+    );
+  }
+
+  seedTable(compiler: Compiler, seed: SeedNode): StoredTable {
     const { store } = this.database.catalog;
     const identity = `${seed.id}\n${compiler.files.get(seed.path)}`;
     const table = this.seeds.get(identity) ?? store.keep(loadSeed(compiler, store, seed));

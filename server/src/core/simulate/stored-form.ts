@@ -2,7 +2,7 @@ import type { Column } from '../../protocol/table';
 import { findColumn, includesName } from '../plan/names';
 import { quoteName } from '../translate/quoting';
 import { translateType } from '../translate/types';
-import type { Job } from './model-run';
+import type { Job } from './job';
 import type { StoredTable } from './table-store';
 
 /** A first build's result as the warehouse keeps it, where that changes the columns' order or types. */

@@ -9,8 +9,8 @@ const SWEEP_THRESHOLD = 200;
 /** One table in the engine. Once frozen it never changes, so any number of states can share it. */
 export class StoredTable {
   isFrozen = false;
-  /** The `table_format` of the last run that wrote it. */
-  tableFormat: string | undefined;
+  /** As the last run left it. A view is stored too when its rows are wanted. */
+  builtAs: { readonly isView: boolean; readonly tableFormat: string } | undefined;
   private fetched: ReportTable | undefined;
   private described: readonly Column[] | undefined;
 
