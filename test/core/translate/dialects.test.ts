@@ -49,6 +49,7 @@ describe('dates and times', () => {
     (select nvl(max(ts), '1900-01-01'::date) - interval '1 day' from t) => 2024-03-30 10:30:00
     ts - interval '2 days, 24 hours' => 2024-03-28 10:30:00
     d - interval '1 day', d + interval '1 h', d - n, d - '2024-03-01'::date => 2024-03-30|2024-03-31 01:00:00|2024-03-28|30
+    d - interval '1 day' + 2, ts - interval '1 day' + interval '2 hours' => 2024-04-01|2024-03-30 12:30:00
     add_months('2024-02-29'::date, 1) => 2024-03-31
     date_trunc(week, d), date_trunc('month', ts), trunc(d, 'year') => 2024-03-25|2024-03-01 00:00:00|2024-01-01
     time_slice(ts, 4, 'hour') => 2024-03-31 08:00:00
@@ -201,7 +202,8 @@ describe('values', () => {
   check(
     'trino',
     `
-    7 / 2, l[1], element_at(l, -1), cardinality(l), contains(l, 2), try(1 / (n - 3)), split_part(s, ',', 2) => 3|1|3|3|true|null|null
+    'x' || n + 1 - 2, l[1], element_at(l, -1), cardinality(l), contains(l, 2), try(1 / (n - 3)), split_part(s, ',', 2) => x2|1|3|3|true|null|null
+    7 / 2, -7 / 2, 7 / 2.0 => 3|-3|3.5
     cast(row(1, s) as row(a int, b varchar)).b, reduce(l, 0, (a, x) -> a + x, a -> a), json_extract_scalar(j, '$.k') => abc|6|v
     transform_values(map(array['a'], array[1]), (k, v) -> v + n)['a'] => 4
     bytearray_to_uint256(bytearray_substring(0x0102, 2, 1)), uint256 '5' * 2, cast(0xab as varchar), to_hex(md5(to_utf8(s))) => 2|10|0xab|900150983CD24FB0D6963F7D28E17F72

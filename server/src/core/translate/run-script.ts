@@ -1,4 +1,5 @@
 import { Gap } from './gap';
+import { MAX_LOOP_PASSES } from './limits';
 import { parseValue } from './parse';
 import { rootContext, type TranslateOptions } from './printer/context';
 import { printCondition } from './printer/expression';
@@ -7,9 +8,6 @@ import { assignsVariable, printStatement, type ScriptContext, verbPosition } fro
 import { readScript, type ScriptStep } from './script/structure';
 import type { Shape } from './shape';
 import type { Untranslated } from './translate';
-
-/** A loop that is still running after this many passes is taken to be endless. */
-export const MAX_LOOP_PASSES = 1000;
 
 const ROW_COUNT = '@@rowcount';
 

@@ -1,8 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import type { Dialect } from '../sql/dialect';
 import type { RawExpression } from '../sql/polyglot';
 import { statementsOf } from '../sql/statements';
 import type { TokenRange } from '../sql/token-range';
 import { Gap } from './gap';
+import { TREE_CACHE_LENGTH } from './limits';
 import { parseTokens, parseValue, tokensIn } from './parse';
 import { type Context, rootContext, type TranslateOptions } from './printer/context';
 import { printExpression } from './printer/expression';
@@ -56,8 +58,10 @@ function attempt(options: QueryOptions, print: (context: Context) => string): Tr
   }
 }
 
-const MAX_CACHED_TREES = 200;
-const trees = new Map<string, RawExpression>();
+const trees = new LRUCache<string, RawExpression>({
+  maxSize: TREE_CACHE_LENGTH,
+  sizeCalculation: (_, key) => key.length,
+});
 
 /** Parsing is the costly half, and the only one that does not depend on the tables. */
 function parsed(
@@ -71,7 +75,6 @@ function parsed(
     const [statement, another] = statementsOf(tokensIn(sql, dialect));
     if (!statement || another) throw new Gap(`the SQL holds ${statement ? 'several statements' : 'no statement'}`);
     tree = parse(statement, dialect);
-    if (trees.size >= MAX_CACHED_TREES) trees.clear();
     trees.set(key, tree);
   }
   return tree;

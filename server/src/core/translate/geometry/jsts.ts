@@ -1,5 +1,8 @@
 /** The part of jsts that we use. It is loaded on first use, since most projects hold no geometry. */
 
+import { LRUCache } from 'lru-cache';
+import { GEOMETRY_CACHE_SIZE } from '../limits';
+
 export interface Coordinate {
   x: number;
   y: number;
@@ -69,8 +72,7 @@ export function jsts(): Jsts {
   return loaded;
 }
 
-const MAX_CACHED_GEOMETRIES = 2000;
-const geometries = new Map<string, Geometry>();
+const geometries = new LRUCache<string, Geometry>({ max: GEOMETRY_CACHE_SIZE });
 
 /** Reads WKT, EWKT or GeoJSON. A join passes the same few zones again and again, so results are kept. */
 export function readGeometry(text: string): Geometry {
@@ -81,7 +83,6 @@ export function readGeometry(text: string): Geometry {
     geometry = json
       ? new GeoJSONReader().read(json.geometry ?? json)
       : new WKTReader().read(text.replace(/^\s*SRID=\d+;/i, ''));
-    if (geometries.size >= MAX_CACHED_GEOMETRIES) geometries.clear();
     geometries.set(text, geometry);
   }
   return geometry;

@@ -1,19 +1,18 @@
 import { kindOf } from '../../sql/lower/raw';
 import { type RawExpression, rawGenerate } from '../../sql/polyglot';
 import { asText, asTimestamp } from '../coercion';
-import { convertStyles, formatTime, parseTime } from '../dates/formats';
 import { commaList, type Fragment, fragment, textConstant } from '../fragment';
 import { type Call, type Modifiers, withModifiers } from '../functions/call';
 import { isKnownFunction, translateCall } from '../functions/registry';
 import { Gap, unsupported } from '../gap';
 import { quoteName } from '../quoting';
-import { isNested, isSpatial, isTemporal, isTextual, shapeOf } from '../shape';
+import { isNested, isSpatial, isTemporal, shapeOf } from '../shape';
 import type { Context, Node } from './context';
-import { printAll, printCast, printExpression } from './expression';
+import { printAll, printExpression } from './expression';
 import { pathOf } from './names';
 import { printOrder, printWindow } from './ordering';
-import { isQuery, printQuery } from './query';
 import { printStar } from './select-items';
+import { printSpecialForm } from './special-forms';
 
 /** The fields that polyglot's aggregate nodes share. */
 type Clauses = Partial<Pick<Node<'sum'>, 'distinct' | 'filter' | 'order_by' | 'ignore_nulls' | 'limit' | 'having_max'>>;
@@ -156,61 +155,6 @@ function isExpression(value: unknown): value is RawExpression {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
   const entries = Object.entries(value);
   return entries.length === 1 && /^[a-z]/.test(entries[0]?.[0] ?? '') && typeof entries[0]?.[1] === 'object';
-}
-
-/** Calls whose arguments are not a list of values. */
-function printSpecialForm(raw: RawExpression, context: Context): Fragment | undefined {
-  if ('extract' in raw) {
-    const { field } = raw.extract;
-    const part =
-      typeof field === 'string' ? field : 'Custom' in field ? field.Custom : `week(${field.WeekWithModifier})`;
-    return printNamedCall(
-      'extract',
-      [textConstant(part.toLowerCase()), printExpression(raw.extract.this, context)],
-      context,
-    );
-  }
-  if ('trim' in raw) {
-    const name = { Both: 'trim', Leading: 'ltrim', Trailing: 'rtrim' }[raw.trim.position];
-    const args = printAll([raw.trim.this, ...(raw.trim.characters ? [raw.trim.characters] : [])], context);
-    return fragment(`${name}(${commaList(args.map(asText))})`, 'text');
-  }
-  if ('str_position' in raw && raw.str_position.substr) {
-    const [part, text] = printAll([raw.str_position.substr, raw.str_position.this], context).map(asText);
-    return fragment(`strpos(${text?.sql}, ${part?.sql})`, 'integer');
-  }
-  if (!('function' in raw)) return undefined;
-  const [first, second, third] = raw.function.args;
-  const name = raw.function.name.toLowerCase();
-  if (name === 'array' && first && isQuery(first)) {
-    const { sql, output } = printQuery(first, context);
-    return { sql: `ARRAY(${sql})`, kind: 'list', element: output.complete ? output.columns[0]?.shape : {} };
-  }
-  if ((name === 'object_id' || name === 'to_regclass') && first)
-    return printTableLookup(printExpression(first, context), context);
-  if (name.endsWith('convert') && first && 'data_type' in first && second) {
-    const value = withConvertStyle(printExpression(second, context), third && printExpression(third, context));
-    return printCast(value, first.data_type, name.startsWith('try') || undefined, context);
-  }
-  return undefined;
-}
-
-/** Hooks ask the catalogue whether a table exists. */
-function printTableLookup(name: Fragment, context: Context): Fragment {
-  const parts = (name.constant ?? unsupported('A computed table name')).replace(/["[\]]|^tempdb\.\./gi, '').split('.');
-  return fragment(context.columnsOf?.(parts) ? '1' : 'CAST(NULL AS INTEGER)', 'integer');
-}
-
-function withConvertStyle(value: Fragment, style: Fragment | undefined): Fragment {
-  if (value.kind === 'binary' && style)
-    return fragment(`(${style.constant === '1' ? "'0x'" : "''"} || hex(${value.sql}))`, 'text');
-  if (!style) return value;
-  const format = textConstant(convertStyles.get(style.constant ?? '') ?? unsupported(`The CONVERT style ${style.sql}`));
-  if (!isTextual(value) && value.kind !== 'integer') return formatTime(value, format, 'strftime');
-  return fragment(
-    `coalesce(${parseTime(value, format, 'strftime', true).sql}, TRY_CAST(${asText(value).sql} AS TIMESTAMP))`,
-    'timestamp',
-  );
 }
 
 function dispatch(call: Call, context: Context): Fragment {

@@ -22,6 +22,9 @@ export function printNameList(identifiers: readonly RawIdentifier[] | undefined,
 /** The names of `a.b.c`, if the expression is nothing else. */
 export function pathOf(raw: RawExpression): RawIdentifier[] | undefined {
   if ('identifier' in raw) return [raw.identifier];
+  // polyglot takes `system_user` and the like for a function in every dialect.
+  if ('function' in raw && raw.function.no_parens)
+    return [{ name: raw.function.name, quoted: false, trailing_comments: [] }];
   if ('column' in raw) return raw.column.table ? [raw.column.table, raw.column.name] : [raw.column.name];
   const owner = 'dot' in raw ? pathOf(raw.dot.this) : undefined;
   return owner && 'dot' in raw ? [...owner, raw.dot.field] : undefined;

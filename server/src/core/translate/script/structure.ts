@@ -11,13 +11,14 @@ export type ScriptStep =
   | { readonly kind: 'while'; readonly test: TokenRange; readonly body: ScriptStep[] }
   | { readonly kind: 'break' | 'continue' | 'return' };
 
-const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
-
 /** SQL Server needs no semicolon before these. */
-const statementStarts =
-  words(`alter begin break commit continue create dbcc declare delete drop else end exec execute go
-  grant if insert merge print raiserror return revoke rollback select set throw truncate update use waitfor while`);
-const blockEnds = words('end else elseif elsif exception');
+const statementStarts = new Set(
+  `alter begin break commit continue create dbcc declare delete drop else end exec execute go
+  grant if insert merge print raiserror return revoke rollback select set throw truncate update use waitfor while`.split(
+    /\s+/,
+  ),
+);
+const blockEnds = new Set(['end', 'else', 'elseif', 'elsif', 'exception']);
 
 export function readScript(text: string, dialect: Dialect): ScriptStep[] {
   const reader = new ScriptReader(text, dialect);

@@ -1,0 +1,80 @@
+import { cast, castToJson, withoutOffset } from '../cast';
+import { asText } from '../coercion';
+import { convertStyles, formatTime, parseTime } from '../dates/formats';
+import { type Fragment, fragment, textConstant } from '../fragment';
+import { unsupported } from '../gap';
+import { isTemporal, isTextual } from '../shape';
+import type { Traits } from '../traits';
+import { isJsonType, storedType } from '../types';
+import type { Context, Node } from './context';
+import { type Printers, printExpression } from './expression';
+import { intervalFromText } from './literals';
+
+export function printCast(
+  value: Fragment,
+  type: Node<'data_type'>,
+  lenient: boolean | undefined,
+  context: Context,
+): Fragment {
+  const { traits } = context;
+  if (isJsonType(type, traits)) return { ...castToJson(value, type.data_type, traits), name: value.name };
+  let duckType = storedType(type, traits);
+  if (duckType === undefined) {
+    const name = 'name' in type ? type.name : type.data_type;
+    if (traits.family !== 'postgres' && traits.family !== 'duckdb') unsupported(`The type ${name}`);
+    context.notes.assumptions.add(`The type ${name} is taken to be text.`);
+    duckType = 'VARCHAR';
+  }
+  if (duckType === 'INTERVAL' && value.constant !== undefined) return intervalFromText(value.constant, context);
+  const isUnconstrained = type.data_type === 'decimal' && !type.precision && traits.family === 'postgres';
+  if (isUnconstrained && value.kind === 'number') return value;
+  if (isUnconstrained && value.kind === 'integer') duckType = 'DECIMAL(38,0)';
+  const result = {
+    ...cast(isWallClock(type, traits) ? withoutOffset(value) : value, duckType, traits, lenient),
+    name: value.name,
+  };
+  // Only these warehouses cut text to the length of its type without complaint.
+  const length =
+    'length' in type && result.kind === 'text' && ['postgres', 'redshift', 'tsql', 'trino'].includes(traits.family)
+      ? type.length
+      : undefined;
+  return length ? { ...result, sql: `left(${result.sql}, ${length})` } : result;
+}
+
+/** Types that the warehouse keeps apart from its zoned timestamps, though we store both alike. */
+function isWallClock(type: Node<'data_type'>, { family }: Traits): boolean {
+  if (type.data_type === 'timestamp') return !type.timezone && (family === 'snowflake' || family === 'trino');
+  return type.data_type === 'custom' && /^(timestamp_?ntz|datetime2?)\b/i.test(type.name) && family !== 'clickhouse';
+}
+
+function castWith(lenient: boolean | undefined): (node: Node<'cast'>, context: Context) => Fragment {
+  return (node, context) => {
+    let value = printExpression(node.this, context);
+    if (node.format) {
+      const format = printExpression(node.format, context);
+      value = isTemporal(value)
+        ? formatTime(value, format, 'snowflake')
+        : parseTime(value, format, 'snowflake', lenient === true);
+    }
+    return printCast(value, node.to, lenient, context);
+  };
+}
+
+/** The style of SQL Server's CONVERT. */
+export function withConvertStyle(value: Fragment, style: Fragment | undefined): Fragment {
+  if (value.kind === 'binary' && style)
+    return fragment(`(${style.constant === '1' ? "'0x'" : "''"} || hex(${value.sql}))`, 'text');
+  if (!style) return value;
+  const format = textConstant(convertStyles.get(style.constant ?? '') ?? unsupported(`The CONVERT style ${style.sql}`));
+  if (!isTextual(value) && value.kind !== 'integer') return formatTime(value, format, 'strftime');
+  return fragment(
+    `coalesce(${parseTime(value, format, 'strftime', true).sql}, TRY_CAST(${asText(value).sql} AS TIMESTAMP))`,
+    'timestamp',
+  );
+}
+
+export const castPrinters: Printers = {
+  cast: castWith(undefined),
+  try_cast: castWith(true),
+  safe_cast: castWith(true),
+};
