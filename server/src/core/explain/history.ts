@@ -9,6 +9,7 @@ import { includesName } from '../plan/names';
 import type { ResolvedStrategy } from '../plan/strategy';
 import { parseNodeReference } from '../project/node-reference';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
+import { looksLikeId } from '../scenario/columns';
 import type { Scenario } from '../scenario/scenario';
 import { sourceLink } from '../text/source-link';
 import type { Location } from '../text/span';
@@ -112,7 +113,7 @@ export class History {
     const copies = this.copiesFrom(this.report.runs.length - 1, change);
     const guesses = [
       copies.filter(({ output }) => includesName(this.report.key, output)).map(({ input }) => input),
-      ...columns.filter((name) => /(^|_)id$/i.test(name)).map((name) => [name]),
+      ...columns.filter(looksLikeId).map((name) => [name]),
     ];
     const isUsable = (key: string[]): boolean => key.length > 0 && key.every((name) => includesName(columns, name));
     const isUnique = (key: string[]): boolean => new Set(rows.map(identityReader(columns, key))).size === rows.length;

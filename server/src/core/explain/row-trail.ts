@@ -2,6 +2,7 @@ import type { DriftRow, ReportTable, StepReport } from '../../protocol/report';
 import type { Cell, Row } from '../../protocol/table';
 import { includesName } from '../plan/names';
 import { groupBy } from '../project/group-by';
+import { looksLikeId } from '../scenario/columns';
 import type { History } from './history';
 import { tableBefore } from './merge-lines';
 import { cellReader, identityReader } from './row-identity';
@@ -11,6 +12,8 @@ import { describeCells } from './wording';
 export class RowTrails {
   /** The columns by which a row is known. */
   readonly identity: readonly string[];
+  /** Those of them by which a sentence names it. */
+  readonly naming: readonly string[];
   private readonly indexes = new Map<ReportTable, Map<string, Row[]>>();
   private readonly driftSets = new Map<number, Set<string> | undefined>();
 
@@ -22,6 +25,8 @@ export class RowTrails {
     const uncompared = [...ignoredColumns, ...(runs[run]?.refresh?.unsharedColumns ?? [])];
     this.identity =
       key.length > 0 ? key : (runs[run]?.table?.columns ?? []).filter((name) => !includesName(uncompared, name));
+    const idsFirst = this.identity.toSorted((left, right) => Number(looksLikeId(right)) - Number(looksLikeId(left)));
+    this.naming = key.length > 0 ? key : idsFirst.slice(0, 2);
   }
 
   /** A drifting row's cells in the named columns: as they should be, or for an extra row as they are. */
@@ -69,7 +74,7 @@ export class RowTrail {
     this.run = trails.run;
     const cells = trails.cellsOf(row, trails.identity);
     this.id = JSON.stringify(cells);
-    this.name = describeCells(trails.identity.slice(0, this.history.report.key.length || 2), cells);
+    this.name = describeCells(trails.naming, trails.cellsOf(row, trails.naming));
     const suspects = [trails.run];
     for (let run = trails.run - 1; run >= 0 && !trails.wasRight(run, this.id); run--) suspects.push(run);
     this.suspects = suspects;

@@ -1,4 +1,5 @@
 import type { DriftReason } from '../../protocol/explanation';
+import type { SliceFilter } from '../facts/slice/slice';
 import { formatDuration } from '../time/duration';
 import { formatTimestamp } from '../time/instant';
 import type { ReadRange } from './read-ranges';
@@ -53,9 +54,15 @@ export function whyUnnoticed(trail: RowTrail, changes: readonly SourceChange[]):
       link: antiJoin,
     };
   }
-  const watched = filters.flatMap((filter) => (filter.kind === 'watermark' ? filter.columns : []));
-  const inputs = watched.flatMap((column) => history.inputsWith(run, column));
-  if (inputs.length > 0 && inputs.every((input) => input.change !== change.change)) {
+  // A filter that cannot be traced to an input may watch any of them.
+  const watchesOthers = (filter: SliceFilter): boolean => {
+    const inputs = 'columns' in filter ? filter.columns.flatMap((column) => history.inputsWith(run, column)) : [];
+    return inputs.length > 0 && inputs.every((input) => input.change !== change.change);
+  };
+  if (
+    filters.some(watchesOthers) &&
+    filters.every((filter) => filter.kind === 'touched-keys' || watchesOthers(filter))
+  ) {
     const text = `${event(trail, change)}, in ${change.change.input}, which no incremental filter watches.`;
     return { cause: 'unwatched-input', run, text, link };
   }

@@ -5,3 +5,8 @@ export function columnIndex(table: Pick<Table, 'columns'>, name: string): number
   const wanted = name.toLowerCase();
   return table.columns.findIndex((column) => column.toLowerCase() === wanted);
 }
+
+/** `id` or `order_id`. */
+export function looksLikeId(name: string): boolean {
+  return /(^|_)id$/i.test(name);
+}

@@ -3,7 +3,7 @@ import type { Cell, Row, Table } from '../../protocol/table';
 import { InputError } from '../text/input-error';
 import { DAY, type Duration, HOUR } from '../time/duration';
 import { formatDate, formatTimestamp, type Instant, parseInstant } from '../time/instant';
-import { columnIndex } from './columns';
+import { columnIndex, looksLikeId } from './columns';
 import type { RowTarget } from './edit-input';
 import type { InputEdit } from './edit-scenario';
 import { valuesOfRow } from './edit-written-rows';
@@ -51,7 +51,7 @@ export class RowRecipes {
     const free = values.filter(({ column }) => !this.isKey(column) && !stamped.some((cell) => cell.column === column));
     // A plain value makes the likeliest update. Failing that it is a reference to another row, or a time.
     const chosen =
-      free.find(({ column, value }) => value !== null && timeOf(value) === undefined && !/(^|_)id$/i.test(column)) ??
+      free.find(({ column, value }) => value !== null && timeOf(value) === undefined && !looksLikeId(column)) ??
       free[0];
     const changed = chosen ? [{ column: chosen.column, value: this.otherThan(chosen.value, chosen.column) }] : [];
     if (changed.length + stamped.length === 0)
