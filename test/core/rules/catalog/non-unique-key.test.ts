@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { expectFindings, expectQuiet, findingsOf, fixed } from '../../../support/rules';
+import { verifyModel } from '../../../../server/src/core/verify/verify-model';
+import { sharedEngine } from '../../../support/engine';
+import { exampleWorkspace, expectFindings, expectQuiet, findingsOf, fixed } from '../../../support/rules';
 import { mergedOn, modelWith, upstream, withInputs } from './keyed-models';
 
 const rule = 'non-unique-key';
@@ -25,6 +27,11 @@ describe('warns', () => {
     ['k', 'select md5(cast(order_id as varchar)) as k from $order_versions', 'version_id'],
     ['customer_id', "select customer_id, status from $orders where status <> 'void'", 'order_id'],
     ['order_id', 'select distinct order_id, status from $order_versions', 'version_id'],
+    [
+      'm',
+      "with t as (select date(event_at) as t from $events group by 1) select date_trunc('month', t) as m from t",
+      'date(',
+    ],
     ['user_id day', 'select user_id, event_at::date as day, kind from $events', 'event_id'],
     ['customer_id', 'select customer_id, status, count(*) as n from $orders group by 1, 2', 'grouped by `status`'],
     ['day', "select date_trunc('day', event_at) as day, kind, count(*) as n from $events group by all", '`kind`'],
@@ -255,6 +262,10 @@ describe('is quiet', () => {
     ['day', "select date_trunc('day', event_at) as day, cast(event_at as date) as d from $events group by 1, 2"],
     ['day', "select date(event_at) as day, kind from $events where kind = 'click' group by 1, 2"],
     ['k', 'select id || value:sku as k from raw.carts, lateral flatten(input => items)'],
+    [
+      'd',
+      "with t as (select date_trunc('day', event_at) as t from $events group by 1) select cast(t as date) as d from t",
+    ],
     ['id n', 'select t.id, f.index as n from raw.carts t, lateral flatten(input => t.items) f'],
     ['id n', 'select id, n from raw.carts, unnest(items) as item with offset as n', 'bigquery'],
     ['order_id item', 'select o.*, item from $orders o, unnest(o.items) as item', 'bigquery'],
@@ -307,6 +318,14 @@ describe('fixes', () => {
     expect(fixed(rule, versions, { adapter, title: 'Keep' })).toMatch(
       /select order_id, version_id, updated_at\nfrom \(.*where row_rank = 1/s,
     );
+  });
+
+  it.each(['snowflake', 'postgres'])('turns a model that breaks on %s into one that holds', async (adapter) => {
+    const engine = await sharedEngine();
+    const verdictOf = (text: string) =>
+      verifyModel(exampleWorkspace(text, { adapter }).compiler, engine, 'example', { only: ['new-rows'] });
+    expect(verdictOf(versions).verdict).toBe('breaks');
+    expect(verdictOf(fixed(rule, versions, { adapter, title: 'Keep' })).verdict).toBe('holds');
   });
 
   it('widens the key to the grain', () => {

@@ -4,15 +4,14 @@ import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
 import type { Expression, Select, Source, Window } from '../../sql/tree';
 import { columnsIn, conjunctsOf, operandsOf } from '../../sql/walk';
-import { DAY, type Duration, timeUnitNamed, unitLength } from '../../time/duration';
+import type { Duration } from '../../time/duration';
 import type { ParsedBranch } from '../model-facts';
-import type { Grains } from './grains';
+import type { ProjectFacts } from '../project-facts';
+import { isCoarsening, knownPeriod, periodOf } from './periods';
 import type { Agreement } from './uniqueness';
 
 type Equality = readonly [Value, Value];
 
-/** Functions that give one result for many inputs. Any other, a hash above all, is taken to keep its inputs apart. */
-const coarseningFunctions = /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|last_day)$/;
 const randomFunctions = /uuid|^(rand|random|newid|monotonically_increasing_id|seq[1248])$/;
 
 export function isRandom(value: Value): boolean {
@@ -44,7 +43,7 @@ export class FixedValues {
 
   /** `trustsKey`: whether a table without tests is taken to be unique on whichever of its columns are fixed. */
   constructor(
-    private readonly grains: Grains,
+    private readonly facts: ProjectFacts,
     private readonly branch: ParsedBranch,
     private readonly select: Select,
     seeds: readonly Value[],
@@ -74,7 +73,7 @@ export class FixedValues {
   }
 
   rowsOf(source: Source): Agreement {
-    return this.grains.ofSource(this.branch, source, this.columnsOf(source));
+    return this.facts.grains.ofSource(this.branch, source, this.columnsOf(source));
   }
 
   determines(value: Value): boolean {
@@ -137,7 +136,9 @@ export class FixedValues {
         this.computed.add(value);
       } else if (isCoarsening(value)) {
         this.expressions.add(fingerprint(this.branch.scopes, value));
-        if (isPeriod(value)) this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
+        if (!isPeriod(value)) continue;
+        this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
+        if (knownPeriod(this.facts, this.branch, [value.operand]) >= periodOf(value)) reached.add(value.operand);
       } else for (const operand of operandsOf(value)) reached.add(operand);
     }
     this.determined = new DeepCache(false);
@@ -188,21 +189,6 @@ export class FixedValues {
     const parts = condition.kind === 'window' ? [condition] : operandsOf(condition);
     return parts.filter((part) => [...ingredientsOf(this.branch.scopes, part)].some(isRank));
   }
-}
-
-function isCoarsening(value: Expression): boolean {
-  const formatsTime = value.kind === 'call' && /^(to_char|format_date|date_format|strftime)$/.test(value.name);
-  if (formatsTime) return !value.args.some((format) => format.kind === 'literal' && /d/i.test(format.value));
-  if (value.kind === 'call') return coarseningFunctions.test(value.name);
-  return isPeriod(value);
-}
-
-/** The span of time within which a truncation, or a part such as `year(ts)`, keeps one value. */
-function periodOf(value: Expression): Duration {
-  if (value.kind === 'truncate') return unitLength[value.unit];
-  if (value.kind !== 'call') return DAY;
-  const [first] = value.args;
-  return unitLength[timeUnitNamed(first?.kind === 'literal' ? first.value : value.name) ?? 'day'];
 }
 
 /** `rn <= 3` keeps three rows where `rn <= 1` and `rn < 2` keep one. */

@@ -8,6 +8,7 @@ import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
 import { FixedValues, isRank } from './fixed-values';
 import { joinedUniqueness } from './joins';
+import { namesDescription, namesLastingEntity, namesTime } from './names';
 import {
   type Agreement,
   oneRow,
@@ -19,12 +20,8 @@ import {
   unknownRows,
 } from './uniqueness';
 
-/** Things that outlive a day, as an order or a transaction need not. */
-const lastingEntity =
-  /^(user|customer|account|client|tenant|product|store|shop|device|sensor|campaign)(_?(id|key))?$|^(sku|country|region)$/;
-
-const timeName = /(^|_)(date|day|hour|week|month|time|timestamp|at|ts)$/;
-const description = /(^|_)(name|title|label|symbol|description|email)$/;
+/** Many extra keys are the attributes of one thing, carried through a GROUP BY, rather than a finer grain. */
+const MAX_EVIDENT_KEYS = 3;
 
 /** A GROUP BY, a DISTINCT ON or a filtered rank: at most one row is left for each value of its keys. */
 interface Reduction {
@@ -44,8 +41,8 @@ export function selectAgreement(
   const outputs = columns.map((name) => scopes.outputs(select, name));
   if (outputs.some((values) => values.length === 0) || select.groupBy?.complete === false) return unknownRows;
   const seeds = outputs.flat();
-  const proven = new FixedValues(facts.grains, branch, select, seeds, false);
-  const assumed = (): FixedValues => new FixedValues(facts.grains, branch, select, seeds, true);
+  const proven = new FixedValues(facts, branch, select, seeds, false);
+  const assumed = (): FixedValues => new FixedValues(facts, branch, select, seeds, true);
   const uniqueness = uniquenessOf(branch, select, seeds, proven, assumed);
   if (uniqueness.kind === 'unique') return oneRow;
   return { uniqueness, determines: (name) => scopes.outputs(select, name).some((value) => proven.determines(value)) };
@@ -72,7 +69,7 @@ function uniquenessOf(
     const extra = reduction.keys.filter((key) => !proven.determines(key));
     const varying = extra.filter((key) => !assumed.determines(key) && !mayDescribe(branch.scopes, seeds, key));
     const isEvident =
-      (rows.kind === 'repeats' && rows.isEvident && varying.length > 0) ||
+      (rows.kind === 'repeats' && rows.isEvident && varying.length > 0 && extra.length <= MAX_EVIDENT_KEYS) ||
       differsInTime(branch.scopes, select, seeds, extra);
     const names = quoteNames(extra.map((key) => branch.textAt(key.span)));
     const reason =
@@ -143,17 +140,17 @@ function mayDescribe(scopes: Scopes, key: readonly Value[], extra: Value): boole
     if (isTime(end)) return isEvent;
     if (end.kind !== 'sourceColumn' || ends.every(isTime)) return false;
     return (
-      description.test(end.name) || entities.some((entity) => end.name.startsWith(entity) && !end.name.endsWith('_id'))
+      namesDescription(end.name) || entities.some((entity) => end.name.startsWith(entity) && !end.name.endsWith('_id'))
     );
   });
 }
 
 function isTime(value: Value): boolean {
-  return isPeriod(value) || (value.kind === 'sourceColumn' && timeName.test(value.name));
+  return isPeriod(value) || (value.kind === 'sourceColumn' && namesTime(value.name));
 }
 
 function isLastingEntity(value: Value): boolean {
-  return value.kind === 'sourceColumn' && lastingEntity.test(value.name);
+  return value.kind === 'sourceColumn' && namesLastingEntity(value.name);
 }
 
 /** Numbering the rows of each key shows that the author expects several. */

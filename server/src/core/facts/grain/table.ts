@@ -7,6 +7,7 @@ import { snapshotColumns } from '../columns';
 import { keyColumnsOf } from '../key-columns';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
+import { namesLastingEntity, namesTime } from './names';
 import { type Agreement, oneRow, quoteNames, type Uniqueness, undecided, unknownRows } from './uniqueness';
 
 /** For a model, seed, snapshot or source, as the models that read it see it. */
@@ -29,7 +30,7 @@ export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: 
   const { uniqueness } = computed;
   const isSettled = uniqueness.kind === 'unique' || (uniqueness.kind === 'repeats' && uniqueness.isEvident);
   return {
-    uniqueness: keys[0] && !isSettled ? againstTestedKey(facts, node, columns, keys[0]) : uniqueness,
+    uniqueness: keys[0] && !isSettled ? againstTestedKey(node, columns, keys[0]) : uniqueness,
     determines,
   };
 }
@@ -59,19 +60,13 @@ function byFormula(branch: ParsedBranch | undefined, columns: readonly string[])
 }
 
 /** A table may have a natural key besides the one that is tested, so only a part of that key or a foreign key is evident. */
-function againstTestedKey(
-  facts: ProjectFacts,
-  node: ProjectNode,
-  columns: readonly string[],
-  key: Stated<readonly string[]>,
-): Uniqueness {
+function againstTestedKey(node: ProjectNode, columns: readonly string[], key: Stated<readonly string[]>): Uniqueness {
   const [only = '', another] = columns;
   const isPartOfKey = columns.every((name) => key.value.includes(name));
-  // A partition column is often put in a key only so that a merge can skip partitions.
-  const partitions = node.kind === 'model' ? settingOf(facts.compiler, node).config.list('partition_by') : [];
-  if (key.value.every((name) => columns.includes(name) || partitions.includes(name))) return undecided;
-  // So are constants, such as the name of a feed, in the long keys of models that are later unioned.
-  const isPadded = node.kind === 'model' && key.value.length > 2;
+  // A model's key is often padded: with a date so that a merge can skip partitions, or with the name of its feed.
+  const lacksOnlyTime = key.value.every((name) => columns.includes(name) || namesTime(name));
+  const isPadded =
+    node.kind === 'model' && (key.value.length > 2 || (lacksOnlyTime && !columns.every(namesLastingEntity)));
   const entity = only.replace(/_?(id|key|number|no|code)$/, '');
   const namesOwnRow =
     /(^|_)(uuid|guid|sk|pk|hash|unique|surrogate)(_|$)/.test(only) ||

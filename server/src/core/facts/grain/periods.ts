@@ -1,0 +1,46 @@
+import { isPeriod, trace } from '../../sql/lineage';
+import { typeFamily } from '../../sql/normalise/functions';
+import type { Value } from '../../sql/scopes';
+import type { Expression } from '../../sql/tree';
+import { DAY, type Duration, timeUnitNamed, unitLength } from '../../time/duration';
+import { columnQuestion } from '../column-question';
+import type { ParsedBranch } from '../model-facts';
+import type { ProjectFacts } from '../project-facts';
+import { namesDate } from './names';
+
+const coarseningFunctions = /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|last_day)$/;
+const timeFormatters = /^(to_char|format_date|date_format|strftime)$/;
+
+/** Whether it gives one result for many inputs. Any other function, a hash above all, is taken to keep them apart. */
+export function isCoarsening(value: Expression): boolean {
+  if (value.kind !== 'call') return isPeriod(value);
+  const keepsDay = value.args.some((format) => format.kind === 'literal' && /d/i.test(format.value));
+  return timeFormatters.test(value.name) ? !keepsDay : coarseningFunctions.test(value.name);
+}
+
+/** The span of time within which a truncation, or a part such as `year(ts)`, keeps one value. */
+export function periodOf(value: Expression): Duration {
+  if (value.kind === 'truncate') return unitLength[value.unit];
+  if (value.kind !== 'call') return DAY;
+  const [first] = value.args;
+  return unitLength[timeUnitNamed(first?.kind === 'literal' ? first.value : value.name) ?? 'day'];
+}
+
+/** The period to which these values are already cut, so that cutting them to it again loses nothing. 0 if none is known. */
+export function knownPeriod(facts: ProjectFacts, branch: ParsedBranch, values: readonly Value[]): Duration {
+  const periods = values
+    .flatMap((value) => trace(branch.scopes, value))
+    .map((end) => {
+      if (isPeriod(end)) return periodOf(end);
+      if (end.kind !== 'sourceColumn') return 0;
+      const input = branch.nodeOf(end.source);
+      return (input && periodOfColumn(facts, input, end.name)) || (namesDate(end.name) ? DAY : 0);
+    });
+  return periods.length > 0 ? Math.min(...periods) : 0;
+}
+
+const periodOfColumn = columnQuestion<Duration>((facts, node, column) => {
+  const branch = facts.definition(node);
+  const computed = branch && knownPeriod(facts, branch, branch.scopes.outputs(branch.query, column));
+  return computed || (typeFamily(facts.compiler.declared(node).columns.get(column)?.type ?? '') === 'date' ? DAY : 0);
+});
