@@ -17,7 +17,6 @@ export { Evaluation, type EvaluationOptions } from './evaluation';
 export { attributeOf, getAttribute, getItem } from './library/access';
 export { runFilter } from './library/filters';
 export { jinjaGlobals, pythonBuiltins } from './library/globals';
-export { checkItemCount, checkTextLength } from './limits';
 export { DateTime, PyDate } from './modules/datetime';
 export { pythonModules } from './modules/python-modules';
 export { TimeDelta } from './modules/timedelta';
