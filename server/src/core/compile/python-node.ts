@@ -6,6 +6,7 @@ import { nameFor } from '../warehouse/name-for';
 import { columnsIn, existingRelation } from './context/adapter';
 import { inlineSetting } from './context/config-object';
 import { configDict } from './context/node-value';
+import { runQuery } from './context/queries';
 import { relationFor } from './context/references';
 import type { Run } from './context/run';
 
@@ -50,11 +51,14 @@ function hostFor(run: Run, { path }: PythonModel): PythonHost {
       relations.set(name, relation);
       return name;
     },
-    columnsOf(name) {
+    columnsOf(name, isAttempt) {
       const relation = relations.get(name);
       if (relation === undefined) return undefined;
-      const isMissing = relation === thisRelation && isSimulated && existingRelation(run, relation) === null;
-      if (isMissing) throw new TemplateError(`The model reads ${name}, which does not exist yet.`, 'raised');
+      // Otherwise the read stays in the SQL, where a rule explains it.
+      if (relation === thisRelation && (isSimulated || isAttempt) && existingRelation(run, relation) === null) {
+        if (!isAttempt) runQuery(run, `select * from ${name}`);
+        throw new TemplateError(`The model reads ${name}, which does not exist yet.`, 'raised');
+      }
       const columns = columnsIn(run, relation);
       return columns instanceof Unknown || columns.length === 0 ? undefined : columns.map((column) => column.name);
     },

@@ -12,7 +12,7 @@ import {
 } from '../../jinja';
 import type { Span } from '../../text/span';
 import type { Program } from './program';
-import { type Sql, sql } from './sql-text';
+import { bracketed, type Sql, sql } from './sql-text';
 
 /** A Python value that stands for an SQL expression: a column, or a single value read from the warehouse. */
 export abstract class SqlExpression extends PyObject {
@@ -26,7 +26,7 @@ export abstract class SqlExpression extends PyObject {
   }
 
   get operand(): Sql {
-    return this.isCompound ? sql`(${this.sql})` : this.sql;
+    return this.isCompound ? bracketed(this.sql) : this.sql;
   }
 
   /** The same value, reported at `span`. */

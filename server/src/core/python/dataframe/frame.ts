@@ -210,7 +210,9 @@ function withLineageOf(frame: DataFrame, outputs: readonly Output[]): Output[] {
 }
 
 function aliased(table: Table, alias: string): Sql {
-  return textOf(table.name) === alias ? table.name : sql`${table.name} as ${alias}`;
+  return textOf(table.name) === alias
+    ? table.name
+    : [...table.name, { text: ` as ${alias}`, span: table.name[0]?.span }];
 }
 
 function tableOf(program: Program, name: string, outputs: readonly Output[]): Table {
@@ -250,7 +252,7 @@ function itemOf({ target }: Program, output: Output, name: string): Sql {
   if (output.name !== undefined) {
     const written = target.quote(name);
     const span = output.sql.at(-1)?.span;
-    return !output.isComputed && textOf(output.sql).endsWith(`.${written}`)
+    return !output.isComputed && `.${textOf(output.sql)}`.endsWith(`.${written}`)
       ? output.sql
       : sql`${output.sql}${[{ text: ` as ${written}`, span }]}`;
   }

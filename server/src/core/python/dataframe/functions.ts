@@ -29,18 +29,18 @@ const everywhere =
 
 const inBoth = `concat greatest least md5 sha1 sha2 initcap hash year quarter month weekofyear dayofmonth dayofweek dayofyear
   hour minute second last_day add_months months_between date_trunc:vc to_date:cv to_timestamp:cv regexp_replace:cv
-  nvl ifnull translate:cv repeat left right ln median any_value count_if max_by min_by first_value last_value corr`;
+  nvl ifnull repeat left right ln median any_value count_if max_by min_by first_value last_value corr`;
 
 const inSpark =
   signatures(`${inBoth} date_add date_sub datediff date_diff date_format:cv trunc:cv unix_timestamp:cv from_unixtime:cv
   from_utc_timestamp:cv to_utc_timestamp:cv make_date day concat_ws:vc split:cv regexp_extract:cv instr:cv substring_index:cv
-  get_json_object:cv log10 bround size array array_contains:cv array_distinct array_join:cv sort_array element_at:cv
+  translate:cv get_json_object:cv log10 bround size array array_contains:cv array_distinct array_join:cv sort_array element_at:cv
   collect_list collect_set first last bool_and bool_or approx_count_distinct isnull rand uuid`);
 
 const inSnowpark =
   signatures(`${inBoth} dateadd:kc datediff:kc date_part:kc to_char:cv to_varchar:cv to_timestamp_ntz:cv
   date_from_parts concat_ws iff:cv div0 zeroifnull replace:cv split_part:cv contains startswith endswith listagg:cv array_agg
-  booland_agg boolor_agg sysdate random uuid_string`);
+  translate lpad rpad booland_agg boolor_agg sysdate random uuid_string`);
 
 const synonyms = new Map(
   Object.entries({ mean: 'avg', pow: 'power', substr: 'substring', signum: 'sign', sql_expr: 'expr', column: 'col' }),
@@ -63,7 +63,11 @@ function passThrough(program: Program, name: string, signature: string, call: Ca
   if (extra !== undefined || (keyword === 'default' && call.args.length < 2)) {
     throw new TemplateError(`${name}() is given its arguments by name`);
   }
-  const args = listed([...call.args, ...call.kwargs.values()]).map((value, index) => {
+  const given = listed([...call.args, ...call.kwargs.values()]);
+  if (program.isSnowpark && name !== 'iff' && typeof given.at(-1) === 'boolean') {
+    throw new TemplateError(`${name}() is given an option that is no argument in SQL`);
+  }
+  const args = given.map((value, index) => {
     const meaning = signature[index] ?? signature.at(-1);
     if (meaning === 'k') return expectText(value).replace(/\W/g, '');
     const column = meaning === 'v' ? undefined : columnOf(program, value);
@@ -141,6 +145,11 @@ function movedByDays(sign: string): Builder {
   };
 }
 
+const inSnowparkOtherwise = new Map<string, Builder>([
+  ['date_add', template((value = [], days = []) => sql`dateadd(day, ${days}, ${value})`, 2)],
+  ['date_sub', template((value = [], days = []) => sql`dateadd(day, -1 * ${days}, ${value})`, 2)],
+]);
+
 /** PySpark's functions where the adapter's SQL is not Spark's, as on BigQuery and Athena. */
 const elsewhere = new Map<string, Builder>([
   ['to_date', template((value = []) => sql`cast(${value} as date)`, 1)],
@@ -174,13 +183,15 @@ export function functionNamed(program: Program, written: string): Value | undefi
     : dialect === 'spark' || dialect === 'databricks'
       ? inSpark
       : undefined;
-  const builder = builders.get(canonical(name)) ?? (native ? undefined : elsewhere.get(name));
+  const builder =
+    builders.get(canonical(name)) ??
+    (native === inSpark ? undefined : (native ? inSnowparkOtherwise : elsewhere).get(name));
   if (builder) return new HostFunction(name, (call) => builder(program, call));
   if (native === inSpark && (name === 'first' || name === 'last')) {
     return defineFunction(name, ['col', 'ignorenulls?'], ([value, skipsNulls = false]) =>
       applied(program, name, sql`${columnOf(program, value).sql}${isTruthy(skipsNulls) ? ', true' : ''}`),
     );
   }
-  const signature = everywhere.get(name) ?? native?.get(name);
+  const signature = native?.get(name) ?? everywhere.get(name);
   return signature && new HostFunction(name, (call) => passThrough(program, name, signature, call));
 }

@@ -11,8 +11,8 @@ export interface Target {
   readonly isSimulated: boolean;
   /** A column's name, quoted if it has to be. */
   quote(name: string): string;
-  /** Undefined when they are not known. */
-  columnsOf(relation: string): readonly string[] | undefined;
+  /** Undefined when they are not known. `isAttempt` says that the code is ready for the table to be missing. */
+  columnsOf(relation: string, isAttempt: boolean): readonly string[] | undefined;
 }
 
 const tokenPattern = /__python_value_(\d+)__/;
@@ -20,9 +20,12 @@ const tokenPattern = /__python_value_(\d+)__/;
 /** The query that is being built: its steps, which become CTEs, and the place in the Python that is being followed. */
 export class Program {
   span: Span = { start: 0, end: 0 };
+  /** Whether a `try` with a handler is being followed. */
+  isAttempting = false;
   private readonly steps = new Map<string, Sql>();
   private readonly tokens: Sql[] = [];
   private frames = 0;
+  private isSupposing = false;
 
   constructor(readonly target: Target) {}
 
@@ -32,6 +35,24 @@ export class Program {
 
   countFrame(): void {
     if (++this.frames > MAX_FRAMES) throw new TemplateError(`it makes over ${MAX_FRAMES} DataFrames`, 'limit');
+  }
+
+  /** Follows code that a value from the warehouse may skip. What would fail in it is not sure to be reached. */
+  suppose<Result>(follow: () => Result): Result {
+    const wasSupposing = this.isSupposing;
+    this.isSupposing = true;
+    try {
+      return follow();
+    } catch (error) {
+      throw error instanceof TemplateError && error.kind === 'raised' ? new TemplateError(error.message) : error;
+    } finally {
+      this.isSupposing = wasSupposing;
+    }
+  }
+
+  /** A change in place cannot be undone for the other way through the code. */
+  checkMayChange(): void {
+    if (this.isSupposing) throw new TemplateError('a value from the warehouse decides whether a list or dict changes');
   }
 
   /** Gives the step's name. */

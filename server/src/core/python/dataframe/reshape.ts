@@ -55,9 +55,9 @@ export function distinct(source: DataFrame): DataFrame {
   return source.openFor([]).with({ isDistinct: true, isClosed: true });
 }
 
-/** Keeps one row for each key. Neither library says which; after a sort it is in practice the first. */
+/** Keeps one row for each key. Neither library says which; after a sort, Spark in practice keeps the first. */
 export function dropDuplicates(source: DataFrame, keys: readonly Column[]): DataFrame {
-  const order = source.select.order ?? keys;
+  const order = source.program.isSnowpark ? keys : (source.select.order ?? keys);
   const frame = source.openFor([...keys, ...order]);
   const partition = joinSql(
     keys.map((key) => frame.resolve(key.sql)),

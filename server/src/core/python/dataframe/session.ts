@@ -9,13 +9,13 @@ import { sql } from './sql-text';
 import { writtenQuery } from './written-sql';
 
 export function readTable(program: Program, relation: string): DataFrame {
-  return DataFrame.ofTable(program, relation, program.target.columnsOf(relation));
+  return DataFrame.ofTable(program, relation, program.target.columnsOf(relation, program.isAttempting));
 }
 
 function runQuery(program: Program, text: string): DataFrame {
   const written = writtenQuery(program, text);
   // Both libraries look the tables up at once, so a missing one fails even if the result is never used.
-  for (const table of tablesIn(written.query)) program.target.columnsOf(textAt(written.text, table.nameSpan));
+  for (const table of tablesIn(written.query)) readTable(program, textAt(written.text, table.nameSpan));
   const { names, complete } = new Scopes(written.query, program.target.dialect).columnsOf(written.query);
   const frame = DataFrame.ofTable(
     program,

@@ -1,5 +1,6 @@
-import { checkItemCount } from '../../jinja';
+import { TemplateError } from '../../jinja';
 import { encloses, type Span } from '../../text/span';
+import { MAX_PIECES } from '../limits';
 
 /** A column as the code names it. It becomes SQL only when a DataFrame uses it. */
 export interface ColumnReference {
@@ -31,7 +32,7 @@ export function joinSql(parts: readonly (Sql | string)[], separator: string): Sq
     { text: index > 0 ? separator : '' },
     ...(typeof part === 'string' ? [{ text: part }] : part),
   ]);
-  checkItemCount(pieces.length);
+  if (pieces.length > MAX_PIECES) throw new TemplateError('the query that it stands for is too long', 'limit');
   return pieces.filter(({ text }) => text !== '');
 }
 
@@ -47,6 +48,11 @@ export function placedWithin(pieces: Sql, span: Span): Sql {
 /** Places at `span` whatever has no place yet. */
 export function placed(pieces: Sql, span: Span): Sql {
   return pieces.map((piece) => (piece.span ? piece : { ...piece, span }));
+}
+
+/** The brackets are reported where their content is. */
+export function bracketed(pieces: Sql): Sql {
+  return [{ text: '(', span: pieces[0]?.span }, ...pieces, { text: ')', span: pieces.at(-1)?.span }];
 }
 
 export function spansRows(pieces: Sql): boolean {

@@ -29,6 +29,8 @@ import { PythonFunction } from './function';
 import { evaluateOperator } from './operators';
 import { assign } from './statements';
 
+const changingMethods = /^(append|extend|insert|remove|pop|popitem|clear|reverse|sort|update|setdefault|add|discard)$/;
+
 export function evaluate(node: PythonNode, environment: Environment): Value {
   const { program, evaluation } = environment;
   const outer = program.span;
@@ -122,7 +124,8 @@ function evaluateEntry(
 function evaluateConditional(node: PythonNode, environment: Environment): Value {
   const condition = conditionOf(evaluate(child(node, 2), environment));
   if (!(condition instanceof Scalar)) return evaluate(child(node, condition ? 0 : 4), environment);
-  return choose(condition, evaluate(child(node, 0), environment), evaluate(child(node, 4), environment));
+  const arm = (index: number): Value => environment.program.suppose(() => evaluate(child(node, index), environment));
+  return choose(condition, arm(0), arm(4));
 }
 
 /** `node` has brackets at both ends. It is also the argument list of `f(x for x in items)`. */
@@ -157,6 +160,8 @@ function evaluateMember(node: PythonNode, environment: Environment): Value {
   const owner = evaluate(child(node, 0), environment);
   const last = child(node, -1);
   environment.program.span = spanOf(last);
+  const isContainer = Array.isArray(owner) || owner instanceof Dict || owner instanceof PySet;
+  if (isContainer && changingMethods.test(last.text)) environment.program.checkMayChange();
   const key = inside(last)[0];
   if (key?.type === 'Slice') {
     const [from = null, to = null, step = null] = splitAt(key.children, ':').map(([bound]) =>

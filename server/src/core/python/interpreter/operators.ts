@@ -87,8 +87,8 @@ function evaluateOr([first = [], ...rest]: readonly PythonNode[][], environment:
   const left = evaluateAnd(splitAt(first, 'and'), environment);
   const condition = rest.length > 0 ? conditionOf(left) : true;
   if (condition === true) return left;
-  const right = evaluateOr(rest, environment);
-  if (condition === false) return right;
+  if (condition === false) return evaluateOr(rest, environment);
+  const right = environment.program.suppose(() => evaluateOr(rest, environment));
   const isTest = left instanceof Scalar && left.kind === 'condition';
   return isTest ? condition.combine('|', condition, conditionOf(right)) : choose(condition, left, right);
 }
@@ -101,6 +101,7 @@ function evaluateAnd([first = [], ...rest]: readonly PythonNode[][], environment
 
 function both(left: Value, evaluateRight: () => Value): Value {
   const condition = conditionOf(left);
-  if (condition instanceof Scalar) return condition.combine('&', condition, conditionOf(evaluateRight()));
+  if (condition instanceof Scalar)
+    return condition.combine('&', condition, conditionOf(condition.program.suppose(evaluateRight)));
   return condition ? evaluateRight() : left;
 }

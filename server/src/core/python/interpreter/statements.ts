@@ -1,4 +1,4 @@
-import { Dict, elementsOf, TemplateError, toRepr, type Value } from '../../jinja';
+import { Dict, elementsOf, TemplateError, type Value } from '../../jinja';
 import { Row } from '../dataframe/rows';
 import { Scalar } from '../dataframe/scalar';
 import { spanOf } from '../read-model';
@@ -37,6 +37,8 @@ function executeOne(node: PythonNode, environment: Environment): Outcome {
       return executeIf(children, [], environment);
     case 'ForStatement':
       return executeFor(node, environment);
+    case 'TryStatement':
+      return executeTry(node, environment);
     case 'StatementGroup':
       return execute(children, environment);
     case 'ReturnStatement':
@@ -107,17 +109,12 @@ function executeBoth(
 ): Outcome {
   const { variables, program } = environment;
   const before = new Map(variables);
-  const containers = (): string =>
-    [...before.values()].map((value) => (Array.isArray(value) || value instanceof Dict ? toRepr(value) : '')).join();
-  const contents = containers();
   const follow = (arm: () => Outcome): { outcome: Outcome; after: Map<string, Value> } => {
-    const outcome = arm();
+    const outcome = program.suppose(arm);
     const after = new Map(variables);
     variables.clear();
     for (const [name, value] of before) variables.set(name, value);
     program.span = spanOf(test);
-    if (containers() !== contents)
-      throw new TemplateError('a value from the warehouse decides whether a list or dict is changed');
     return { outcome, after };
   };
   const [first, second] = [follow(whenTrue), follow(whenFalse)];
@@ -148,6 +145,32 @@ function executeFor(node: PythonNode, environment: Environment): Outcome {
   return undefined;
 }
 
+/** The failure that such code waits for, and that we can foresee, is that the model's table does not exist yet. */
+function executeTry({ children }: PythonNode, environment: Environment): Outcome {
+  const { program } = environment;
+  const bodyAfter = (keyword: string): readonly PythonNode[] | undefined => {
+    const index = children.findIndex(({ type }) => type === keyword);
+    return index < 0 ? undefined : children.slice(index).find(({ type }) => type === 'Body')?.children;
+  };
+  const handler = bodyAfter('except');
+  const wasAttempting = program.isAttempting;
+  let outcome: Outcome;
+  let next = bodyAfter('else');
+  try {
+    program.isAttempting ||= handler !== undefined;
+    outcome = execute(bodyAfter('try') ?? [], environment);
+  } catch (error) {
+    if (!(handler && error instanceof TemplateError && error.kind === 'raised')) throw error;
+    const caught = children[children.findIndex(({ type }) => type === 'as') + 1];
+    if (caught?.type === 'VariableName') environment.variables.set(caught.text, error.message);
+    next = handler;
+  } finally {
+    program.isAttempting = wasAttempting;
+  }
+  outcome ??= execute(next ?? [], environment);
+  return execute(bodyAfter('finally') ?? [], environment) ?? outcome;
+}
+
 function executeAssignment(node: PythonNode, environment: Environment): void {
   const sides = splitAt(
     node.children.filter(({ type }) => type !== 'TypeDef'),
@@ -174,6 +197,7 @@ export function assign(targets: readonly PythonNode[], value: Value, environment
     const key = child(target, -1);
     if (!(owner instanceof Dict) || key.type !== 'Subscript')
       throw new TemplateError('this assignment is not supported');
+    environment.program.checkMayChange();
     owner.set(evaluateList(inside(key), environment), value);
   }
 }
