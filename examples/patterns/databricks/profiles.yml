@@ -1,0 +1,7 @@
+databricks_patterns:
+  target: dev
+  outputs:
+    dev:
+      type: databricks
+      catalog: bikes
+      schema: analytics

@@ -1,0 +1,3 @@
+{% macro in_window(column) -%}
+    {{ column }} between '{{ var("window_start") }}' and '{{ var("window_end") }}'
+{%- endmacro %}
