@@ -33,6 +33,11 @@ const withOrders = (model: string) =>
 beforeAll(async () => {
   panel = await openPanelPage(project, {
     reveal: noting('reveal'),
+    createFile: noting('createFile', 'created'),
+    committedInputs: () => {
+      const inCents = panel.files.get('models/orders.sql')!.replace('amount,', 'amount * 100 as amount,');
+      return { options: {}, files: [...panel.files, ['models/orders.sql', inCents]] };
+    },
     applyEdits: noting('applyEdits'),
     pickDataFile: noting('pickDataFile', 'highwater/export.csv'),
   });
@@ -110,6 +115,20 @@ test('advice on an export can be applied in one click', async () => {
     .last()
     .click();
   await expect.poll(() => asked.at(-1)).toMatchObject(['applyEdits', [{ path: 'models/orders.sql' }]]);
+});
+
+test('an export is written as a new file', async () => {
+  await button('Reconciliation test').click();
+  await expect
+    .poll(() => asked.at(-1), { timeout: 60_000 })
+    .toMatchObject(['createFile', { path: expect.stringMatching(/^tests\/.*\.sql$/), opens: true }]);
+});
+
+test('a change since the last commit that needs a full refresh shows its stale rows', async () => {
+  await panel.show('Hazards');
+  await button('Do I need a full refresh?').click();
+  await panel.page.getByText('Yes, run a full refresh.').waitFor();
+  expect(await rowsOf(panel.page, 'Built incrementally')).toContainEqual(expect.stringMatching(/^stale/));
 });
 
 test('a runaway query can be cancelled, and the next edit gets a new worker', async () => {

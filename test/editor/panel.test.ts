@@ -34,7 +34,7 @@ test('the preview shows the merge', async () => {
   expect(await rowsOf(editor.panel, 'Incoming batch')).toEqual([
     'inserted | 1 | returned | 31.40 | 2025-01-06 06:33:00',
     'updated | 4 | shipped | 12.50 | 2025-01-06 08:00:00',
-    'already in the table | 5 | placed | 8.00 | 2025-01-05 22:00:00',
+    'unchanged | 5 | placed | 8.00 | 2025-01-05 22:00:00',
     'inserted | 8 | placed | 5.00 | 2025-01-06 20:00:00',
   ]);
   expect(await editor.panel.getByRole('status').textContent()).toContain(

@@ -5,7 +5,7 @@ export const changeMarks = {
   inserted: { tone: 'added', sign: '+', label: 'inserted' },
   updated: { tone: 'changed', sign: '~', label: 'updated' },
   deleted: { tone: 'removed', sign: '−', label: 'deleted' },
-  rewritten: { tone: 'muted', sign: '=', label: 'already in the table' },
+  rewritten: { tone: 'muted', sign: '=', label: 'unchanged' },
   ignored: { tone: 'muted', sign: '∅', label: 'not written' },
 } satisfies Record<string, Mark>;
 

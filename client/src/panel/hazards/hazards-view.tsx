@@ -45,7 +45,7 @@ export function HazardsView({
         </button>
       </div>
       {inquiries.refresh?.model === model && inquiries.isCurrent(inquiries.refresh) && (
-        <RefreshAnswer answer={inquiries.refresh.value} keyColumns={session.preview?.report.key ?? []} />
+        <RefreshAnswer answer={inquiries.refresh.value} alignment={session.preview?.report ?? { key: [] }} />
       )}
       {isOnOtherAdapter && <p class="quiet">Hazards are tried on the project's own adapter.</p>}
       {inquiries.settled && <Notice level="info">Trying each hazard on generated data…</Notice>}

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { mergeLines } from '../../../../server/src/core/explain/merge-lines';
+import type { AlignOptions } from '../../../../server/src/core/simulate/align-rows';
+import { comparisonOf, countDrift, driftRowsOf } from '../../../../server/src/core/simulate/drift';
 import { listed } from '../../../../server/src/core/text/wording';
+import type { ReportTable } from '../../../../server/src/protocol/report';
+import type { Table } from '../../../../server/src/protocol/table';
 import type { RefreshVerdict } from '../../../../server/src/protocol/verdict';
 import { type Level, Notice } from '../controls/notice';
-import { AlignedGrids } from '../grid/aligned-grids';
-import { driftMarks } from '../grid/marks';
-import type { Mark, Pane } from '../grid/pane';
-import { tablePane } from '../grid/table-pane';
+import { Versus } from '../views/versus-view';
 
 const answers: Record<RefreshVerdict['verdict'], { level: Level; title: string }> = {
   needed: { level: 'warning', title: 'Yes, run a full refresh.' },
@@ -15,40 +15,31 @@ const answers: Record<RefreshVerdict['verdict'], { level: Level; title: string }
   unknown: { level: 'unsure', title: 'Could not tell whether a full refresh is needed.' },
 };
 
-/** What a rebuild would do to a row is what is wrong with it until then. */
-const marks = new Map<string, Mark>([
-  ['inserted', driftMarks.missing],
-  ['updated', driftMarks.stale],
-  ['deleted', driftMarks.extra],
-]);
-
-export function RefreshAnswer({ answer, keyColumns }: { answer: RefreshVerdict; keyColumns: string[] }): JSX.Element {
-  const { verdict, reason, downstream } = answer;
-  const panes = useMemo(() => panesOf(answer, keyColumns), [answer, keyColumns]);
+export function RefreshAnswer({ answer, alignment }: { answer: RefreshVerdict; alignment: AlignOptions }): JSX.Element {
+  const { verdict, reason, downstream, table, rebuilt } = answer;
+  const compared = useMemo(() => {
+    if (!table || !rebuilt) return undefined;
+    const [actual, expected] = [whole(table), whole(rebuilt)];
+    const driftRows = driftRowsOf(actual, expected, alignment);
+    return {
+      actual,
+      expected,
+      comparison: comparisonOf(actual, expected, { driftRows, drift: countDrift(driftRows) }, alignment),
+    };
+  }, [table, rebuilt, alignment]);
   return (
     <>
       <Notice level={answers[verdict].level}>
         <b>{answers[verdict].title}</b> {reason}
         {verdict === 'needed' && downstream.length > 0 && <div>Downstream, refresh {listed(downstream)} as well.</div>}
       </Notice>
-      {verdict === 'needed' && panes && <AlignedGrids panes={panes} keyColumns={keyColumns} markedAs="Differing" />}
+      {verdict === 'needed' && compared && (
+        <Versus {...compared} title="Full refresh" alignment={alignment} reasons={[]} />
+      )}
     </>
   );
 }
 
-function panesOf({ table, rebuilt }: RefreshVerdict, key: string[]): Pane[] | undefined {
-  if (!table || !rebuilt) return undefined;
-  const lines = mergeLines({ before: table, incoming: null, after: rebuilt }, key);
-  return [
-    tablePane(
-      'Carrying on',
-      table,
-      lines.map((line) => ({ cells: line.before, mark: marks.get(line.change), differing: line.changedColumns })),
-    ),
-    tablePane(
-      'After a full refresh',
-      rebuilt,
-      lines.map((line) => ({ cells: line.after, differing: line.changedColumns })),
-    ),
-  ];
+function whole(table: Table): ReportTable {
+  return { types: [], ...table, rowCount: table.rows.length };
 }

@@ -78,7 +78,8 @@ function mergePanes(lines: readonly MergeLine[], { before, incoming, after }: Me
     differing: changedColumns,
   });
   const afterRow = (line: MergeLine): PaneRow => ({
-    cells: line.after,
+    cells: line.after ?? (line.before && inAfterOrder(line.before)),
+    isGone: line.change === 'deleted',
     mark:
       line.change === 'inserted' || line.change === 'updated' || line.change === 'deleted'
         ? changeMarks[line.change]

@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { isSample, type ShownTable } from '../../../../server/src/core/explain/merge-lines';
 import { type VersusLine, versusLines } from '../../../../server/src/core/explain/versus-lines';
 import { driftKinds } from '../../../../server/src/core/explain/wording';
+import type { AlignOptions } from '../../../../server/src/core/simulate/align-rows';
 import { listed } from '../../../../server/src/core/text/wording';
 import type { DriftReason } from '../../../../server/src/protocol/explanation';
 import type { Comparison, Report, RunReport } from '../../../../server/src/protocol/report';
@@ -26,7 +27,7 @@ export function VersusView({ report, run, reasons }: Props): JSX.Element {
   if (!refresh) return <Notice level="info">This run was not compared with a full refresh. The last one is.</Notice>;
   if (!table) return <Notice level="unsure">There is no table to compare: no run so far has built it.</Notice>;
   if (!refresh.rebuilt) return <Notice level="unsure">A full refresh would fail: {refresh.rebuildError}</Notice>;
-  const common = { report, actual: table };
+  const common = { alignment: report, actual: table };
   return (
     <>
       <Versus {...common} title="Full refresh" expected={refresh.rebuilt} comparison={refresh} reasons={reasons} />
@@ -50,7 +51,7 @@ export function VersusView({ report, run, reasons }: Props): JSX.Element {
 }
 
 interface VersusProps {
-  report: Report;
+  alignment: AlignOptions;
   /** Of the table that the model's is compared with. */
   title: string;
   actual: ShownTable;
@@ -59,13 +60,13 @@ interface VersusProps {
   reasons: readonly DriftReason[];
 }
 
-function Versus({ report, title, actual, expected, comparison, reasons }: VersusProps): JSX.Element {
-  const { key, ignoredColumns } = report;
+export function Versus({ alignment, title, actual, expected, comparison, reasons }: VersusProps): JSX.Element {
+  const { key, ignoredColumns = [] } = alignment;
   const { drift, unsharedColumns } = comparison;
   const [selectedLine, setSelectedLine] = useState<number>();
   const lines = useMemo(
-    () => versusLines(actual, expected, comparison, { key, ignoredColumns }),
-    [actual, expected, comparison, key, ignoredColumns],
+    () => versusLines(actual, expected, comparison, alignment),
+    [actual, expected, comparison, alignment],
   );
   const panes = useMemo(() => {
     const markOf = (line: VersusLine): Mark | undefined => (line.kind === 'equal' ? undefined : driftMarks[line.kind]);
