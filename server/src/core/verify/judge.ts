@@ -45,6 +45,7 @@ export class Judge {
   /** Judges the last run of a history. */
   faultAfter(history: History): Fault | undefined {
     const { error, table } = this.player.result(history);
+    if (error?.startsWith('Its parent')) throw new CannotTell(error);
     if (error !== null) return { kind: 'error', message: error, expect: { kind: 'rebuilt' } };
     if (!table) throw new CannotTell('The run leaves no table.');
     const fault = this.keyFault(table) ?? this.versionFault(table);

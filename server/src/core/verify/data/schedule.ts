@@ -39,7 +39,9 @@ export function scheduleOf(world: World): Schedule {
   const { watermarks, strategy, survey, slice } = world;
   const { microbatch } = strategy;
   const lower = watermarks.filter(({ operator }) => operator === '>' || operator === '>=');
-  const bounds = [...watermarks, ...(slice?.targetWindows ?? [])].map(({ bound }) => bound);
+  const bounds = [...watermarks, ...(slice?.targetWindows ?? []), ...(slice?.commonBounds ?? [])].map(
+    ({ bound }) => bound,
+  );
   const batched = microbatch ? [microbatch.lookback * unitLength[microbatch.batchSize]] : [];
   const found = [...bounds.map(({ lookback = 0 }) => Math.abs(lookback)), ...batched, ...survey.shifts];
   const lookbacks = [...new Set(found)].filter((lookback) => lookback <= 2 * unitLength.year).slice(0, MAX_LOOKBACKS);

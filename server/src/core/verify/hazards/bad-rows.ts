@@ -106,7 +106,7 @@ function canMissKey({ facts, model, key }: World): boolean {
   return key.columns.some((column) => facts.nullability(model, column).kind === 'nullable');
 }
 
-/** The row is read twice: by the next run's lookback, and after a change to it. Without a field, the SQL makes the NULL. */
+/** The key is read twice: by the next run's lookback, after a change, or in a further row. Without a field, the SQL makes the NULL. */
 function nullKeyTrial(writer: HistoryWriter, field: Field | undefined, goal: Way): Trial {
   const { world, schedule } = writer;
   writeOpening(writer);
@@ -126,6 +126,7 @@ function nullKeyTrial(writer: HistoryWriter, field: Field | undefined, goal: Way
 
   const later = nextPeriod(writer, 2);
   for (const row of rows) if (!row.input.isAppendOnly && hasUpdateTime(row.input)) update(writer, row, { time: later });
+  if (field && driver) writer.arrive(driver, { ...arrival, time: later, cells: new Map([[field, null]]) });
   writer.arriveInAll({ time: later + schedule.tick });
   return { history: writer.history, from: 1, event: `A row has NULL in ${field?.name ?? 'its key'}` };
 }

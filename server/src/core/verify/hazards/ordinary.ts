@@ -1,4 +1,4 @@
-import { unitLength } from '../../time/duration';
+import { SECOND, unitLength } from '../../time/duration';
 import type { Instant } from '../../time/instant';
 import type { History } from '../data/history';
 import type { Arrival, HistoryWriter } from '../data/history-writer';
@@ -66,6 +66,13 @@ export function ordinaryHistory(writer: HistoryWriter): History {
   const newest = clocks.map((now) => (now === midday ? now - tick : now - runTime(schedule, 0) + newestTime(writer)));
   const jitter = (): number => (values.between(0, 9) * tick) / 10;
 
+  // Later on, each odd row is the last word on a persona that had a usual row before.
+  const regulars: number[] = [];
+  const laterOddRows = oddRows(writer, (clocks[1] ?? start) + 34 * tick, () => {
+    regulars.push(writer.stranger());
+    return regulars.at(-1) ?? 0;
+  });
+
   const arrivals: Arrival[] = [
     ...newest.map((time) => ({ time })),
     { time: oldTime(writer) },
@@ -76,7 +83,7 @@ export function ordinaryHistory(writer: HistoryWriter): History {
     ].map((who, index) => ({ time: oldTime(writer) + (index + 1) * tick + jitter(), ...who })),
     { time: start - 50 * tick + jitter(), persona: 1, variant: 1 },
     ...edgeRows(writer, newest[0] ?? start, clocks[1] ?? start),
-    ...oddRows(writer, oldTime(writer) + 6 * tick),
+    ...oddRows(writer, oldTime(writer) + 6 * tick, () => 0),
     ...clocks
       .slice(0, -1)
       .flatMap((before, run) => [
@@ -84,7 +91,8 @@ export function ordinaryHistory(writer: HistoryWriter): History {
         { time: before + 30 * tick + jitter(), persona: [1, 3, 2][run] ?? 0, variant: run + 1 },
         { time: before + 32 * tick + jitter(), variant: run + 1 },
       ]),
-    ...oddRows(writer, (clocks[1] ?? start) + 34 * tick),
+    ...regulars.map((persona, index) => ({ persona, time: oldTime(writer) + 12 * tick + index * SECOND })),
+    ...laterOddRows,
   ];
 
   const laggards = isDaily ? [] : laterFeeds(world);
@@ -125,13 +133,13 @@ function edgeRows({ schedule }: HistoryWriter, watermark: Instant, clock: Instan
 }
 
 /** Rows that take the less usual paths: into each CASE arm, out through each filter, and past each outer join. */
-function oddRows(writer: HistoryWriter, from: Instant): Arrival[] {
+function oddRows(writer: HistoryWriter, from: Instant, nextRegular: () => number): Arrival[] {
   const { world, schedule } = writer;
   const isOwn = (goal: Way): boolean => goal.every(({ field }) => world.drivers.includes(field.input));
   const hasPositions = world.inputs.some((input) => input.leaves.some(isPosition));
   const hasOuterJoin = world.links.some((link) => link.kind !== 'inner');
   const rows = [
-    ...distinctGoals(writer).map((goal) => ({ goal, persona: isOwn(goal) ? 0 : writer.stranger() })),
+    ...distinctGoals(writer).map((goal) => ({ goal, persona: isOwn(goal) ? nextRegular() : writer.stranger() })),
     ...(hasOuterJoin ? [{ isOdd: true, persona: writer.stranger() }] : []),
     ...Array.from({ length: hasPositions ? POINT_PLACES : 0 }, (_, variant) => ({
       variant,

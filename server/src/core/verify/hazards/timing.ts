@@ -21,9 +21,11 @@ export const tie: Hazard = {
   trials: (newWriter) => {
     const writer = newWriter();
     const { now } = writeOpening(writer);
+    // Both rows are of the last minutes, so that the second is tied without being late.
+    const time = now - writer.schedule.tick;
+    writer.arriveInAll({ time });
     writer.run(now + writer.schedule.soon);
-    for (const persona of [0, writer.stranger()])
-      writer.arriveInAll({ time: newestTime(writer), persona, isHazard: true });
+    for (const persona of [0, writer.stranger()]) writer.arriveInAll({ time, persona, isHazard: true });
     return [{ history: writer.history, from: 1, event: "A row arrives a run later with the watermark's own value" }];
   },
 };

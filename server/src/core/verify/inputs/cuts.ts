@@ -1,6 +1,8 @@
 import type { ParsedBranch } from '../../facts/model-facts';
 import type { ProjectFacts } from '../../facts/project-facts';
+import { sliceOf } from '../../facts/slice/slice-of';
 import type { BuildableNode, ProjectNode } from '../../project/nodes';
+import { isAggregating, selectsOf } from '../../sql/walk';
 import { MAX_BUILT_ANCESTORS, MAX_INPUTS } from '../limits';
 import { branchToRead } from './branches';
 
@@ -36,10 +38,28 @@ export function frontierOf({ compiler }: ProjectFacts, model: BuildableNode, cut
   return [...new Map(inputs.map((node) => [node.id, node])).values()];
 }
 
-/** An incremental ancestor is never built: its faults are its own, and would hide the model's. */
 function buildable(facts: ProjectFacts, node: ProjectNode): ParsedBranch | undefined {
   if (node.kind !== 'model') return undefined;
-  if (!['view', 'table', 'ephemeral'].includes(facts.compiler.config(node).materialized)) return undefined;
+  const { materialized } = facts.compiler.config(node);
+  const isRebuilt = ['view', 'table', 'ephemeral'].includes(materialized);
+  if (!isRebuilt && !(materialized === 'incremental' && keepsTotalsCurrent(facts, node))) return undefined;
   const parsed = branchToRead(facts, node, 'full');
   return parsed?.rendered.unknowns.length === 0 ? parsed : undefined;
+}
+
+/**
+ * An incremental ancestor is seldom built, since its own faults would hide the model's. One that keeps totals is, if it
+ * looks back: its rows change as rows are added upstream, which generated rows would not do.
+ */
+function keepsTotalsCurrent(facts: ProjectFacts, node: BuildableNode): boolean {
+  const definition = facts.definition(node);
+  if (!facts.model(node).strategy.usesKey || !definition || !selectsOf(definition.query).some(isAggregating))
+    return false;
+  const filters = sliceOf(facts.compiler, node)?.filters ?? [];
+  return (
+    filters.length > 0 &&
+    filters.every(
+      (one) => one.kind === 'watermark' && one.bound.anchor.kind === 'target' && (one.bound.lookback ?? 0) > 0,
+    )
+  );
 }

@@ -193,8 +193,9 @@ export class Lineage {
   }
 
   /** Of several tables that could hold a column: one already seen to, else one that it is named after, else the first. */
-  private likeliest(branch: ParsedBranch, columns: readonly SourceColumn[]): SourceColumn | undefined {
+  likeliest(branch: ParsedBranch, columns: readonly SourceColumn[]): SourceColumn | undefined {
     const holds = ({ source, name }: SourceColumn): boolean =>
+      branch.scopes.columnsOfSource(source).names.includes(name) ||
       this.starredInputs(branch, source).some((input) => input.columns.has(name));
     const isNamedAfter = ({ source, name }: SourceColumn): boolean =>
       !name.endsWith('_id') && source.kind === 'table' && belongsTo(name, source.parts.at(-1)?.name ?? '');

@@ -33,12 +33,16 @@ export class LinkFinder {
   ) {}
 
   read(branch: ParsedBranch, select: Select): void {
-    const [first] = select.sources;
     for (const source of select.sources) {
       const pairs = equalitiesIn(source.on).map((pair) => this.towards(branch, [source], pair));
       for (const { name } of source.using) {
+        const earlier = select.sources.slice(0, select.sources.indexOf(source));
+        const first = this.lineage.likeliest(
+          branch,
+          earlier.map((other) => branch.scopes.sourceColumn(other, name)),
+        );
         if (!first) continue;
-        const pair = [branch.scopes.sourceColumn(first, name), branch.scopes.sourceColumn(source, name)] as const;
+        const pair = [first, branch.scopes.sourceColumn(source, name)] as const;
         this.evidence.alike(pair.map((value) => ({ branch, value })));
         pairs.push(pair);
       }

@@ -109,6 +109,7 @@ export class TypeEvidence {
         if (comparisons.has(node.operator)) alike(node.left, node.right);
         const [kind, weight] = operandKind(node.operator);
         for (const operand of [node.left, node.right]) vote(operand, kind, weight);
+        if (node.operator === '+') this.noteDurations({ branch, value: node.left }, { branch, value: node.right });
         break;
       }
       case 'call':
@@ -203,6 +204,12 @@ export class TypeEvidence {
         if (field.encoding) field.vote('timestamp', weights.declared);
       }
     }
+  }
+
+  /** Points in time are never added to each other, so `queued_time + execution_time` are numbers. */
+  private noteDurations(...operands: Place[]): void {
+    const fields = operands.flatMap((operand) => this.unconverted(operand));
+    for (const field of fields) if (/time$/i.test(field.name)) field.vote('decimal', weights.likely);
   }
 
   private noteSpatial(branch: ParsedBranch, name: string, args: readonly Expression[]): void {

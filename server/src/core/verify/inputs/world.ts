@@ -48,6 +48,10 @@ export function inferWorld(
   const survey = new Survey(lineage);
   const branches = [...versions, ...cut.values()];
   for (const branch of branches) survey.read(branch);
+  for (const { node } of cut.values()) {
+    const later = facts.compiler.config(node).materialized === 'incremental' && facts.model(node).incremental.parsed;
+    if (later) survey.read(later, 'aside');
+  }
   for (const aside of asidesOf(facts, model)) survey.read(aside, 'aside');
   for (const node of frontierOf(facts, model, cut)) lineage.inputFor(node);
   const key = readConfig(facts, model, strategy, lineage);
