@@ -1,3 +1,5 @@
+import type { Column } from '../../protocol/table';
+
 /**
  * What is known of a value's type before it runs. Each kind stands for DuckDB types: `instant` is TIMESTAMPTZ,
  * `number` any number that is not known to be an integer, and `json` is VARCHAR that holds JSON.
@@ -52,13 +54,18 @@ const kindPatterns: readonly [Kind, RegExp][] = [
 export function shapeOfType(type: string): Shape {
   if (type.endsWith(']')) return { kind: 'list', element: shapeOfType(type.slice(0, type.lastIndexOf('['))) };
   if (type.startsWith('MAP(')) return { kind: 'map', element: shapeOfType(typeParameters(type)[1] ?? '') };
-  if (type.startsWith('STRUCT(')) return { kind: 'struct', fields: new Map(typeParameters(type).map(readField)) };
+  if (type.startsWith('STRUCT(')) {
+    const fields = fieldsOfStruct(type).map((field) => [field.name.toLowerCase(), shapeOfType(field.type)] as const);
+    return { kind: 'struct', fields: new Map(fields) };
+  }
   return { kind: kindPatterns.find(([, pattern]) => pattern.test(type))?.[0] };
 }
 
-function readField(field: string): [string, Shape] {
-  const [, quoted, plain, type] = /^(?:"((?:[^"]|"")*)"|(\S+)) (.*)$/s.exec(field) ?? [];
-  return [(quoted?.replaceAll('""', '"') ?? plain ?? '').toLowerCase(), shapeOfType(type ?? '')];
+export function fieldsOfStruct(structType: string): Column[] {
+  return typeParameters(structType).map((field) => {
+    const [, quoted, plain = '', type = ''] = /^(?:"((?:[^"]|"")*)"|(\S+)) (.*)$/s.exec(field) ?? [];
+    return { name: quoted?.replaceAll('""', '"') ?? plain, type };
+  });
 }
 
 function typeParameters(type: string): string[] {

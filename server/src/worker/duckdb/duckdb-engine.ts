@@ -4,20 +4,34 @@ import { formatTimestamp, type Instant } from '../../core/time/instant';
 import { missingDefinitions } from '../../core/translate/prelude/prelude';
 import { CLOCK_VARIABLE } from '../../core/translate/prelude/time';
 import { quoteName } from '../../core/translate/quoting';
+import { fieldsOfStruct } from '../../core/translate/shape';
 import type { Column, Row } from '../../protocol/table';
 import { classifyError } from './classify-error';
 import { defineTextFunction } from './text-functions';
 
 type ArrowTable = ReturnType<DuckDBConnection['query']>;
 
-export const MEMORY_LIMIT = '1GB';
+const MEMORY_LIMIT = '1GB';
 const INPUT_FILE = 'highwater-input.csv';
+
+// These slow down the planning of every tiny statement. Those that keep a join from being quadratic stay on.
+const SKIPPED_OPTIMIZERS = [
+  'column_lifetime',
+  'common_subexpressions',
+  'common_subplan',
+  'compressed_materialization',
+  'join_filter_pushdown',
+  'late_materialization',
+  'reorder_filter',
+  'statistics_propagation',
+];
 
 // Switching autoload off is not enough: only `enable_external_access` stops DuckDB from fetching an extension.
 const LOCK_DOWN = `
   SET autoinstall_known_extensions = false;
   SET autoload_known_extensions = false;
   SET memory_limit = '${MEMORY_LIMIT}';
+  SET disabled_optimizers = '${SKIPPED_OPTIMIZERS.join()}';
   SET temp_directory = '';
   SET allowed_paths = ['${INPUT_FILE}'];
   SET enable_external_access = false;
@@ -43,20 +57,19 @@ export class DuckDbEngine implements Engine {
   }
 
   query(sql: string): QueryResult {
-    const result = this.run(`SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*)) FROM (${sql}\n)`);
-    const width = result.numCols / 2;
-    const rows = rowsOf(result, width);
-    if (rows.length === 0) return { columns: this.describe(sql), rows };
-    const columns = result.schema.fields.slice(0, width).map(({ name }, index) => ({
-      name,
-      type: String(result.getChildAt(width + index)?.get(0)).replace('"NULL"', 'INTEGER'),
-    }));
-    return { columns, rows };
+    // The type of the whole row holds every column's, which spares a second statement.
+    const result = this.run(`SELECT COLUMNS(*)::VARCHAR, typeof("whole row") FROM (${sql}\n) AS "whole row"`);
+    const width = result.numCols - 1;
+    const rowType: string | null | undefined = result.getChildAt(width)?.get(0);
+    return {
+      columns: rowType ? fieldsOfStruct(rowType).map(asStored) : this.describe(sql),
+      rows: rowsOf(result, width),
+    };
   }
 
   describe(sql: string): Column[] {
     const rows = rowsOf(this.run(`DESCRIBE SELECT * FROM (${sql}\n)`), 2);
-    return rows.map(([name, type]) => ({ name: name ?? '', type: (type ?? '').replace('"NULL"', 'INTEGER') }));
+    return rows.map(([name, type]) => asStored({ name: name ?? '', type: type ?? '' }));
   }
 
   setClock(now: Instant): void {
@@ -74,8 +87,8 @@ export class DuckDbEngine implements Engine {
   }
 
   reset(): void {
-    const temporary = rowsOf(this.run(`SELECT name FROM duckdb_variables() WHERE name <> '${CLOCK_VARIABLE}'`), 1);
-    const resets = temporary.map(([name]) => `RESET VARIABLE ${quoteName(name ?? '')};`);
+    const variables = rowsOf(this.run(`SELECT name FROM duckdb_variables() WHERE name <> '${CLOCK_VARIABLE}'`), 1);
+    const resets = variables.map(([name]) => `RESET VARIABLE ${quoteName(name ?? '')};`);
     this.run(`${resets.join('')} USE memory; DETACH simulation; ${OPEN_SIMULATION}`);
   }
 
@@ -91,6 +104,11 @@ export class DuckDbEngine implements Engine {
       throw classifyError(error);
     }
   }
+}
+
+/** A table stores a column of bare NULLs as INTEGER. */
+function asStored({ name, type }: Column): Column {
+  return { name, type: type === '"NULL"' ? 'INTEGER' : type };
 }
 
 function rowsOf(result: ArrowTable, width: number): Row[] {
