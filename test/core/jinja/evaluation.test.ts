@@ -165,7 +165,7 @@ describe('a hostile template', () => {
 test('random and damaged templates give text with a whole map, or an error inside the file', () => {
   for (const template of [...randomTemplates(7, 700), ...damagedTemplates(8, 700)]) {
     const { text, map, error } = render(template, variables);
-    expect(error?.location!.span.end ?? 0).toBeLessThanOrEqual(template.length);
+    expect(error ? error.location!.span.end : 0).toBeLessThanOrEqual(template.length);
     expect(map.segments.at(-1)?.generated.end ?? 0).toBe(text.length);
     const copies = map.segments.filter(({ literal }) => literal);
     const sources = copies.map(({ source }) => textAt(template, source).replace(/\r\n?/, '\n'));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toPlain } from '../../../server/src/core/jinja';
+import { toRepr } from '../../../server/src/core/jinja';
 import { readPythonModel } from '../../../server/src/core/python';
 import { textAt } from '../../../server/src/core/text/span';
 
@@ -21,13 +21,13 @@ test.each([
     configCalls[0]!.settings.map(({ keySpan, valueSpan, value }) => [
       textAt(text, keySpan),
       textAt(text, valueSpan),
-      toPlain(value),
+      toRepr(value),
     ]),
   ).toEqual([
-    ['materialized', '"incremental"', 'incremental'],
-    ['unique_key', `['a', "b"]`, ['a', 'b']],
-    ['partition_by', '{"field": "d"}', { field: 'd' }],
-    ['lookback', '-1', -1],
+    ['materialized', '"incremental"', "'incremental'"],
+    ['unique_key', `['a', "b"]`, "['a', 'b']"],
+    ['partition_by', '{"field": "d"}', "{'field': 'd'}"],
+    ['lookback', '-1', '-1'],
   ]);
   expect(references.map(({ span, reference }) => [textAt(text, span), reference])).toEqual([
     ['dbt.ref("orders")', { kind: 'ref', name: 'orders' }],

@@ -4,37 +4,34 @@ export {
   bindArguments,
   bindMethod,
   type Call,
-  type CallSite,
   type Condition,
   defineFunction,
   functionTable,
   HostFunction,
   methodDefiner,
-  unknownArgument,
 } from './call';
-export { TemplateError, type TemplateErrorKind } from './errors';
-export { Evaluation, type EvaluationOptions } from './evaluation';
-export { attributeOf, getAttribute, getItem } from './library/access';
+export { TemplateError } from './errors';
+export { Evaluation } from './evaluation';
+export { attributeOf, getAttribute } from './library/access';
 export { runFilter } from './library/filters';
 export { jinjaGlobals, pythonBuiltins } from './library/globals';
 export { DateTime, PyDate } from './modules/datetime';
 export { pythonModules } from './modules/python-modules';
 export { TimeDelta } from './modules/timedelta';
-export type { Guess, PrintedUnknown, Rendering } from './rendering';
+export type { Guess, Rendering } from './rendering';
 export { Macro } from './run/macro';
+export { spanOf } from './run/origins';
 export type * from './syntax/ast';
 export { decodeEscapes } from './syntax/escapes';
 export {
-  type ParsedDefinitions,
   type ParsedTemplate,
-  type ParseOptions,
   parseDefinitions,
   parseTemplate,
 } from './syntax/parse';
 export { walk } from './syntax/walk';
 export { Dict, PySet, Tuple } from './values/collections';
 export { compare, equals, holds } from './values/compare';
-export { findUnknown, type Plain, toPlain, toValue } from './values/convert';
+export { findUnknown, toValue } from './values/convert';
 export { elementsOf, expectDict, expectInteger, expectText } from './values/expect';
 export { formatValue } from './values/format';
 export { fromJson, toJson } from './values/json';

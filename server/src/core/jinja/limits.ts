@@ -7,9 +7,9 @@ export const MAX_CALL_DEPTH = 150;
 /** Tags within tags, plus brackets within brackets. */
 export const MAX_NESTING = 200;
 /** Characters in any one string, the output included. */
-export const MAX_TEXT_LENGTH = 20_000_000;
+const MAX_TEXT_LENGTH = 20_000_000;
 /** Items in any one list, tuple or dict. */
-export const MAX_ITEMS = 1_000_000;
+const MAX_ITEMS = 1_000_000;
 /** The limit of Jinja's own sandbox. */
 export const MAX_RANGE = 100_000;
 /** About the 4,300 digits that Python itself will print. */

@@ -1,12 +1,12 @@
-import { applySign, Dict, TemplateError, Tuple, toText, type Value } from '../jinja';
+import { applySign, Dict, spanOf, TemplateError, Tuple, toText, type Value } from '../jinja';
 import type { Span } from '../text/span';
 import { MAX_SOURCE_LENGTH } from './limits';
 import {
   child,
+  constantValue,
   descendants,
   dottedName,
   inside,
-  numberValue,
   type PythonNode,
   parsePython,
   required,
@@ -161,6 +161,8 @@ class ModelReader implements PythonModel {
 
 /** Python's `ast.literal_eval`. */
 function literalValue(node: PythonNode): Value {
+  const constant = constantValue(node);
+  if (constant !== undefined) return constant;
   const runs = (): PythonNode[][] => splitAt(inside(node), ',');
   const items = (): Value[] => runs().map(([item]) => literalValue(required(item)));
   switch (node.type) {
@@ -168,12 +170,6 @@ function literalValue(node: PythonNode): Value {
       return stringValue(node, () => '');
     case 'ContinuedString':
       return node.children.map(literalValue).join('');
-    case 'Number':
-      return numberValue(node);
-    case 'Boolean':
-      return node.text === 'True';
-    case 'None':
-      return null;
     case 'ParenthesizedExpression':
       return literalValue(child(node, 1));
     case 'ArrayExpression':
@@ -186,8 +182,4 @@ function literalValue(node: PythonNode): Value {
   }
   if (node.type === 'UnaryExpression' && node.text.startsWith('-')) return applySign('-', literalValue(child(node, 1)));
   throw new TemplateError('not a literal');
-}
-
-export function spanOf({ start, end }: Span): Span {
-  return { start, end };
 }

@@ -1,5 +1,5 @@
 import { parser } from '@lezer/python';
-import { decodeEscapes, TemplateError } from '../jinja';
+import { decodeEscapes, TemplateError, type Value } from '../jinja';
 import type { Span } from '../text/span';
 
 /** A node of lezer's tree, punctuation included and comments left out. `type` is its name in the grammar. */
@@ -97,7 +97,11 @@ export function stringValue(node: PythonNode, fill: (field: PythonNode) => strin
   return text + decode(cursor, node.end - quote.length);
 }
 
-export function numberValue({ text }: PythonNode): bigint | number {
+/** The value of a number, True, False or None; undefined for any other node. */
+export function constantValue({ type, text }: PythonNode): Value | undefined {
+  if (type === 'None') return null;
+  if (type === 'Boolean') return text === 'True';
+  if (type !== 'Number') return undefined;
   const digits = text.replaceAll('_', '');
-  return /^(\d+|0[box][\da-f]+)$/i.test(digits) ? BigInt(digits) : Number(digits);
+  return /^(\d+|0b[01]+|0o[0-7]+|0x[\da-f]+)$/i.test(digits) ? BigInt(digits) : Number(digits);
 }

@@ -5,6 +5,7 @@ import {
   functionTable,
   Module,
   PyObject,
+  spanOf,
   TemplateError,
   toText,
   type Value,
@@ -19,7 +20,7 @@ import { readTable, sessionOf } from './dataframe/session';
 import { type Sql, textOf } from './dataframe/sql-text';
 import { Environment } from './interpreter/environment';
 import { execute } from './interpreter/statements';
-import { type PythonModel, type PythonReference, referenceOf, spanOf } from './read-model';
+import { type PythonModel, type PythonReference, referenceOf } from './read-model';
 import { child, type PythonNode } from './syntax';
 
 /** What dbt hands to a Python model. */

@@ -22,6 +22,11 @@ function itemsOf(value: Value, { evaluation }: Call): readonly Value[] {
   return items;
 }
 
+/** A list need not be copied, so looking at one of its items is free. */
+function itemsAtHand(value: Value, call: Call): readonly Value[] {
+  return Array.isArray(value) ? value : itemsOf(value, call);
+}
+
 /** A filter that passes over the items of its input. */
 function overItems<const Parameters extends readonly string[]>(
   name: string,
@@ -126,8 +131,10 @@ function slice(items: readonly Value[], count: number, filler: Value): Value[] {
 
 export const sequenceFilters: Entry[] = [
   overItems('list', [], (items) => [...items]),
-  filter('first', [], (value) => orUndefined((value instanceof PyIterator ? value.take(1) : elementsOf(value))[0])),
-  filter('last', [], (value) => orUndefined(elementsOf(value).at(-1))),
+  filter('first', [], (value, _, call) =>
+    orUndefined((value instanceof PyIterator ? value.take(1) : itemsAtHand(value, call))[0]),
+  ),
+  filter('last', [], (value, _, call) => orUndefined(itemsAtHand(value, call).at(-1))),
   filter('random', [], () => new Unknown('the random filter gives another item on every run', 'random')),
   filter('reverse', [], (value, _, call) => {
     if (typeof value === 'string') return reverse(value);

@@ -59,7 +59,8 @@ function wrap(paragraph: string, width: number, breaksWords: boolean): string[] 
     const next = chunks.at(-1) ?? '';
     if (next.length > width && breaksWords) {
       const room = width - line.length;
-      const end = /^.*[^-].*-/.exec(next.slice(0, room))?.[0].length ?? room;
+      const hyphen = next.slice(0, room).lastIndexOf('-');
+      const end = hyphen > 0 && /[^-]/.test(next.slice(0, hyphen)) ? hyphen + 1 : room;
       chunks[chunks.length - 1] = next.slice(end);
       line += next.slice(0, end);
     } else if (next.length > width && line === '') line = chunks.pop() ?? '';

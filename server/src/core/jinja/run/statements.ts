@@ -73,6 +73,7 @@ function executeFor(node: For, iterable: Value, depth: number, frame: Frame, out
   const { evaluation } = frame;
   evaluation.at(frame, node.items);
   if (iterable instanceof Unknown) evaluation.guess(iterable);
+  if (!Array.isArray(iterable)) evaluation.budget.spendOn(iterable);
   const items = keptItems(node, elementsOf(iterable), frame);
   if (items.length === 0) return execute(node.otherwise, frame.inner(), output);
 

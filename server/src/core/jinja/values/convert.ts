@@ -1,5 +1,4 @@
 import { Dict, PySet, Tuple, View } from './collections';
-import { toText } from './print';
 import { PyObject, Unknown, type Value } from './value';
 
 /** Plain data as a value. A whole number becomes an int; an object or a `Map` becomes a dict. */
@@ -11,16 +10,6 @@ export function toValue(plain: unknown): Value {
   if (Array.isArray(plain)) return plain.map(toValue);
   const entries = plain instanceof Map ? [...plain] : Object.entries(plain);
   return new Dict(entries.map(([key, item]) => [toValue(key), toValue(item)]));
-}
-
-export type Plain = null | boolean | number | string | Plain[] | { [key: string]: Plain } | PyObject;
-
-/** The reverse of `toValue`. Objects that have no plain form, unknowns among them, are left as they are. */
-export function toPlain(value: Value): Plain {
-  if (typeof value === 'bigint') return Number(value);
-  if (value instanceof Dict)
-    return Object.fromEntries(value.entries().map(([key, item]) => [toText(key), toPlain(item)]));
-  return partsOf(value)?.map(toPlain) ?? (value as Plain);
 }
 
 /** The first unknown anywhere inside a value. `inText` may find one behind a placeholder in a string. */

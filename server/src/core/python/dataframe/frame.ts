@@ -217,7 +217,7 @@ function aliased(table: Table, alias: string): Sql {
 
 function tableOf(program: Program, name: string, outputs: readonly Output[]): Table {
   const names = distinctNames(outputs);
-  const last = /(\w*)\W*$/.exec(name)?.[1]?.toLowerCase() ?? '';
+  const last = name.match(/\w+/g)?.at(-1)?.toLowerCase() ?? '';
   return {
     name: placed(sql`${name}`, program.span),
     alias: program.target.quote(last) === last && last !== '' ? last : 'source_table',

@@ -9,6 +9,7 @@ import {
   itemOf,
   PySet,
   sliceOf,
+  spanOf,
   TemplateError,
   Tuple,
   toRepr,
@@ -20,8 +21,7 @@ import { Column } from '../dataframe/column';
 import { SqlExpression } from '../dataframe/expression';
 import { CollectedValues, Row, Rows } from '../dataframe/rows';
 import { Scalar } from '../dataframe/scalar';
-import { spanOf } from '../read-model';
-import { child, inside, numberValue, type PythonNode, required, splitAt, stringValue } from '../syntax';
+import { child, constantValue, inside, type PythonNode, required, splitAt, stringValue } from '../syntax';
 import { builtinNamed } from './builtins';
 import { choose, conditionOf } from './choices';
 import type { Environment } from './environment';
@@ -52,17 +52,13 @@ export function evaluateList(nodes: readonly PythonNode[], environment: Environm
 }
 
 function evaluateNode(node: PythonNode, environment: Environment): Value {
+  const constant = constantValue(node);
+  if (constant !== undefined) return constant;
   switch (node.type) {
     case 'VariableName': {
       const value = environment.get(node.text);
       return value === undefined ? builtinNamed(node.text) : value;
     }
-    case 'Number':
-      return numberValue(node);
-    case 'Boolean':
-      return node.text === 'True';
-    case 'None':
-      return null;
     case 'String':
     case 'FormatString':
       return stringValue(node, (field) => formatField(field, environment));

@@ -1,7 +1,6 @@
-import { Dict, elementsOf, TemplateError, type Value } from '../../jinja';
+import { Dict, elementsOf, spanOf, TemplateError, type Value } from '../../jinja';
 import { Row } from '../dataframe/rows';
 import { Scalar } from '../dataframe/scalar';
-import { spanOf } from '../read-model';
 import { child, descendants, inside, type PythonNode, required, splitAt } from '../syntax';
 import { choose, conditionOf } from './choices';
 import type { Environment } from './environment';
