@@ -37,6 +37,8 @@ describe('a file reads as the clean one', () => {
     ['day-first dates', clean.replace(/2025-01-(\d\d)/g, '$1/01/2025')],
     ['month-first dates', clean.replace(/2025-01-(\d\d)/g, '1/$1/2025')],
     ['offsets', clean.replace(' 10:30:00', 'T12:30:00+02:00').replace(' 09:00:00', 'T09:00:00Z')],
+    ['mixed line endings', clean.replace('\n', '\r\n')],
+    ['a space after each comma', clean.replaceAll(',', ', ')],
     ['tabs', clean.replaceAll(',', '\t')],
   ])('%s', async (_, text) => expect(await load(text)).toEqual(expected));
 
@@ -92,4 +94,12 @@ test('a value that does not fit its declared type is named', async () => {
 
 test('a hostile header stays a name', async () => {
   expect((await load('"a"" from x; --",b\n1,2\n')).columns[0]).toBe('a" from x; -- BIGINT');
+});
+
+test('a header in words finds the declared column', async () => {
+  const types = [{ name: 'order_id', type: 'INTEGER' }];
+  expect((await load('Order ID,Ship To\n1,a\n', 'a.csv', { types })).columns).toEqual([
+    'order_id INTEGER',
+    'ship to VARCHAR',
+  ]);
 });

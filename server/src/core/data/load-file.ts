@@ -30,13 +30,13 @@ interface Fit extends Spelling {
 }
 
 /** What exports write for NULL. They count only in a column that is not text. */
-const nullMarks = ['', 'NULL', 'null', '\\N', 'N/A', '#N/A', 'NA'];
+const nullMarks = ['', 'NULL', 'null', '\\N', 'N/A', 'n/a', '#N/A', 'NA'];
 const CELLS = '"highwater file cells"';
 
 /** Creates `table` from a user's file, and returns its columns. Throws `InputError` rather than guess. */
 export function loadDataFile(engine: Engine, file: DataFile, table: string, options: FileOptions): Column[] {
-  const text = loadTextTable(engine, file, CELLS);
   const types = new Map([...file.types, ...options.types].map(({ name, type }) => [name.toLowerCase(), type]));
+  const text = loadTextTable(engine, file, CELLS, new Set(types.keys()));
   const allowed = new Set<Convention | undefined>([
     undefined,
     'point',

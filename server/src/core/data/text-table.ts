@@ -18,7 +18,12 @@ export interface TextTable {
 const SAMPLE_ROWS = 500;
 
 /** Loads the cells into `table`, as DuckDB's sniffer splits them. Title rows and blank rows are left out. */
-export function loadTextTable(engine: Engine, file: DataFile, table: string): TextTable {
+export function loadTextTable(
+  engine: Engine,
+  file: DataFile,
+  table: string,
+  knownNames: ReadonlySet<string>,
+): TextTable {
   const delimiter = readCells(engine, file, table);
   const head = engine.query(`SELECT * FROM ${table} ORDER BY rowid LIMIT ${SAMPLE_ROWS}`);
   const headerIndex = headerIndexOf(head.rows);
@@ -26,9 +31,12 @@ export function loadTextTable(engine: Engine, file: DataFile, table: string): Te
   if (!header) throw new InputError(`${file.path} is empty. Its first row must name the columns.`);
 
   const sample = head.rows.slice(headerIndex + 1);
+  // A space after every delimiter is layout, and no part of the values.
+  const isSpaced = header.length > 1 && header.slice(1).every((title) => title?.startsWith(' '));
   const columns = head.columns.flatMap(({ name }, index) => {
     const title = header[index]?.trim().toLowerCase();
-    if (title) return [{ cell: quoteName(name), title, index }];
+    const cell = isSpaced ? `nullif(ltrim(${quoteName(name)}), '')` : quoteName(name);
+    if (title) return [{ cell, title: nameFor(title, knownNames), index }];
     if (sample.every((row) => !row[index]?.trim())) return [];
     throw new InputError(`${file.path}: column ${index + 1} has values but no name in the header.`);
   });
@@ -53,7 +61,7 @@ function isConverted({ format }: DataFile): boolean {
 
 /** Returns the delimiter. */
 function readCells(engine: Engine, file: DataFile, table: string): string {
-  const name = engine.registerFile(file.csv);
+  const name = engine.registerFile(file.csv.replaceAll('\r\n', '\n'));
   const source = `${quoteText(name)}, header = false, quote = '"', escape = '"', comment = ''`;
   try {
     const known = isConverted(file) ? `, delim = ','` : '';
@@ -78,4 +86,10 @@ function headerIndexOf(rows: readonly Row[]): number {
   const filled = rows.map((row) => row.filter((cell) => cell?.trim()).length);
   const widest = Math.max(...filled);
   return filled.findIndex((count) => count > 0 && count * 2 > widest);
+}
+
+/** A spreadsheet's `Created At` is the project's `created_at`. */
+function nameFor(title: string, knownNames: ReadonlySet<string>): string {
+  const joined = title.replace(/\s+/g, '_');
+  return knownNames.has(joined) && !knownNames.has(title) ? joined : title;
 }
