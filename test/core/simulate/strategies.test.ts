@@ -260,6 +260,25 @@ test("a project's own strategy is rendered and run", async () => {
   );
 });
 
+test("a project's own get_merge_sql takes the place of dbt's", async () => {
+  const macro = `{% macro get_merge_sql(target, source, key, columns, predicates) %}
+    {% set lowest = run_query('select min(' ~ predicates[0] ~ ') from ' ~ source)[0][0] %}
+    {{ return(dbt.get_merge_sql(target, source, key, columns, ['DBT_INTERNAL_DEST.id > ' ~ lowest])) }}
+  {% endmacro %}`;
+  const setup = { ...merging('snowflake', ", predicates=['id']"), files: { 'macros/own.sql': macro } };
+  expect(await outcome(setup, old, 'id,v | 1,c | 2,d')).toBe('1,a | 1,c | 2,d');
+});
+
+test("a project's own source() can put another database in front", async () => {
+  const macro = `{% macro source(a, b) %}{{ return(builtins.source(a, b).replace_path(database='lake')) }}{% endmacro %}`;
+  expect(await outcome({ adapter: 'trino', files: { 'macros/own.sql': macro } }, old)).toBe('1,a | 2,b');
+});
+
+test("a project's own materialization is named as an assumption", async () => {
+  const files = { 'macros/own.sql': '{% materialization incremental, default %}{% endmaterialization %}' };
+  expect((await play({ files }, [old])).assumptions.join()).toContain('macros/own.sql');
+});
+
 test('an unknown adapter gets the defaults, and the report says so', async () => {
   const report = await play({ adapter: 'exasol', config: merge }, [old, fresh]);
   expect(rowsOf(report.runs[1]?.table)).toBe('1,a | 2,c | 3,d');

@@ -1,6 +1,20 @@
+import type { Compiler } from '../compile/compiler';
+import type { AdapterProfile } from '../warehouse/profile';
 import type { ModelPlan } from './model-plan';
 
 const simulatedMaterializations = ['view', 'ephemeral', 'table', 'snapshot'];
+
+/** Where the adapter's profile may not be what the project really runs. */
+export function* projectAssumptions(compiler: Compiler, profile: AdapterProfile): Iterable<string> {
+  if (profile.evidence === 'defaults') {
+    yield `Highwater does not know the ${profile.type} adapter. It is taken to follow dbt's defaults.`;
+  }
+  for (const [path, text] of compiler.files) {
+    if (path.endsWith('.sql') && /\{%-?\s*materialization\s+incremental\b/.test(text)) {
+      yield `The incremental materialization in ${path} is taken to do what the adapter's own does.`;
+    }
+  }
+}
 
 /** What a model's config asks of the warehouse that a simulation leaves out or takes on trust. */
 export function* assumptionsOf(plan: ModelPlan, model: string): Iterable<string> {

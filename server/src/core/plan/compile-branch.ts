@@ -4,7 +4,7 @@ import { type Branch, DEFAULT_CLOCK, type RenderContext, type Rendered } from '.
 import type { BuildableNode } from '../project/nodes';
 import type { Instant } from '../time/instant';
 import { batchesOf, describeBatch, type Window } from './batches';
-import { renderCustomStrategy } from './custom-strategy';
+import { renderWriteMacro, writeMacroOf } from './custom-strategy';
 import { orderHooks } from './hook-order';
 import { MAX_LISTED_BATCHES } from './limits';
 import { buildStatement, type ModelPlan, planOf, stageStatement } from './model-plan';
@@ -91,9 +91,13 @@ function writeStatements(
     return [stage, ...planSnapshot(plan, snapshot, { table: unknown, incoming: unknown }).map(({ sql }) => sql)];
   }
   if (context.branch === 'full' || !plan.isIncremental) return [buildStatement(plan, query)];
-  if (plan.strategy.write === 'custom')
-    return [stage, textOf(renderCustomStrategy(compiler, node, plan, sides, context))];
-  return [stage, ...planWrite(plan, sides, context.batch).map(({ sql }) => sql)];
+  const macro = writeMacroOf(compiler, plan);
+  if (macro && plan.strategy.write === 'custom') {
+    return [stage, textOf(renderWriteMacro(compiler, node, plan, { macro, sides, context }))];
+  }
+  // Such a macro usually asks the warehouse for something, and then calls dbt's own.
+  const note = macro ? `-- The project's own ${macro} may write this otherwise.\n` : '';
+  return [stage, ...planWrite(plan, sides, context.batch).map(({ sql }) => note + sql)];
 }
 
 function textOf({ sql, error }: Rendered): string {

@@ -29,7 +29,7 @@ export function buildNode(job: Job): void {
   try {
     checkConfig(job, branch);
     for (const sentence of assumptionsOf(plan, node.label)) database.assume(sentence);
-    database.building(node, () => {
+    database.building(job.compiler, node, () => {
       const { microbatch, refusals } = plan.strategy;
       const isBatched = plan.isIncremental && microbatch && refusals.every(({ failsOn }) => failsOn !== 'parse');
       if (isBatched) return runBatches(job, microbatch, branch, isFullRefresh(job));

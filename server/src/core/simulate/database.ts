@@ -1,4 +1,5 @@
 import type { Column } from '../../protocol/table';
+import type { Compiler } from '../compile/compiler';
 import type { Relation } from '../compile/relation';
 import type { QueryAnswer, RenderedUnknown, TableDescription, Warehouse } from '../compile/rendering';
 import { placeholderPattern } from '../jinja';
@@ -16,7 +17,7 @@ import {
 } from '../translate/translate';
 import type { AdapterProfile } from '../warehouse/profile';
 import { Catalog, type Entry, type View } from './catalog';
-import { Directory } from './directory';
+import { Directory, type Listing } from './directory';
 import { type Engine, EngineError } from './engine';
 import { MAX_INLINED_CHARACTERS } from './limits';
 import { CannotTell, MissingTable, RunFailure } from './outcomes';
@@ -35,7 +36,7 @@ export class Database implements Warehouse {
   private readonly variables = new Map<string, Shape>();
   /** Changes to the catalog that wait for the statement being translated to succeed. */
   private afterStatement: (() => void)[] = [];
-  private node: ProjectNode | undefined;
+  private current: { readonly node: ProjectNode; readonly compiler: Compiler } | undefined;
   private staged: { readonly identifier: string; readonly table: StoredTable } | undefined;
   /** A view's columns, by its SQL and the columns of what it reads. */
   private readonly viewColumns = new Map<string, readonly Column[]>();
@@ -52,12 +53,12 @@ export class Database implements Warehouse {
   }
 
   /** Within `work`, it is the user's error to read this node's table before it exists. */
-  building(node: ProjectNode, work: () => void): void {
-    this.node = node;
+  building(compiler: Compiler, node: ProjectNode, work: () => void): void {
+    this.current = { node, compiler };
     try {
       this.judging(work);
     } finally {
-      this.node = undefined;
+      this.current = undefined;
       this.variables.clear();
     }
   }
@@ -162,7 +163,7 @@ export class Database implements Warehouse {
 
   describe(relation: Relation, node: ProjectNode | undefined): TableDescription | 'unknown' | undefined {
     const { key, entry } = node ? { key: node.id, entry: this.catalog.get(node.id) } : this.find(relation.parts);
-    if (!entry) return key !== undefined && key === this.node?.id ? undefined : 'unknown';
+    if (!entry) return key !== undefined && key === this.current?.node.id ? undefined : 'unknown';
     if (entry instanceof CannotTell) return 'unknown';
     return { type: entry instanceof StoredTable && !entry.builtAs?.isView ? 'table' : 'view', columns: entry.columns };
   }
@@ -202,9 +203,16 @@ export class Database implements Warehouse {
 
   private find(parts: readonly string[]): { key?: string; entry?: Entry; node?: ProjectNode } {
     if (this.staged && parts.at(-1)?.toLowerCase() === this.staged.identifier) return { entry: this.staged.table };
-    const listings = this.directory.find(parts);
-    const listing = listings.find(({ key }) => key === this.node?.id || this.catalog.get(key)) ?? listings[0];
+    const listings = this.listingsOf(parts);
+    const listing = listings.find(({ key }) => key === this.current?.node.id || this.catalog.get(key)) ?? listings[0];
     return { key: listing?.key, entry: listing && this.catalog.get(listing.key), node: listing?.node };
+  }
+
+  /** A project's own `ref` or `source` can print a name that is not the node's. It is listed when it is first met. */
+  private listingsOf(parts: readonly string[]): Listing[] {
+    const listings = this.directory.find(parts);
+    const node = listings.length === 0 ? this.current?.compiler.nodeAt(parts, this.current.node) : undefined;
+    return node ? [this.directory.add(node.id, parts, node)] : listings;
   }
 
   private existing(
@@ -214,7 +222,8 @@ export class Database implements Warehouse {
     const { key, entry, node } = this.find(parts);
     if (entry instanceof CannotTell) throw entry;
     if (entry) return { key, entry };
-    if (node && node.id === this.node?.id) throw new RunFailure(`The table ${parts.join('.')} does not exist yet.`);
+    if (node && node.id === this.current?.node.id)
+      throw new RunFailure(`The table ${parts.join('.')} does not exist yet.`);
     throw new MissingTable(node ? formatInputName(inputNameOf(node)) : parts.join('.'), access);
   }
 

@@ -18,7 +18,8 @@ export class Directory {
     // One pair of backticks can hold a whole dotted name.
     const listing = { key, parts: parts.flatMap((part) => part.toLowerCase().split('.')), node };
     const identifier = listing.parts.at(-1) ?? '';
-    const others = (this.byIdentifier.get(identifier) ?? []).filter((other) => other.key !== key);
+    const isSame = (other: Listing): boolean => other.key === key && other.parts.join() === listing.parts.join();
+    const others = (this.byIdentifier.get(identifier) ?? []).filter((other) => !isSame(other));
     this.byIdentifier.set(identifier, [listing, ...others]);
     return listing;
   }

@@ -1,7 +1,7 @@
 import type { Branch, RenderContext, RenderedHook } from '../compile/rendering';
 import type { Window } from '../plan/batches';
 import { refusalOn } from '../plan/compile-branch';
-import { renderCustomStrategy } from '../plan/custom-strategy';
+import { renderWriteMacro, writeMacroOf } from '../plan/custom-strategy';
 import { type OrderedHooks, orderHooks } from '../plan/hook-order';
 import { buildStatement, stageStatement } from '../plan/model-plan';
 import { planWrite } from '../plan/plan-write';
@@ -115,10 +115,12 @@ export class ModelRun {
     if (!table) throw new RunFailure(`A pre-hook dropped ${plan.table.sql}.`);
 
     const sides = { table: table.columns, incoming: staged.columns };
-    const steps =
-      plan.materialized === 'snapshot'
-        ? planSnapshot(plan, readSnapshot(plan), sides)
-        : planWrite(plan, sides, this.pass.batch);
+    const isSnapshot = plan.materialized === 'snapshot';
+    const macro = isSnapshot ? undefined : writeMacroOf(compiler, plan);
+    const planned = isSnapshot
+      ? planSnapshot(plan, readSnapshot(plan), sides)
+      : planWrite(plan, sides, this.pass.batch);
+    const steps = planned.filter(({ kind }) => kind !== 'write' || !macro);
     const effects = new EffectRunner(database, plan, node.id, staged);
     const isAtomic = profile.rollsBack === 'delete+insert' && strategy.write === 'delete+insert';
     const atomicSteps = steps.filter(({ kind }) => isAtomic && kind === 'write');
@@ -127,9 +129,12 @@ export class ModelRun {
       this.steps.transaction(isAtomic, () => {
         for (const step of atomicSteps) this.steps.planned(step, effects);
       });
-      if (strategy.write !== 'custom') return;
-      const script = renderCustomStrategy(compiler, node, plan, sides, this.context('incremental'));
-      this.steps.script({ kind: 'write', title: `${strategy.name} strategy` }, runnableSql(this.job, script));
+      if (!macro) return;
+      const script = renderWriteMacro(compiler, node, plan, { macro, sides, context: this.context('incremental') });
+      const sql = runnableSql(this.job, script);
+      if (/\bmerge\b/i.test(sql))
+        database.assume(`No two incoming rows match one row in the merge that ${macro} writes.`);
+      this.steps.script({ kind: 'write', title: macro }, sql);
     });
   }
 

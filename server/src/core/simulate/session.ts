@@ -1,5 +1,6 @@
 import type { RefreshReport, ReportTable } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
+import { projectAssumptions } from '../plan/assumptions';
 import { planOf } from '../plan/model-plan';
 import type { BuildableNode, ProjectNode, SeedNode } from '../project/nodes';
 import { formatInputName, parseInputName } from '../scenario/input-name';
@@ -63,11 +64,7 @@ export class Session {
     this.database = new Database(engine, profile);
     this.key = alignmentKey(compiler, node);
     this.progress = { compiler, given: new Set(), lastRun: undefined, parentsAreSettled: false };
-    if (profile.evidence === 'defaults') {
-      this.database.assume(
-        `Highwater does not know the ${profile.type} adapter. It is taken to follow dbt's defaults.`,
-      );
-    }
+    for (const sentence of projectAssumptions(compiler, profile)) this.database.assume(sentence);
   }
 
   get assumptions(): string[] {
