@@ -5,7 +5,7 @@ sources:
       - name: ride_versions
         description: Versions of rides. One can arrive after a newer one has been loaded and cleared away.
         config:
-          meta: {highwater: {append_only: true, max_delay: 2 days}}
+          meta: {highwater: {max_delay: 2 days}}
         columns:
           - {name: ride_id, data_type: integer, data_tests: [not_null]}
           - {name: state, data_type: text}
