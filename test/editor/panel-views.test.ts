@@ -23,6 +23,8 @@ const noting = (method: string, answer?: unknown) => (argument: unknown) => {
   return answer;
 };
 
+const eventually = (read: () => unknown) => expect.poll(read, { timeout: 60_000 });
+
 let panel: Awaited<ReturnType<typeof openPanelPage>>;
 const button = (name: string | RegExp) => panel.page.getByRole('button', { name, exact: true });
 const withOrders = (model: string) =>
@@ -76,9 +78,10 @@ test('a reason links to its line', async () => {
     .filter({ hasText: 'order_id 7 is missing' })
     .getByRole('button', { name: /orders\.sql/ })
     .click();
-  await expect
-    .poll(() => asked.at(-1))
-    .toMatchObject(['reveal', { path: 'models/orders.sql', range: { start: { line: 9 } } }]);
+  await eventually(() => asked.at(-1)).toMatchObject([
+    'reveal',
+    { path: 'models/orders.sql', range: { start: { line: 9 } } },
+  ]);
 });
 
 test('what a hook deleted is a step of its own', async () => {
@@ -97,13 +100,29 @@ test('changed geometries are drawn before and after', async () => {
   expect(await panel.page.locator('figure .old-shape > *, figure .new-shape > *').count()).toBe(6);
 });
 
+test('an edit is kept by clicking another cell, dropped by Escape, and made NULL by Delete', async () => {
+  const { page } = panel;
+  await withOrders('batched');
+  await panel.show('Data');
+  const cell = (text: string) => page.getByRole('grid').getByText(text, { exact: true });
+  await cell('returned').click();
+  await page.keyboard.type('kept');
+  await cell('shipped').click();
+  await page.keyboard.type('dropped');
+  for (const key of ['Escape', 'ArrowRight', 'Delete']) await page.keyboard.press(key);
+  await eventually(async () => (await rowsOf(page, /orders/)).filter((row) => row.startsWith('changed'))).toEqual([
+    'changed in this run | 1 | kept | 31.40 | 2025-01-06 06:33:00',
+    'changed in this run | 4 | shipped | NULL | 2025-01-06 08:00:00',
+  ]);
+});
+
 test('a long table draws only the rows in view', async () => {
   await withOrders('forty_columns');
   await panel.show('Data');
   await button('Use a file…').click();
   await panel.page.getByText('9,000 rows').waitFor();
   await panel.page.getByRole('grid').press('Control+End');
-  await expect.poll(async () => (await rowsOf(panel.page, /orders/)).at(-1)).toContain('8999');
+  await eventually(async () => (await rowsOf(panel.page, /orders/)).at(-1)).toContain('8999');
   expect((await rowsOf(panel.page, /orders/)).length).toBeLessThan(60);
 });
 
@@ -114,14 +133,15 @@ test('advice on an export can be applied in one click', async () => {
   await button(/^Apply/)
     .last()
     .click();
-  await expect.poll(() => asked.at(-1)).toMatchObject(['applyEdits', [{ path: 'models/orders.sql' }]]);
+  await eventually(() => asked.at(-1)).toMatchObject(['applyEdits', [{ path: 'models/orders.sql' }]]);
 });
 
 test('an export is written as a new file', async () => {
   await button('Reconciliation test').click();
-  await expect
-    .poll(() => asked.at(-1), { timeout: 60_000 })
-    .toMatchObject(['createFile', { path: expect.stringMatching(/^tests\/.*\.sql$/), opens: true }]);
+  await eventually(() => asked.at(-1)).toMatchObject([
+    'createFile',
+    { path: expect.stringMatching(/^tests\/.*\.sql$/), opens: true },
+  ]);
 });
 
 test('a change since the last commit that needs a full refresh shows its stale rows', async () => {

@@ -54,7 +54,6 @@ export interface TimelineBand {
   start: number;
   end: number;
   label: string;
-  link?: SourceLink;
 }
 
 /** What one run read of one input, along the column that its filter tests. */

@@ -176,6 +176,16 @@ describe('one-click rows', () => {
   });
 });
 
+test('a comment above a deleted row stays', () => {
+  const headed = shortForms.replace(
+    '09:00:00}\n',
+    '09:00:00}\n          # Late ones.\n          - {order_id: 4}\n          - {order_id: 5}\n',
+  );
+  const once = editRows(headed, 1, (recipes, rows) => recipes.delete(rows[3]!));
+  expect(once).toBe(headed.replace('          - {order_id: 4}\n', ''));
+  expect(editRows(once, 1, (recipes, rows) => recipes.delete(rows[3]!))).toContain('# Late ones.');
+});
+
 test('a file replaces the rows, and is named from the scenario', () => {
   const edited = editScenario(path, shortForms, { kind: 'attach-file', run: 0, input, file: 'exports/orders.csv' });
   expect(edited).toContain('file: ../exports/orders.csv');

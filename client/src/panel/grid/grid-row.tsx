@@ -38,7 +38,7 @@ export function GridRow({ row, position, height, columns, isSelected, cursor, on
             id={hasCursor ? cursor.id : undefined}
             class={classes(column.isNumeric && 'numeric', index === 0 && 'pinned', hasCursor && 'cursor')}
             title={cells?.[column.index] ?? undefined}
-            onMouseDown={() => onPoint(index)}
+            onClick={() => onPoint(index)}
             onDblClick={onOpen}
           >
             {cells && ((hasCursor && cursor.input) || <CellContent row={row} column={column} />)}

@@ -78,6 +78,7 @@ export class EditedDocument {
         if (inner.anchor) this.detach(inner);
       },
     });
+    if (isSeq(parent)) keepHeading(parent, node);
     parent.delete(path.at(-1));
   }
 
@@ -132,6 +133,14 @@ function linesOf(text: string): string[] {
 /** With every scalar read as text, `007` and `31.40` are printed as they were written. */
 function load(text: string): Document {
   return parseDocument(text, { schema: 'failsafe', logLevel: 'silent' });
+}
+
+/** A comment above an item may speak of those after it too, so it stays when the item goes. */
+function keepHeading(list: YAMLSeq, item: Node): void {
+  if (!item.commentBefore) return;
+  const next = list.items[list.items.indexOf(item) + 1];
+  if (isNode(next)) next.commentBefore = [item.commentBefore, next.commentBefore].filter(Boolean).join('\n');
+  else list.comment = [item.commentBefore, list.comment].filter(Boolean).join('\n');
 }
 
 function unanchoredCopy(node: Node): Node {
