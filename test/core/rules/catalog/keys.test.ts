@@ -94,6 +94,25 @@ describe('unstable-key', () => {
     );
   });
 
+  it('flags an attribute beside the whole key of a table whose rows change', () => {
+    expectFlagged(rule, mergedOn('k', 'select md5(order_id || status) as k from $orders'));
+    expectFlagged(
+      rule,
+      mergedOn('id tier', 'select * from $$staged'),
+      upstream('select customer_id as id, tier from $customers'),
+    );
+  });
+
+  it.each([
+    ['order_id status updated_at', 'select * from $orders'],
+    ['order_id created_at', 'select * from $orders'],
+    ['order_id customer_id', 'select * from $orders'],
+    ['event_id kind', 'select * from $events'],
+    ['order_id status', 'select order_id, status from $order_versions group by 1, 2'],
+  ])('leaves the key %s of %s', (key, sql) => {
+    expectQuiet(rule, mergedOn(key, sql));
+  });
+
   it('only hints at the date of the run', () => {
     expect(findingsOf(rule, keyed('event_id || current_date'))[0]?.diagnostic.severity).toBe('hint');
   });

@@ -1,7 +1,13 @@
+import { namesTime } from '../../facts/grain/names';
 import { keyColumnsOf } from '../../facts/key-columns';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { roleByName } from '../../facts/roles';
+import { updateTimeOf } from '../../facts/slice/watermarks';
 import { type Volatility, volatilityOf } from '../../facts/volatility';
+import type { ProjectNode } from '../../project/nodes';
+import { tableColumnsOf } from '../../sql/lineage';
 import { configPlace } from '../config-place';
-import type { Rule } from '../rule';
+import type { Rule, RuleContext } from '../rule';
 
 const explanations: Readonly<Record<Volatility['kind'], string>> = {
   random: 'a random value',
@@ -14,9 +20,11 @@ export const unstableKey: Rule = {
   name: 'unstable-key',
   level: 'warning',
   docs: {
-    what: 'The `unique_key` is made from a random value, the clock or a row number.',
+    what: 'The `unique_key` is made from a random value, the clock, a row number or an attribute that can be edited.',
     why: `A row that is read again gets another key, so it is inserted beside its old copy, and a uniqueness test still
-passes. A row number that restarts in each run also overwrites unrelated rows.
+passes. A row number that restarts in each run also overwrites unrelated rows. An attribute such as a status
+counts when the key already holds the tested key of an input that has an update time; a key with that time in it is a
+history, and is left alone.
 
 The date of the run is only a hint, since a daily history is keyed that way on purpose. A row number over whole
 partitions, counted from the oldest row, is left alone.`,
@@ -54,5 +62,41 @@ partitions, counted from the oldest row, is left alone.`,
         related: [{ location: cause.origin.location, message: 'This differs between runs.' }],
       };
     }
+    const editable = editableIngredient(context, branch, key);
+    if (!editable) return;
+    yield {
+      at: configPlace(context, 'unique_key', 'value'),
+      message: `The key includes \`${editable.name}\`, which can change while the row of \`${editable.input.label}\` stays the same. The new version then gets another key, and the old one stays in the table. Leave \`${editable.name}\` out of the key.`,
+    };
   },
 };
+
+/** An attribute in a key that already holds the whole tested key of an input whose rows change. */
+function editableIngredient(
+  { compiler, facts }: RuleContext,
+  branch: ParsedBranch,
+  key: readonly string[],
+): { input: ProjectNode; name: string } | undefined {
+  const origins = key
+    .flatMap((name) => branch.scopes.outputs(branch.query, name))
+    .flatMap((value) => tableColumnsOf(branch.scopes, value))
+    .flatMap(({ table, name }) => {
+      const node = branch.nodeOf(table);
+      if (!node) return [];
+      return compiler.config(node).materialized === 'incremental' ? [{ node, name }] : facts.origins(node, name);
+    });
+  // With an update time or a version in it, the key is that of a history.
+  if (origins.some(({ name }) => roleByName(name)?.kind === 'update-time' || /valid|version|snapshot/.test(name)))
+    return undefined;
+  for (const { node: input, name } of origins) {
+    if (!input || namesTime(name) || /(^|_)(id|key|hash|index|number)$/.test(name)) continue;
+    const others = origins
+      .filter((origin) => origin.node?.id === input.id && origin.name !== name)
+      .map((origin) => origin.name);
+    const isIdentified = compiler
+      .declared(input)
+      .uniqueKeys.some(({ value }) => value.every((part) => others.includes(part)));
+    if (isIdentified && input.kind !== 'snapshot' && updateTimeOf(facts, input)) return { input, name };
+  }
+  return undefined;
+}
