@@ -52,6 +52,7 @@ describe('roles', () => {
     ['coalesce(updated_at, created_at)', 'orders', 'update-time'],
     ['greatest(_fivetran_synced, updated_at)', 'orders', 'update-time'],
     ['created_at', 'orders', 'creation-time'],
+    ['kafka_offset', 'orders', 'rising-id'],
     ['downloaded_at', 'orders', undefined],
   ])('%s of %s is %s', (value, table, kind) => {
     const { facts, node } = factsOf({

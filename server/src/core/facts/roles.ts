@@ -29,6 +29,7 @@ const namePatterns: readonly (readonly [ColumnRole['kind'], RegExp])[] = [
       `(^|_|last)(updated?|modified|changed|edited)_?${TIME}$|^_*(date_?|last_?)?(updated?|modified)$|^(systemmodstamp|dbt_valid_from)$`,
     ),
   ],
+  ['rising-id', /^(block_(number|height|slot)|slot(_number)?|checkpoint|_*lsn|(kafka)?_offset|sequence_number)$/],
   ['creation-time', new RegExp(`(^|_)(created?|creation)_?${TIME}$|^(date_?)?created$`)],
 ];
 

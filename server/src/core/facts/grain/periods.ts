@@ -33,8 +33,10 @@ export function knownPeriod(facts: ProjectFacts, branch: ParsedBranch, values: r
     .map((end) => {
       if (isPeriod(end)) return periodOf(end);
       if (end.kind !== 'sourceColumn') return 0;
-      const input = branch.nodeOf(end.source);
-      return (input && periodOfColumn(facts, input, end.name)) || (namesDate(end.name) ? DAY : 0);
+      // Asking upstream costs a parse, so a telling name settles it.
+      if (namesDate(end.name)) return DAY;
+      const input = /_(at|time|timestamp)$/.test(end.name) ? undefined : branch.nodeOf(end.source);
+      return (input && periodOfColumn(facts, input, end.name)) ?? 0;
     });
   return periods.length > 0 ? Math.min(...periods) : 0;
 }

@@ -65,8 +65,8 @@ function againstTestedKey(node: ProjectNode, columns: readonly string[], key: St
   const isPartOfKey = columns.every((name) => key.value.includes(name));
   // A model's key is often padded: with a date so that a merge can skip partitions, or with the name of its feed.
   const lacksOnlyTime = key.value.every((name) => columns.includes(name) || namesTime(name));
-  const isPadded =
-    node.kind === 'model' && (key.value.length > 2 || (lacksOnlyTime && !columns.every(namesLastingEntity)));
+  if (node.kind === 'model' && lacksOnlyTime && !columns.every(namesLastingEntity)) return undecided;
+  const isPadded = node.kind === 'model' && key.value.length > 2;
   const entity = only.replace(/_?(id|key|number|no|code)$/, '');
   const namesOwnRow =
     /(^|_)(uuid|guid|sk|pk|hash|unique|surrogate)(_|$)/.test(only) ||

@@ -1,3 +1,4 @@
+import type { ColumnOrigin } from '../../facts/column-facts';
 import { namesTime } from '../../facts/grain/names';
 import { keyColumnsOf } from '../../facts/key-columns';
 import type { ParsedBranch } from '../../facts/model-facts';
@@ -80,7 +81,7 @@ function editableIngredient(
   const origins = key
     .flatMap((name) => branch.scopes.outputs(branch.query, name))
     .flatMap((value) => tableColumnsOf(branch.scopes, value))
-    .flatMap(({ table, name }) => {
+    .flatMap(({ table, name }): readonly Omit<ColumnOrigin, 'isCopy'>[] => {
       const node = branch.nodeOf(table);
       if (!node) return [];
       return compiler.config(node).materialized === 'incremental' ? [{ node, name }] : facts.origins(node, name);
