@@ -1,5 +1,5 @@
 import type { Compiler } from '../compile/compiler';
-import { projectFacts } from '../facts/project-facts';
+import { type ProjectFacts, projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
@@ -43,7 +43,8 @@ export function modelNamed(compiler: Compiler, name: string): BuildableNode {
 export function setUpBench(compiler: Compiler, engine: Engine, model: BuildableNode, options: BenchOptions): Bench {
   const facts = projectFacts(compiler);
   const versions = (['full', 'incremental'] as const).flatMap((branch) => branchToRead(facts, model, branch) ?? []);
-  if (versions.length === 0) throw new CannotTell(facts.model(model).status.reason ?? 'The model cannot be read.');
+  if (versions.length === 0 && !hasBrokenTemplate(facts, model))
+    throw new CannotTell(facts.model(model).status.reason ?? 'The model cannot be read.');
   const earlier = options.since?.node(model.id);
   const earlierSql = earlier?.kind === 'model' ? options.since?.render(earlier, { branch: 'full' }) : undefined;
   const earlierBranch = earlierSql && facts.parse(model, earlierSql).parsed;
@@ -81,12 +82,23 @@ function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe }: 
   if (narrowed && !judge.keyFault(narrowed)) world.assumptions.push(...assumptions);
 }
 
-/** A config that dbt refuses, or a first build that reads the table which it is to make. */
+/** A config that dbt refuses, a broken template or query, or a first build that reads the table which it is to make. */
 function failsOnAnyInputs({ facts, model, strategy }: World, error: string): boolean {
   const { identifier } = facts.compiler.relationOf(model);
   const namesOwnTable = error
     .toLowerCase()
     .split(/[^\w$]+/)
     .includes(identifier.toLowerCase());
-  return strategy.refusals.length > 0 || (namesOwnTable && /does not exist/.test(error) && !/column/i.test(error));
+  const isInvalid = /not valid SQL/.test(error) && !facts.model(model).full.rendered.readsWarehouse;
+  return (
+    strategy.refusals.length > 0 ||
+    hasBrokenTemplate(facts, model) ||
+    isInvalid ||
+    (namesOwnTable && /does not exist/.test(error) && !/column/i.test(error))
+  );
+}
+
+function hasBrokenTemplate(facts: ProjectFacts, model: BuildableNode): boolean {
+  const { error, readsWarehouse } = facts.model(model).full.rendered;
+  return (error?.kind === 'syntax' || error?.kind === 'runtime') && !readsWarehouse;
 }

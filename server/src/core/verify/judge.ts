@@ -91,9 +91,12 @@ export class Judge {
   }
 
   keyFault(table: ReportTable): Fault | undefined {
-    const { strategy } = this.world;
+    const { strategy, survey } = this.world;
     const { key } = this.player.session;
-    if (strategy.write !== 'merge' || !strategy.usesKey || usableKey(key, table).length === 0) return undefined;
+    // delete+insert may key on a day or a parent on purpose, but nobody hashes one.
+    const isHashed = key.some((name) => survey.lineage.isHash(name.toLowerCase()));
+    if ((strategy.write !== 'merge' && !isHashed) || !strategy.usesKey || usableKey(key, table).length === 0)
+      return undefined;
     // A key with a NULL in it matches nothing, which shows as drift.
     const positions = key.map((name) => indexOfName(table.columns, name));
     const message = repeatedKey(

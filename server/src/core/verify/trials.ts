@@ -40,11 +40,15 @@ export function firstBreak(bench: Bench, trial: Trial): Break | undefined {
   throw new CannotTell("The hazard's rows never reached the model's output.");
 }
 
-/** Adds a run with no new rows in the next period. */
+const MAX_SETTLING_RUNS = 8;
+
+/** Adds runs with no new rows, a period apart, until the model has had every row within its reach. */
 function settled({ schedule }: Bench, history: History): History {
   const last = history.at(-1) ?? { now: schedule.start };
-  const periods = Math.floor((last.now - schedule.start) / schedule.period) + 1;
-  return [...history, { ...last, now: runTime(schedule, periods), changes: [] }];
+  const present = Math.floor((last.now - schedule.start) / schedule.period);
+  const needed = Math.ceil(schedule.lag / schedule.period) + 1;
+  const waits = needed > MAX_SETTLING_RUNS ? [needed] : Array.from({ length: needed }, (_, index) => index + 1);
+  return [...history, ...waits.map((wait) => ({ ...last, now: runTime(schedule, present + wait), changes: [] }))];
 }
 
 /** Whether the hazard's rows change the table, or else would give it a row if they were the only ones. */

@@ -201,6 +201,7 @@ export class HistoryWriter {
     const input = key[0]?.field.input;
     const isFeed = (other: Input): boolean =>
       input !== undefined &&
+      !this.world.feedsCollide &&
       drivers.includes(input) &&
       drivers.includes(other) &&
       !links.some((link) => link.from === input && link.to === other);

@@ -1,5 +1,5 @@
 import { coarser } from '../../facts/slice/buckets';
-import type { Bound } from '../../facts/slice/slice';
+import type { Bound, Watermark } from '../../facts/slice/slice';
 import { batchStart } from '../../plan/batches';
 import { DAY, type Duration, HOUR, type TimeUnit, unitLength } from '../../time/duration';
 import type { Instant } from '../../time/instant';
@@ -27,6 +27,8 @@ export interface Schedule {
   readonly followsClock: boolean;
   /** Whether rows carry only a date, so that two runs on one day would make ties. */
   readonly isDaily: boolean;
+  /** How far behind the clock the model stops reading. */
+  readonly lag: Duration;
   /** Whether an incremental run leaves the newest rows for a later one. */
   readonly leavesOpenPeriod: boolean;
 }
@@ -45,7 +47,13 @@ export function scheduleOf(world: World): Schedule {
   const batched = microbatch ? [microbatch.lookback * unitLength[microbatch.batchSize]] : [];
   const found = [...bounds.map(({ lookback = 0 }) => Math.abs(lookback)), ...batched, ...survey.shifts];
   const lookbacks = [...new Set(found)].filter((lookback) => lookback <= 2 * unitLength.year).slice(0, MAX_LOOKBACKS);
-  const buckets = [...lower.flatMap((watermark) => [watermark.bucket, watermark.bound.bucket]), microbatch?.batchSize];
+  const buckets = [
+    ...lower.flatMap((watermark) => [
+      watermark.bucket,
+      watermark.bound.anchor.kind === 'literal' ? undefined : watermark.bound.bucket,
+    ]),
+    microbatch?.batchSize,
+  ];
   const grouping = [...survey.buckets].reduce<TimeUnit | undefined>(coarser, 'day') ?? 'day';
 
   const cursors = world.drivers.flatMap((input) => input.leaves.filter((field) => field.isCursor));
@@ -70,15 +78,23 @@ export function scheduleOf(world: World): Schedule {
     bucket: buckets.reduce(coarser, undefined),
     followsClock: microbatch !== undefined || !slice || bounds.some(({ anchor }) => anchor.kind === 'clock'),
     isDaily,
-    leavesOpenPeriod: watermarks.some(
-      ({ operator, bound }) => bound.anchor.kind === 'clock' && !operator.startsWith('>') && isClosedPeriod(bound),
+    lag: Math.max(
+      0,
+      ...[...watermarks, ...(slice?.commonBounds ?? [])]
+        .filter(isUpperClockBound)
+        .map(({ bound }) => bound.lookback ?? 0),
     ),
+    leavesOpenPeriod: watermarks.some((watermark) => isUpperClockBound(watermark) && isClosedPeriod(watermark.bound)),
   };
 }
 
 /** A model that reads the last three hours is taken to run more often than that. */
 function periodFor({ anchor, lookback = 0 }: Bound): Duration[] {
   return anchor.kind === 'clock' && lookback > 0 && lookback < DAY ? [lookback >= 2 * HOUR ? HOUR : lookback / 2] : [];
+}
+
+function isUpperClockBound({ operator, bound }: Watermark): boolean {
+  return bound.anchor.kind === 'clock' && !operator.startsWith('>');
 }
 
 /** `< current_date` or `= current_date - 1`, as opposed to a cap such as `<= now()`. */

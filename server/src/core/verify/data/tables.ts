@@ -31,7 +31,10 @@ export function tablesAfter(world: World, history: History): InputTable[] {
 }
 
 export function cellOf(column: Field, cells: Cells): Cell {
-  return column.children.size === 0 ? (cells.get(column) ?? null) : JSON.stringify(nested(column, cells, 0));
+  if (column.children.size > 0) return JSON.stringify(nested(column, cells, 0));
+  const cell = cells.get(column) ?? null;
+  const isList = column.separator !== undefined && column.kind === 'text' && !column.accepted;
+  return isList && cell !== null ? `${cell}${column.separator}${cell}_2` : cell;
 }
 
 /** An array has at least two elements, so that unnesting it multiplies rows. They differ in each value. */

@@ -142,13 +142,19 @@ export class Values {
     return n;
   }
 
-  private domain({ domain: leader }: Field): { used: number; byPersona: Map<number, number> } {
-    const domain = this.domains.get(leader) ?? { used: 0, byPersona: new Map() };
+  private domain(field: Field): { used: number; byPersona: Map<number, number> } {
+    const { feedsCollide, key, drivers } = this.world;
+    const countsAlone = feedsCollide && fieldsOf(key.fields).includes(field);
+    const leader = countsAlone ? field : field.domain;
+    // Each feed is further on than the one before, so that its old ids are the other's new ones.
+    const used = countsAlone ? FEED_HEAD_START * Math.max(0, drivers.indexOf(field.input)) : 0;
+    const domain = this.domains.get(leader) ?? { used, byPersona: new Map() };
     this.domains.set(leader, domain);
     return domain;
   }
 }
 
+const FEED_HEAD_START = 12;
 const PERSONAS_PER_ROLE = 10_000;
 
 const patternsByKind = new Map([

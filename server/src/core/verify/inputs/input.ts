@@ -36,6 +36,8 @@ export class Field {
   bounds: 'below' | 'above' | undefined;
   /** Whether its geometries are areas, as opposed to points. */
   isZone = false;
+  /** What parts a text is split at, to make a row of each. */
+  separator: string | undefined;
   accepted: readonly Cell[] | undefined;
   /** Values from seeds and unit-test fixtures. */
   samples: readonly string[] = [];

@@ -1,4 +1,4 @@
-import type { Uniqueness } from '../../facts/grain/uniqueness';
+import { type Uniqueness, undecided } from '../../facts/grain/uniqueness';
 import type { ProjectFacts } from '../../facts/project-facts';
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { BuildableNode } from '../../project/nodes';
@@ -49,11 +49,23 @@ export function assumeKeys(context: KeyContext): string[] {
 }
 
 /** What the SQL and the tests upstream say of the model's key. */
-function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness['kind'] {
+function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness {
   const branch = facts.definition(model);
   return branch && key.columns.length > 0
-    ? facts.grains.ofQuery(branch, branch.query, key.columns).uniqueness.kind
-    : 'unknown';
+    ? facts.grains.ofQuery(branch, branch.query, key.columns).uniqueness
+    : undecided;
+}
+
+function isKeyTested({ facts, model, key }: KeyContext): boolean {
+  return facts.compiler
+    .declared(model)
+    .uniqueKeys.some(({ value }) => value.every((name) => key.columns.includes(name)));
+}
+
+/** Whether a union puts together feeds that each count their own ids, with nothing in the key to tell them apart. */
+export function feedsCollide(context: KeyContext): boolean {
+  const uniqueness = keyUniqueness(context);
+  return uniqueness.kind === 'repeats' && uniqueness.cause === 'union' && uniqueness.isEvident && !isKeyTested(context);
 }
 
 function addKey(input: Input, uses: readonly FieldUse[]): void {
@@ -81,15 +93,18 @@ function followDownstreamTests(context: KeyContext): void {
   }
 }
 
-/** Rows that differ only in their load time are one row delivered twice, which is a hazard of its own. */
+/** A ranking by load time, or one before an anti-join, removes rows that are delivered twice: a hazard of its own. */
 function ruleOutRedeliveries(context: KeyContext, input: Input): void {
   const { strategy, survey } = context;
   const isTimedByLoad = input.leaves.some((field) => field.isCursor && field.role === 'load-time');
   if (isTimedByLoad && strategy.write !== 'append') return;
-  if (strategy.usesKey && keyUniqueness(context) === 'repeats') return;
+  if (strategy.usesKey && keyUniqueness(context).kind === 'repeats') return;
   for (const { partition, order, isNumbering } of survey.rankings) {
     const [first] = order;
-    if (isNumbering && first?.field.input === input && first.field.role === 'load-time') addKey(input, partition);
+    if (!isNumbering || first?.field.input !== input) continue;
+    const isInsertOnly = strategy.write === 'append' && survey.joins.storedMatches.length > 0 && !input.hasKnownKey;
+    if (first.field.role === 'load-time' || (isInsertOnly && first.field.role !== 'update-time'))
+      addKey(input, partition);
   }
 }
 
@@ -103,7 +118,7 @@ function assumeIdentity(context: KeyContext, input: Input): void {
   const modelKey = own(key.fields);
   // Under delete+insert a key of days or months names a partition and not a row.
   const isCoarse = strategy.write !== 'merge' && modelKey.every(({ field }) => field.isTime);
-  const isRefuted = keyUniqueness(context) === 'repeats';
+  const isRefuted = keyUniqueness(context).kind === 'repeats';
   const matched = survey.joins.storedMatches.map((match) => own(match.fields));
   const identities = [isCoarse || isRefuted ? [] : modelKey, ...(key.columns.length === 0 ? matched : [])];
   for (const identity of identities) if (!repeats(context, identity)) addKey(input, identity);
@@ -134,11 +149,8 @@ function assumeLookups(context: KeyContext): void {
  * says that they are. Without one it is assumed, unless the SQL or a source's own tested key says otherwise.
  */
 export function narrowKeys(context: KeyContext): string[] {
-  const { facts, model, survey, key, drivers } = context;
-  const isTested = facts.compiler
-    .declared(model)
-    .uniqueKeys.some(({ value }) => value.every((name) => key.columns.includes(name)));
-  const uniqueness = isTested ? 'unique' : keyUniqueness(context);
+  const { survey, key, drivers } = context;
+  const uniqueness = isKeyTested(context) ? 'unique' : keyUniqueness(context).kind;
   if (uniqueness === 'repeats') return [];
   const canNarrow = (input: Input): boolean =>
     uniqueness === 'unique' || !(input.hasKnownKey && input.node?.kind === 'source');

@@ -5,7 +5,7 @@ import { inputNameOf } from '../../scenario/input-name';
 import type { InputName } from '../../scenario/scenario';
 import type { SourceColumn, Value } from '../../sql/scopes';
 import type { Column, Expression, FunctionSource, Query, Source, TableSource } from '../../sql/tree';
-import { operandsOf, selectsOf } from '../../sql/walk';
+import { operandsOf, partsOf, selectsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
 import { ELEMENT, type Field, type FieldUse, Input } from './input';
 import { jsonAccessOf } from './json-access';
@@ -76,6 +76,15 @@ export class Lineage {
     return another || use?.bucket ? undefined : use?.field;
   }
 
+  /** Whether an output column of the model is a hash, as a surrogate key is. */
+  isHash(name: string): boolean {
+    const outputs = this.definition ? this.outputs(this.definition, this.definition.query, name) : [];
+    const parts = outputs.flatMap((place) => this.definitions(place)).flatMap(({ value }) => partsOf(value));
+    return parts.some(
+      (part) => part.kind === 'call' && /^(md5|sha\d*|hash|hashbytes|farm_fingerprint|xxhash64)$/.test(part.name),
+    );
+  }
+
   /** The expressions that a column stands for, past any CTEs and ancestors. None for an input's own column. */
   definitions(place: Place, depth = 0): Place<Expression>[] {
     const { branch, value } = place;
@@ -115,6 +124,7 @@ export class Lineage {
   private trace({ branch, value }: Place): Term {
     const termOf = (inner: Value): Term => this.term({ branch, value: inner });
     if (value.kind === 'sourceColumn') return this.traceSourceColumn(branch, value);
+    if (value.kind === 'column' && value.name === '_dbt_max_partition') return { ...nothing, stored: [value.name] };
     if (value.kind === 'column') return merge(this.bindings(branch, value).map((place) => this.term(place)));
     if (value.kind === 'clock') return { ...nothing, readsClock: true };
     if (value.kind === 'subquery') return merge(itemsAt(value.query, 0).map(termOf));
@@ -147,6 +157,7 @@ export class Lineage {
   /** A column of UNNEST or FLATTEN: the element itself, a field of it, or its position. */
   private traceElement(branch: ParsedBranch, source: FunctionSource, head: string, path: string[]): Term {
     const [array] = source.args;
+    for (const value of [source, ...source.args.flatMap(partsOf)]) this.noteSplit(branch, value);
     if (!array || !/unnest|flatten|explode|array_elements|array.?join|openjson|inline/.test(source.name))
       return nothing;
     if (/^(index|seq|path|this|pos|offset|ordinality)$/.test(head)) return nothing;
@@ -157,6 +168,19 @@ export class Lineage {
     const isWhole = position === 0 || head === source.alias?.name || head === 'col' || (isFlatten && head === 'value');
     const element = descend(this.term({ branch, value: array }), [ELEMENT], isFlatten);
     return descend(element, isWhole ? path : [head, ...path], false);
+  }
+
+  /** A text that is split into rows must hold several parts. */
+  private noteSplit(branch: ParsedBranch, call: Expression | FunctionSource): void {
+    if (
+      (call.kind !== 'call' && call.kind !== 'function') ||
+      !/^(split|string_(to_array|to_table|split)|\w*split_to_\w+)$/.test(call.name)
+    )
+      return;
+    const [text, separator] = call.args;
+    for (const { field } of text ? this.term({ branch, value: text }).copies : []) {
+      field.separator = separator?.kind === 'literal' ? separator.value : ',';
+    }
   }
 
   private bindings(branch: ParsedBranch, column: Column): Place[] {

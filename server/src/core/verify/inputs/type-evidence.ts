@@ -238,7 +238,7 @@ function literalKind(type: string, value: string): [Kind, number] | undefined {
   if (type === 'number') return [/^-?\d+$/.test(value) ? 'integer' : 'decimal', weights.likely];
   if (type === 'boolean' || type === 'binary') return [type, weights.certain];
   if (type !== 'string') return undefined;
-  if (parseInstant(value) !== undefined) return ['timestamp', weights.likely + 1];
+  if (parseInstant(value) !== undefined) return [value.includes(':') ? 'timestamp' : 'date', weights.likely + 1];
   // Warehouses compare '1' and 'true' with numbers and booleans as well.
   return ['text', /^(-?[\d.]+|true|false)$/i.test(value) ? weights.faint : weights.certain + 1];
 }

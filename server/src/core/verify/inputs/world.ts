@@ -11,7 +11,7 @@ import { asidesOf } from './asides';
 import { type Cut, frontierOf } from './cuts';
 import { applyDeclarations, applyDownstreamDeclarations } from './declared';
 import { type Field, fieldsOf, type Input } from './input';
-import { assumeKeys, type KeyContext } from './keys';
+import { assumeKeys, feedsCollide, type KeyContext } from './keys';
 import { settleKinds } from './kinds';
 import { Lineage, type Term } from './lineage';
 import { type Link, reversed } from './links';
@@ -29,6 +29,8 @@ export interface World extends KeyContext {
   readonly drivers: readonly Input[];
   /** The inputs that are joined to the model's rows. Some may be drivers too. */
   readonly joined: readonly Input[];
+  /** Whether different drivers may use the same ids. */
+  readonly feedsCollide: boolean;
   /** Every join, once in each direction. */
   readonly links: readonly Link[];
   readonly assumptions: string[];
@@ -89,7 +91,7 @@ export function inferWorld(
       !isCalendar(input) &&
       (!spine.includes(input) || !drivers.includes(input)),
   );
-  return { ...context, slice, watermarks, inputs, joined, links, assumptions };
+  return { ...context, slice, watermarks, inputs, joined, links, assumptions, feedsCollide: feedsCollide(context) };
 }
 
 /** The columns that the config names must exist too. Returns the key. */
