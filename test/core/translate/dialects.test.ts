@@ -205,6 +205,7 @@ describe('values', () => {
     'x' || n + 1 - 2, l[1], element_at(l, -1), cardinality(l), contains(l, 2), try(1 / (n - 3)), split_part(s, ',', 2) => x2|1|3|3|true|null|null
     7 / 2, -7 / 2, 7 / 2.0 => 3|-3|3.5
     cast(row(1, s) as row(a int, b varchar)).b, reduce(l, 0, (a, x) -> a + x, a -> a), json_extract_scalar(j, '$.k') => abc|6|v
+    reduce(array['a', 'b'], false, (r, x) -> r or x = 'b', r -> r) => true
     transform_values(map(array['a'], array[1]), (k, v) -> v + n)['a'] => 4
     bytearray_to_uint256(bytearray_substring(0x0102, 2, 1)), uint256 '5' * 2, cast(0xab as varchar), to_hex(md5(to_utf8(s))) => 2|10|0xab|900150983CD24FB0D6963F7D28E17F72
     select k, v, i from t cross join unnest(pairs) with ordinality as u(k, v, i) order by i => a|1|1 / b|2|2

@@ -25,6 +25,7 @@ export function classifyError(error: unknown): EngineError | EngineCrash {
   const text = error instanceof Error ? error.message : String(error);
   // The later lines quote the translated SQL, which the user never wrote.
   const message = text.split('\n', 1)[0] ?? text;
+  if (message.startsWith('FATAL')) return new EngineCrash(`DuckDB crashed. ${message}`);
   if (message.includes(`'${DIVISION_BY_ZERO}'`)) return new EngineError('bad-value', DIVISION_BY_ZERO);
   for (const [kind, pattern] of patterns) {
     const match = pattern.exec(message);

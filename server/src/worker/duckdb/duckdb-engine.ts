@@ -92,6 +92,21 @@ export class DuckDbEngine implements Engine {
     this.run(`${resets.join('')} USE memory; DETACH simulation; ${OPEN_SIMULATION}`);
   }
 
+  /** DuckDB's optimizer trips on some valid queries. Several statements are never retried, since some may have run. */
+  private queryWithRetry(sql: string): ArrowTable {
+    try {
+      return this.connection.query(sql);
+    } catch (error) {
+      if (!String(error).includes('INTERNAL Error') || sql.includes(';')) throw error;
+      this.connection.query('PRAGMA disable_optimizer');
+      try {
+        return this.connection.query(sql);
+      } finally {
+        this.connection.query('PRAGMA enable_optimizer');
+      }
+    }
+  }
+
   private run(sql: string): ArrowTable {
     try {
       for (const [name, definition] of missingDefinitions(sql, this.defined)) {
@@ -99,7 +114,7 @@ export class DuckDbEngine implements Engine {
         else this.connection.query(`CREATE TEMP MACRO ${name}${definition}`);
         this.defined.add(name);
       }
-      return this.connection.query(sql);
+      return this.queryWithRetry(sql);
     } catch (error) {
       throw classifyError(error);
     }

@@ -51,12 +51,23 @@ const mapOf: Builder = ({ args }) => {
   };
 };
 
-/** DuckDB's lambdas take an item and its position, so one of a key and a value becomes two nested ones. */
-function onEachEntry(map: Fragment, { lambda }: Fragment): string {
-  const [key, value] = lambda?.parameters ?? unsupported('A map function without a lambda');
-  const inner = `list_transform([entry.value], lambda ${value}: ${lambda?.body})[1]`;
-  return `list_transform(map_entries(${map.sql}), lambda entry: list_transform([entry.key], lambda ${key}: ${inner})[1])`;
+/** Calls a lambda of two parameters. DuckDB runs a lambda only on a list's items, so each value becomes a list. */
+function apply({ lambda }: Fragment, first: string, second: string): string {
+  const [a, b] = lambda?.parameters ?? unsupported('A function that is not given as a lambda');
+  return `list_transform([${first}], lambda ${a}: list_transform([${second}], lambda ${b}: ${lambda?.body})[1])[1]`;
 }
+
+function onEachEntry(map: Fragment, lambda: Fragment): string {
+  return `list_transform(map_entries(${map.sql}), lambda entry: ${apply(lambda, 'entry.key', 'entry.value')})`;
+}
+
+/** DuckDB wants the running value and the items to be of one type, so both travel in one struct. */
+const reduce: Builder = (_, list, initial, step, finish) => {
+  const pairs = `list_transform(list_prepend(NULL, ${list.sql}), lambda item: {'so_far': ${initial.sql}, 'item': item})`;
+  const next = `{'so_far': ${apply(step, 'before_.so_far', 'next_.item')}, 'item': next_.item}`;
+  const result = `CASE WHEN ${list.sql} IS NOT NULL THEN list_reduce(${pairs}, lambda before_, next_: ${next}).so_far END`;
+  return finish ? `list_transform([${result}], ${finish.sql})[1]` : result;
+};
 
 const sequence: Builder = ({ traits }, start, stop, step) => series(start, stop, step, traits);
 
@@ -103,8 +114,7 @@ export const collectionFunctions: FunctionTable = {
     'any_match exists(list, any): boolean': '(len(list_filter($1, $2)) > 0)',
     'none_match(list, any): boolean': '(len(list_filter($1, $2)) = 0)',
     'all_match forall(list, any): boolean': '(len(list_filter($1, $2)) = len($1))',
-    'reduce aggregate(list, any, any): $2': 'list_reduce($1, $3, $2)',
-    'reduce aggregate(list, any, any, any)': 'list_transform([list_reduce($1, $3, $2)], $4)[1]',
+    'reduce aggregate(list, any, any, any?)': reduce,
     'zip arrays_zip(list...): list': 'list_zip($*)',
     'sequence generate_array generate_timestamp_array(any, any, any?)': sequence,
     'map(any...)': mapOf,
