@@ -203,7 +203,7 @@ describe('the verdict', () => {
   test('names a run that fails, and the rows that it loses', async () => {
     const { summary, reasons } = await explained(incremental(mergeOnId, everything, 'nonsense > 1'), newOrder);
     expect(summary).toEqual({ outcome: 'fails', sentence: expect.stringMatching(/^Run 2 fails: .*nonsense/) });
-    expect(reasons.map(({ cause }) => cause)).toEqual(['failed-run']);
+    expect(reasons).toMatchObject([{ cause: 'failed-run', line: expect.stringContaining('config(') }]);
   });
 });
 

@@ -33,6 +33,7 @@ export function GridRow({ row, position, height, columns, isSelected, cursor, on
       {columns.map((column, index) => {
         const hasCursor = cursor?.column === index;
         return (
+          // biome-ignore lint/a11y/useKeyWithClickEvents: the table handles the keys for all its cells.
           <td
             key={column.index}
             id={hasCursor ? cursor.id : undefined}

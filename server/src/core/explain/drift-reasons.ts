@@ -85,8 +85,10 @@ function whyInRun(trail: RowTrail, run: number, changes: readonly SourceChange[]
 
 function whyFailed(trail: RowTrail, run: number, changes: readonly SourceChange[]): DriftReason | undefined {
   const isAffected = changes.length > 0 || trail.incoming(run).length > 0;
-  if (!isAffected || !trail.history.report.runs[run]?.error) return undefined;
-  return { cause: 'failed-run', run, text: `run ${run + 1} failed before it could write the row.` };
+  const { error, steps = [] } = trail.history.report.runs[run] ?? {};
+  if (!isAffected || !error) return undefined;
+  const link = steps.find(({ status }) => status === 'failed')?.source ?? trail.history.configLink();
+  return { cause: 'failed-run', run, text: `run ${run + 1} failed before it could write the row.`, link };
 }
 
 /** For an extra row that was wrong from the moment that an incremental run wrote it. */
