@@ -118,6 +118,7 @@ describe('dates and times', () => {
     datediff(week, '2024-03-30', d), datediff(year, '2023-12-31', d), datepart(weekday, d), datepart(week, d) => 1|1|1|14
     dateadd(month, datediff(month, 0, ts), 0), datetrunc(week, d), datename(month, d) => 2024-03-01 00:00:00|2024-03-31|March
     convert(varchar(8), ts, 112), convert(varchar(10), ts, 120), convert(date, '31/03/2024', 103), cast('20240101' as date) => 20240331|2024-03-31|2024-03-31|2024-01-01
+    isnull((select max(ts) from t where 1 = 0), 0), ts > 0, s like '[a-c]_c%', s like '[^a]%' => 1900-01-01 00:00:00|true|true|false
     d > '20240330', cast(getdate() as date), format(ts, 'yyyy-MM') => true|2025-01-06|2024-03
     ts at time zone 'UTC' at time zone 'Eastern Standard Time' => 2024-03-31 06:30:00`,
   );
@@ -189,6 +190,7 @@ describe('values', () => {
     'redshift',
     `
     7 / 2, avg(n) over (), nvl(nothing, 1), len(s), json_extract_path_text(j, 'a', 'b'), regexp_substr(s, 'x') => 3|3|1|3|[1,"x",{"c":2.5}]|
+    s + convert(varchar, n), date_part_year(d) => abc3|2024
     select listagg(s, ',') within group (order by n) from t => abc`,
   );
 
@@ -227,6 +229,7 @@ describe('values', () => {
     `
     7 / 2, intDiv(7, 2), multiIf(n = 1, 'a', n = 3, 'c', 'z'), toString(n), toInt32OrZero(s), JSONExtractString(j, 'k'), has(l, 2) => 3.5|3|c|3|0|v|true
     select argMax(s, ts), uniqExact(n), sumIf(n, n > 5), countIf(n > 1), count() from t final => abc|1|0|1|1
+    with 1 as days, (select max(d) from t) as newest select subtractDays(newest, days), cast(n, 'String') from t => 2024-03-30|3
     select x from t array join l as x order by x desc limit 1 by n => 3`,
   );
 });

@@ -53,6 +53,7 @@ test.each([
   ['select 1 from t where d > util.fiscal_start(current_date)', /util.fiscal_start\(\) is not known/],
   ['select 1 from t start with a is null connect by a = prior b', /CONNECT BY/],
   ['select 1 from t at(offset => -60)', /Time travel/],
+  ['select date_bucket(day, 1, current_date)', /date_bucket\(\) cannot be simulated/],
   ['select 1; select 2', /several statements/],
   ['select (1', /could not be parsed/],
 ])('%s is a gap with its reason', (sql, reason) => {

@@ -86,6 +86,12 @@ function binaryAsText({ sql }: Fragment, { family }: Traits): string {
   return family === 'postgres' ? `('\\x' || lower(hex(${sql})))` : `coalesce(try(decode(${sql})), hex(${sql}))`;
 }
 
+/** SQL Server lets a number stand among times, as in `isnull(max(loaded_at), 0)`. */
+export function numbersAsTimes(values: readonly Fragment[], traits: Traits): readonly Fragment[] {
+  if (traits.family !== 'tsql' || !values.some(isTemporal)) return values;
+  return values.map((value) => (isNumeric(value) ? cast(value, 'TIMESTAMP', traits) : value));
+}
+
 /** A timestamp without a zone keeps the wall-clock time of text that has an offset. */
 export function withoutOffset(value: Fragment): Fragment {
   const mayHaveOffset = isTextual(value) && (value.constant === undefined || /:.*[Z+-]/.test(value.constant));

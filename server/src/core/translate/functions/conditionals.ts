@@ -1,3 +1,4 @@
+import { numbersAsTimes } from '../cast';
 import { asBoolean, comparable, unify } from '../coercion';
 import { commaList, type Fragment, fragment, NULL } from '../fragment';
 import { commonShape, isTextual } from '../shape';
@@ -5,7 +6,7 @@ import type { Traits } from '../traits';
 import { type Builder, type FunctionTable, pairsOf } from './call';
 
 function unified(values: readonly Fragment[], traits: Traits): Fragment[] {
-  return traits.family === 'duckdb' ? [...values] : unify(values, traits.family === 'spark');
+  return traits.family === 'duckdb' ? [...values] : unify(numbersAsTimes(values, traits), traits.family === 'spark');
 }
 
 export function caseOf(

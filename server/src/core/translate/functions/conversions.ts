@@ -169,6 +169,7 @@ export const conversionFunctions: FunctionTable = {
   },
   tsql: { 'format(any, any, any?): text': toChar('dotnet'), 'str(any, any...)': to('VARCHAR') },
   clickhouse: {
+    'todate(any, text)': (_, value, zone) => asDate(toLocal(value, zone)),
     'todate todate32 todateornull(any)': to('DATE'),
     'todatetime todatetime64 todatetimeornull parsedatetimebesteffort parsedatetimebesteffortornull(any, any...)':
       to('TIMESTAMP'),

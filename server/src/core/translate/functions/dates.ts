@@ -1,3 +1,4 @@
+import { cast } from '../cast';
 import { asDate, asInstant, asTimestamp } from '../coercion';
 import {
   atTimeZone,
@@ -197,6 +198,7 @@ export const dateFunctions: FunctionTable = {
     'datediff date_diff(any, any, any)': ({ traits }, unit, from, to) =>
       boundariesCrossed({ ...unitOf(unit, traits), weekStart: SUNDAY }, from, to),
     'date_trunc(any, any)': truncateTo(false),
+    'date_part_year(timestamp): integer': 'year($1)',
     'trunc(=date|timestamp|instant)': (_, value) => asDate(value),
   },
   bigquery: {
@@ -230,8 +232,9 @@ export const dateFunctions: FunctionTable = {
   tsql: {
     // SQL Server reads a number as days since 1900, as in `dateadd(day, datediff(day, 0, x), 0)`.
     'dateadd(any, any, =integer)': (call, unit, amount, days) =>
-      addUnits(true)(call, unit, amount, daysSince1900(days)),
-    'datediff(any, =integer, any)': (call, unit, days, to) => crossed(call, unit, daysSince1900(days), to),
+      addUnits(true)(call, unit, amount, cast(days, 'TIMESTAMP', call.traits)),
+    'datediff(any, =integer, any)': (call, unit, days, to) =>
+      crossed(call, unit, cast(days, 'TIMESTAMP', call.traits), to),
     'eomonth(date, integer?): date': 'last_day($1 + to_months(coalesce($2, 0)))',
     'datename(any, timestamp): text': ({ traits }, part, value) => {
       const unit = unitOf(part, traits);
@@ -246,6 +249,8 @@ export const dateFunctions: FunctionTable = {
     ...clickHouseShifts,
     'date_sub datesub(any, any, any)': addUnits(true, '-'),
     'date_add date_sub(any, any)': addInterval,
+    'adddate(any, any)': (_, value, interval) => shift(value, '+', interval, true),
+    'subdate(any, any)': (_, value, interval) => shift(value, '-', interval, true),
     'age(any, any, any)': elapsed,
     'tomonday(any)': clickHouseStart('week', true),
     'tostartofweek(any, any)': (call, value, mode) =>
@@ -259,7 +264,3 @@ export const dateFunctions: FunctionTable = {
     'totimezone(any, text)': (_, value, zone) => toLocal(value, zone),
   },
 };
-
-function daysSince1900(days: Fragment): Fragment {
-  return fragment(`(TIMESTAMP '1900-01-01' + to_days(${days.sql}))`, 'timestamp');
-}

@@ -64,6 +64,7 @@ export const hashFunctions: FunctionTable = {
     'convert_to(text, any): binary': 'encode($1)',
     'convert_from(binary, any): text': 'decode($1)',
   },
+  redshift: { 'func_sha1(text): text': 'sha1($1)' },
   tsql: { 'hashbytes(any, any): binary': (_, algorithm, value) => namedDigest(algorithm, value) },
   trino: {
     ...bytesAsResult,

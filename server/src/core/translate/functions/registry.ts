@@ -16,7 +16,7 @@ import { patternFunctions } from './patterns';
 import { sessionFunctions } from './session';
 import { textFunctions } from './text';
 
-export const functionTables: readonly FunctionTable[] = [
+const functionTables: readonly FunctionTable[] = [
   aggregateFunctions,
   collectionFunctions,
   conditionalFunctions,

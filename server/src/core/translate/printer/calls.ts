@@ -189,6 +189,8 @@ function standIn({ name, args, named, modifiers }: Call, context: Context): Frag
   if (context.inFilter && (inputs.length === 0 || inputs.some(isTemporal))) {
     throw new Gap(`${name}() is not known, and a filter on time depends on it`);
   }
+  // More likely the warehouse's own date arithmetic than the user's function, and no stand-in would be near it.
+  if (inputs.some(isTemporal) && /^(to|date|time|add|sub)\w*$/.test(name)) unsupported(`The function ${name}()`);
   context.notes.assumptions.add(`${name}() is not known, so a deterministic stand-in takes its place.`);
   const [first] = inputs;
   if (first && (isTemporal(first) || isSpatial(first) || isNested(first))) return { ...shapeOf(first), sql: first.sql };

@@ -5,7 +5,7 @@ import { type Fragment, fragment, textConstant } from '../fragment';
 import { unsupported } from '../gap';
 import { isTemporal, isTextual } from '../shape';
 import type { Traits } from '../traits';
-import { isJsonType, storedType } from '../types';
+import { isJsonType, storedType, translateType } from '../types';
 import type { Context, Node } from './context';
 import { type Printers, printExpression } from './expression';
 import { intervalFromText } from './literals';
@@ -39,6 +39,10 @@ export function printCast(
       ? type.length
       : undefined;
   return length ? { ...result, sql: `left(${result.sql}, ${length})` } : result;
+}
+
+export function castToNamedType(value: Fragment, name: string, { dialect, traits }: Context): Fragment {
+  return cast(value, translateType(name, dialect) ?? unsupported(`The type ${name}`), traits);
 }
 
 /** Types that the warehouse keeps apart from its zoned timestamps, though we store both alike. */
@@ -75,6 +79,12 @@ export function withConvertStyle(value: Fragment, style: Fragment | undefined): 
 
 export const castPrinters: Printers = {
   cast: castWith(undefined),
+  cast_to_str_type: (node, context) =>
+    castToNamedType(
+      printExpression(node.this, context),
+      (node.to && printExpression(node.to, context).constant) ?? '',
+      context,
+    ),
   try_cast: castWith(true),
   safe_cast: castWith(true),
 };

@@ -1,14 +1,16 @@
-import { cast } from '../cast';
+import { cast, numbersAsTimes } from '../cast';
 import { asBoolean, asDate, asGeometry, asInteger, asNumber, asText, asTimestamp, comparable } from '../coercion';
 import { inTypeOf, shift } from '../dates/arithmetic';
 import { type Fragment, fragment, NULL } from '../fragment';
+import { quoteText } from '../quoting';
 import { commonShape, isNumeric, isSpatial, isTemporal, isTextual, shapeOf } from '../shape';
 import type { Context } from './context';
 import { intervalFromText } from './literals';
 
 export function printSum(left: Fragment, sign: '+' | '-', right: Fragment, context: Context): Fragment {
   const { traits } = context;
-  if (traits.family === 'tsql' && sign === '+' && joinsText(left, right)) return printConcat(left, right, context);
+  if ((traits.family === 'tsql' || traits.family === 'redshift') && sign === '+' && joinsText(left, right))
+    return printConcat(left, right, context);
   const keepsDate = traits.intervalKeepsDate;
   if (right.kind === 'interval') {
     const moved = shift(left, sign, right, keepsDate);
@@ -107,7 +109,7 @@ export function printConcat(left: Fragment, right: Fragment, { traits }: Context
 
 /** DuckDB's own SQL needs no help, and must fail where DuckDB does. */
 export function comparableIn({ traits }: Context, values: readonly Fragment[]): Fragment[] {
-  return traits.family === 'duckdb' ? [...values] : comparable(values, traits.lenientCasts);
+  return traits.family === 'duckdb' ? [...values] : comparable(numbersAsTimes(values, traits), traits.lenientCasts);
 }
 
 export function printComparison(left: Fragment, operator: string, right: Fragment, context: Context): Fragment {
@@ -144,11 +146,21 @@ export function printLike(
   escapeWith: Fragment | undefined,
   { traits }: Context,
 ): string {
+  if (traits.family === 'tsql' && pattern.constant?.includes('['))
+    return `regexp_full_match(${asText(text).sql}, ${quoteText(likeAsRegex(pattern.constant))})`;
   const defaultEscape = ['postgres', 'redshift', 'bigquery', 'spark', 'clickhouse'].includes(traits.family)
     ? "'\\'"
     : undefined;
   const escapeSql = escapeWith?.sql ?? (pattern.constant?.includes('\\') === false ? undefined : defaultEscape);
   return `(${asText(text).sql} ${operator} ${asText(pattern).sql}${escapeSql ? ` ESCAPE ${escapeSql}` : ''})`;
+}
+
+/** SQL Server's LIKE also has character classes. */
+function likeAsRegex(pattern: string): string {
+  return pattern.replace(/\[[^\]]+\]|[\W_]/g, (piece) => {
+    if (piece === '%' || piece === '_') return piece === '%' ? '.*' : '.';
+    return piece.length === 1 && /[!-~]/.test(piece) ? `\\${piece}` : piece;
+  });
 }
 
 /** `&&`: bounding boxes meet, or arrays share an item. */

@@ -51,6 +51,6 @@ function printFrame({ kind, start, end, exclude }: Frame, context: Context): str
 }
 
 /** `CurrentRow` as `CURRENT ROW`. */
-export function asKeywords(name: string): string {
+function asKeywords(name: string): string {
   return name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toUpperCase();
 }

@@ -46,12 +46,18 @@ export function printQuery(raw: RawExpression, context: Context): Printed {
 export function withCtes(clause: Select['with'], outer: Context, printBody: (context: Context) => Printed): Printed {
   if (!clause) return printBody(outer);
   const ctes = new Map(outer.ctes);
-  const context = { ...outer, ctes };
+  const context = { ...withInnerScope(outer), ctes };
   // Snowflake and SQL Server do not need the word RECURSIVE.
   const mayRecurse = clause.recursive || outer.traits.family === 'snowflake' || outer.traits.family === 'tsql';
   let recurses = false;
-  const definitions = clause.ctes.map((cte) => {
+  const definitions = clause.ctes.flatMap((cte) => {
     const name = cte.alias.name.toLowerCase();
+    // ClickHouse's `with 3 as days` names a value.
+    if (!cte.alias_first && outer.traits.family === 'clickhouse') {
+      const value = printExpression(cte.this, context);
+      context.scope.names.set(name, { ...shapeOf(value), sql: `(SELECT ${value.sql})` });
+      return [];
+    }
     if (mayRecurse && 'union' in cte.this && !ctes.has(name)) {
       const anchor = cte.this.union.left;
       const before = { ...context, ctes: new Map(ctes) };
@@ -65,6 +71,7 @@ export function withCtes(clause: Select['with'], outer: Context, printBody: (con
     return `${printName(cte.alias, context)}${printNameList(cte.columns, context)} AS (${sql})`;
   });
   const body = printBody(context);
+  if (definitions.length === 0) return body;
   return { ...body, sql: `WITH ${recurses ? 'RECURSIVE ' : ''}${definitions.join(',\n')}\n${body.sql}` };
 }
 
@@ -93,7 +100,7 @@ function combined(outputs: readonly Output[]): Output {
   return { columns, complete: first.complete };
 }
 
-export function printValues(raws: readonly (readonly RawExpression[])[], context: Context): Printed {
+function printValues(raws: readonly (readonly RawExpression[])[], context: Context): Printed {
   const rows = raws.map((row) => printAll(row, context));
   const prefix = context.traits.family === 'spark' ? 'col' : 'column';
   const output = combined(

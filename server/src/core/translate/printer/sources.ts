@@ -67,6 +67,7 @@ function printJoin(join: Join, context: Context): string {
     return `CROSS JOIN ${printRowGenerator([printExpression(list, context)], { columns: [alias] }, context, { outer: join.kind === 'LeftArray' })}`;
   }
   if (join.pivots?.length || join.nesting_group > 0) unsupported('This arrangement of joins');
+  if (/\bany\b/i.test(join.join_hint ?? '')) unsupported('ANY JOIN');
   let keyword = joinKeywords[join.kind] ?? unsupported(`A ${join.kind} join`);
   const source = printSource(join.this, context);
   const conditions = [join.on, join.match_condition].flatMap((raw) => (raw ? [printCondition(raw, context)] : []));

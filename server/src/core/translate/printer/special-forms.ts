@@ -3,9 +3,10 @@ import { asText } from '../coercion';
 import { commaList, type Fragment, fragment, textConstant } from '../fragment';
 import { unsupported } from '../gap';
 import { printNamedCall } from './calls';
-import { printCast, withConvertStyle } from './casts';
+import { castToNamedType, printCast, withConvertStyle } from './casts';
 import type { Context } from './context';
 import { printAll, printExpression } from './expression';
+import { pathOf } from './names';
 import { isQuery, printQuery } from './query';
 
 /** Calls whose arguments are not a list of values. */
@@ -38,6 +39,8 @@ export function printSpecialForm(raw: RawExpression, context: Context): Fragment
   }
   if ((name === 'object_id' || name === 'to_regclass') && first)
     return printTableLookup(printExpression(first, context), context);
+  const typeName = name === 'convert' && first && pathOf(first)?.[0]?.name;
+  if (typeName && second) return castToNamedType(printExpression(second, context), typeName, context);
   if (name.endsWith('convert') && first && 'data_type' in first && second) {
     const value = withConvertStyle(printExpression(second, context), third && printExpression(third, context));
     return printCast(value, first.data_type, name.startsWith('try') || undefined, context);
