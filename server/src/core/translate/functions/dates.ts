@@ -13,7 +13,7 @@ import {
   unitsElapsed,
 } from '../dates/arithmetic';
 import { type DatePart, MONDAY, SUNDAY, unitOf, weekdays } from '../dates/units';
-import { type Fragment, fragment, numberConstant } from '../fragment';
+import { fragment, numberConstant } from '../fragment';
 import { unsupported } from '../gap';
 import { isNumeric } from '../shape';
 import { type Builder, type FunctionTable, SAME, type Signatures } from './call';
