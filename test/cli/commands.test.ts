@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { highwater } from '../support/command-line';
 import { folderWith } from '../support/folders';
+import { commitAll } from '../support/git';
 
 const shopWith = (files: Record<string, string | Uint8Array> = {}) => folderWith(files, 'examples/shop');
 const STRICT = 'models/mistakes/orders_strict.sql';
@@ -143,9 +143,7 @@ test('verify breaks the mistakes, holds the rest, and knows when a change needs 
   });
   expect(status).toBe(1);
 
-  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'first']])
-    execFileSync('git', [...identity, ...args], { cwd: shop, stdio: 'pipe' });
+  commitAll(shop);
   const orders = join(shop, 'models/sound/orders.sql');
   writeFileSync(orders, readFileSync(orders, 'utf8').replace('amount,', 'amount * 2 as amount,'));
   expect(

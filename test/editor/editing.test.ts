@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { commitAll } from '../support/git';
 import { type Editor, openEditor } from './harness/editor';
 
 const patiently = { timeout: 60_000 };
@@ -83,4 +86,31 @@ test('the Test Explorer verifies the project, and the code lens shows the verdic
   // Three sound models, the one that was fixed above and a scenario pass; two mistakes remain.
   await expect.poll(() => editor.page.locator('.result-summary').innerText(), patiently).toMatch(/5\/7/);
   await editor.page.locator('.codelens-decoration', { hasText: 'Breaks: new-rows' }).waitFor();
+});
+
+test('the panel reads an export from disk, applies its advice, writes a dbt test and reads git', async () => {
+  const { page, panel, projectDir } = editor;
+  const button = (name: string | RegExp) => panel.getByRole('button', { name }).last();
+  await editor.runCommand('View: Close All Editors');
+  commitAll(projectDir);
+  await editor.openFile('models/sound/daily_views.sql');
+  await editor.runCommand('Highwater: Preview Merge');
+  await panel.getByRole('tab', { name: 'Data', exact: true }).click();
+  await button('Choose an export…').click();
+  const path = page.locator('.quick-input-box input');
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: 'highwater' }).waitFor();
+  await path.fill(join(projectDir, 'highwater/data/page_views.csv'));
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: 'page_views.csv' }).click();
+  await button(/^Apply/).click();
+  await expect.poll(() => editor.textOf(0), patiently).toMatch(/dateadd\(day, -[12],/);
+
+  await editor.goTo(4, 38);
+  await page.keyboard.insertText('2 * ');
+  await button('Reconciliation test').click();
+  await expect
+    .poll(() => existsSync(join(projectDir, 'tests/daily_views_equals_full_refresh.sql')), patiently)
+    .toBe(true);
+  await panel.getByRole('tab', { name: 'Hazards', exact: true }).click();
+  await button('Do I need a full refresh?').click();
+  await panel.getByText('Yes, run a full refresh.').waitFor();
 });

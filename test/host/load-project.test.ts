@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -6,6 +5,7 @@ import { committedInputs } from '../../server/src/host/committed-files';
 import { projectAround, projectsBelow } from '../../server/src/host/find-projects';
 import { loadProject } from '../../server/src/host/load-project';
 import { folderWith } from '../support/folders';
+import { commitAll } from '../support/git';
 
 const projectFile = 'name: shop\nprofile: shop\nmacro-paths: [../macros, ../../outside]\n';
 const profile = 'shop:\n  target: dev\n  outputs:\n    dev: {type: postgres, schema: analytics, password: hunter2}\n';
@@ -67,12 +67,7 @@ test('a revision has the committed models and the installed packages', () => {
     'dbt/models/gone/deleted.sql': 'deleted',
     'dbt/dbt_packages/utils/dbt_project.yml': 'name: utils\n',
   });
-  const git = (...args: string[]) =>
-    execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], {
-      cwd: top,
-      stdio: 'pipe',
-    });
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'first']]) git(...args);
+  commitAll(top);
   writeFileSync(join(top, 'dbt/models/edited.sql'), 'new');
   writeFileSync(join(top, 'dbt/models/added.sql'), 'added');
   rmSync(join(top, 'dbt/models/gone'), { recursive: true });
