@@ -67,13 +67,9 @@ function exampleBlocks(example: RuleExample): string[] {
   ]);
 }
 
-/** Padded as the repository's formatter would, so that it leaves the generated files alone. */
 function table(heading: string, rows: readonly (readonly string[])[]): string {
-  const header = [heading, 'Level', 'Finds'];
-  const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column]?.length ?? 0)));
-  const line = (cells: readonly string[]): string =>
-    `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`;
-  return [header, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
+  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
+  return [line([heading, 'Level', 'Finds']), '|---|---|---|', ...rows.map(line)].join('\n');
 }
 
 function codeBlock(language: string, text: string): string {

@@ -257,6 +257,32 @@ describe('aggregate-over-slice', () => {
       { files: { 'models/stg.sql': `select *, date(event_at) as day from ${events} ` } },
     ],
     [
+      'an alias in WHERE, where the dialect looks for a column',
+      model(
+        "unique_key='day'",
+        `select date_trunc('day', at) as day, count(*) as n from raw.log ${since('day')} group by 1`,
+      ),
+      { adapter: 'iomete' },
+    ],
+    [
+      'a name that the whole group shares',
+      model("unique_key='id'", `select id, max(name) as name, max(at) as at from raw.log ${since('at')} group by 1`),
+    ],
+    [
+      'the first time of keys that the target lacks',
+      model(
+        '',
+        `select user_id, min(event_at) as at from ${events} ${guarded(`where event_at >= ${recent('at')} and user_id not in (select user_id from {{ this }})`)} group by 1`,
+      ),
+    ],
+    [
+      'a filter on a table of prices, beside whole days of the driving one',
+      model(
+        "unique_key='day'",
+        `select s.at::date as day, sum(s.qty * p.price) as total from raw.sales s join raw.prices p on p.sku = s.sku ${guarded("where s.at >= current_date - 3 and p.valid_at >= now() - interval '9 days'")} group by 1`,
+      ),
+    ],
+    [
       'touched days',
       model(
         "unique_key='day'",

@@ -168,6 +168,13 @@ describe('window-over-slice', () => {
       ),
     ],
     [
+      'hours within whole days, under DISTINCT',
+      model(
+        "unique_key='hour'",
+        `select distinct date_trunc('hour', event_at) as hour, last_value(kind) over (partition by date_trunc('hour', event_at) order by event_at) as kind from ${events} ${guarded('where event_at >= current_date - 3')}`,
+      ),
+    ],
+    [
       'a window before the filter',
       model(
         "unique_key='event_id'",

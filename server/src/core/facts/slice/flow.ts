@@ -1,6 +1,6 @@
 import { DeepCache } from '../../sql/deep-cache';
-import type { Expression, Query, Select, SetOperation, Source } from '../../sql/tree';
-import { conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
+import type { Column, Expression, Query, Select, SetOperation, Source } from '../../sql/tree';
+import { columnsIn, conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
 import { isUpperBound } from './comparisons';
 import type { FilterReader } from './filters';
 import { type Links, linksOf } from './groups';
@@ -97,7 +97,15 @@ export class Flow {
           const condition = { select, filters };
           conditions.push(condition);
           const isUpperLimit = filters.every((filter) => filter.kind === 'watermark' && isUpperBound(filter));
-          return isUpperLimit ? [] : [{ condition, isOptional: source !== undefined && isOuter(source) }];
+          return isUpperLimit
+            ? []
+            : [
+                {
+                  condition,
+                  isJoined: this.testsJoinedTable(filters),
+                  isOptional: source !== undefined && isOuter(source),
+                },
+              ];
         });
       });
     const joined = select.sources.flatMap((source) => {
@@ -112,14 +120,26 @@ export class Flow {
     });
     const rows = distinct([...joined, ...cutsBy(select.where)]);
     const groups = [...this.reduce(select, rows), ...cutsBy(select.having)];
-    return { rows, groups, result: [...groups, ...cutsBy(select.qualify)], conditions, commonBounds, commonTests };
+    const kept = [...groups, ...cutsBy(select.qualify)];
+    const isKeyList = kept.length > 0 && select.distinct && hasNoStar(select) && !isAggregating(select);
+    const result = isKeyList ? asKeyList(kept, this.reader.terms.outputs(select)) : kept;
+    return { rows, groups, result, conditions, commonBounds, commonTests };
+  }
+
+  private testsJoinedTable(filters: readonly SliceFilter[]): boolean {
+    const { scopes } = this.reader.terms.parsed;
+    const isJoined = (column: Column): boolean =>
+      scopes.candidates(column).every((target) => target.kind === 'sourceColumn' && target.source.join !== 'from');
+    return filters.every((filter) => filter.kind === 'watermark' && columnsIn(filter.row).every(isJoined));
   }
 
   private cutsOfSource(source: Source): readonly Cut[] {
     if (source.kind === 'opaqueSource') return source.inputs.flatMap((input) => this.cutsOfSource(input));
     const query = this.reader.terms.parsed.scopes.queryOf(source);
     const cuts = query ? this.cutsOf(query) : [];
-    return isOuter(source) ? cuts.map((cut) => ({ ...cut, isOptional: true })) : cuts;
+    return source.join === 'from'
+      ? cuts
+      : cuts.map((cut) => ({ ...cut, isJoined: true, isOptional: cut.isOptional || isOuter(source) }));
   }
 
   /** A join that is itself the filter: against the target, or to a list of the keys that have changed. */
@@ -136,13 +156,10 @@ export class Flow {
     return this.reader.touchedKeys(source.span, outer.length > 0 ? outer : compared());
   }
 
-  /** A DISTINCT, or a GROUP BY whose totals are never returned, makes a list of the keys that the slice touches. */
+  /** A GROUP BY whose totals are never returned makes a list of the keys that the slice touches, as DISTINCT does. */
   private reduce(select: Select, cuts: readonly Cut[]): readonly Cut[] {
     const { terms } = this.reader;
-    if (cuts.length === 0) return cuts;
-    if (!isAggregating(select)) {
-      return select.distinct && hasNoStar(select) ? asKeyList(cuts, terms.outputs(select)) : cuts;
-    }
+    if (cuts.length === 0 || !isAggregating(select)) return cuts;
     const returnsTotals = ingredientsOfTerms(terms.outputs(select)).some(
       (term) =>
         term.kind === 'operator' && this.returned.has(term) && terms.parsed.scopes.selectOf(term.expression) === select,
@@ -185,7 +202,10 @@ function distinct(cuts: readonly Cut[]): Cut[] {
   const bySignature = new Map<Condition, Map<string, Cut>>();
   for (const cut of cuts) {
     const variants = bySignature.get(cut.condition) ?? new Map<string, Cut>();
-    bySignature.set(cut.condition, variants.set(`${cut.isOptional === true} ${cut.keys?.map((key) => key.id)}`, cut));
+    bySignature.set(
+      cut.condition,
+      variants.set(`${cut.isOptional === true} ${cut.isJoined === true} ${cut.keys?.map((key) => key.id)}`, cut),
+    );
   }
   return [...bySignature.values()].flatMap((variants) => [...variants.values()]);
 }

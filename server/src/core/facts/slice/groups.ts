@@ -16,7 +16,7 @@ const faithful =
 
 /** Names of things that happen at one moment, so that no cut in time divides their rows. */
 const momentName =
-  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot)$/;
+  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot)$|^hash$/;
 
 /** The rows that share the values of some terms, as a GROUP BY, a PARTITION BY, a key or a table's partitions form them. */
 export class Groups {
@@ -48,7 +48,7 @@ export class Groups {
   dividedBy(cut: Cut): SliceFilter | undefined {
     const { filters } = cut.condition;
     if (filters.some(mayLetOldRowsIn)) return undefined;
-    if (cut.keys) return cut.keys.every((key) => this.keepsWhole(key)) ? undefined : filters[0];
+    if (cut.keys?.every((key) => this.keepsWhole(key))) return undefined;
     return filters.find((filter) => {
       if (filter.kind === 'watermark')
         return (
@@ -108,8 +108,16 @@ export class Groups {
       .some((time) => this.isSame(time.base, base) && nestsIn(time.unit, period));
   }
 
+  /** Whether they are one time, or a join holds them or their periods equal. */
   private isSame(first: Term, second: Term): boolean {
-    return first === second || (this.links.get(first) ?? []).some((linked) => timeOf(linked).base === second);
+    const isTimeOf = (term: Term, base: Term): boolean =>
+      term === base || (term.kind !== 'column' && timeOf(term).base === base);
+    return (
+      first === second ||
+      [...this.links].some(
+        ([term, equals]) => isTimeOf(term, first) && equals.some((equal) => timeOf(equal).base === second),
+      )
+    );
   }
 
   /** Rows of one exact time, transaction or load arrive together, whichever column the filter tests. */
@@ -143,7 +151,7 @@ export class Groups {
   }
 
   private siblingsOf(term: Term): ColumnTerm[] {
-    const tables = columnsOfTerms([term]).map((column) => column.source);
+    const tables = columnsOfTerms([term, ...(this.links.get(term) ?? [])]).map((column) => column.source);
     return [...this.given].filter((key): key is ColumnTerm => key.kind === 'column' && tables.includes(key.source));
   }
 }

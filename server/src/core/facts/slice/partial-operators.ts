@@ -14,11 +14,12 @@ import {
   type Terms,
 } from './terms';
 import { isTemporal, timeOf } from './time-of';
-import { hasAntiJoin, roleOf } from './watermarks';
+import { decidingCuts, hasAntiJoin, roleOf } from './watermarks';
 
 const rankings = new Set(['row_number', 'rank', 'dense_rank', 'distinct on']);
-const arbitraryPicks = new Set(['any_value', 'arbitrary', 'any', 'first', 'anylast']);
-const latestPicks = new Set(['max_by', 'arg_max', 'argmax']);
+const earliestPicks = new Set(['min', 'min_by', 'arg_min', 'argmin']);
+const latestPicks = new Set(['max_by', 'arg_max', 'argmax', 'any_value', 'arbitrary', 'any', 'first', 'anylast']);
+const measureName = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration)$/;
 
 /** The aggregates and windows whose result depends on rows that the slice leaves out. */
 export function partialOperators(flow: Flow, strategy: ResolvedStrategy): PartialOperator[] {
@@ -91,7 +92,7 @@ class OperatorSearch {
     if (cuts.length === 0) return undefined;
     const groups = new Groups(keys, this.flow.links);
     const isDeduplication = rankings.has(expression.name) && this.deduplications.has(operator);
-    for (const cut of cuts) {
+    for (const cut of decidingCuts(cuts)) {
       const filter = groups.dividedBy(cut);
       if (!filter || (cut.isOptional && !readsSideOf(operator, filter))) continue;
       const isHarmless =
@@ -113,13 +114,17 @@ class OperatorSearch {
     filter: SliceFilter,
     groups: Groups,
   ): boolean {
-    const [first, second] = args.map((arg) => this.terms.of(arg));
-    if (!this.strategy.usesKey || !first) return false;
-    if (arbitraryPicks.has(name)) return true;
-    if (latestPicks.has(name)) return second !== undefined && this.orders(second, filter);
-    if (name === 'array_agg' && order?.descending) return this.orders(this.terms.of(order.expression), filter);
-    if (name === 'max' && this.orders(first, filter)) return true;
-    return (name === 'max' || name === 'min') && (filter.kind === 'anti-join' || groups.fixes(first));
+    const first = args[0] && this.terms.of(args[0]);
+    if (!first) return false;
+    // Only keys that the target lacks are written, so the first row in the slice is the first of all.
+    if (earliestPicks.has(name) && this.flow.conditions.some(({ filters }) => filters[0]?.kind === 'anti-join'))
+      return true;
+    if ((name === 'max' || name === 'min') && !isTemporal(first) && !isMeasure(first)) return true;
+    if (!this.strategy.usesKey) return false;
+    if (latestPicks.has(name) || (name === 'array_agg' && order?.descending)) return true;
+    return (
+      (name === 'max' && this.orders(first, filter)) || ((name === 'max' || name === 'min') && groups.fixes(first))
+    );
   }
 
   private windowNeedsOnlyNewest(window: Window, filter: SliceFilter, groups: Groups): boolean {
@@ -186,6 +191,11 @@ class OperatorSearch {
     const later = this.flow.cuts.filter((other) => !before.some(({ condition }) => condition === other.condition));
     return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
   }
+}
+
+/** `max` and `min` are also how people pass on a value that a whole group shares, which a measure is not. */
+function isMeasure(term: Term): boolean {
+  return term.kind === 'column' && measureName.test(term.name);
 }
 
 /** The `rank` of `rank = 1`, `rank <= 1` or `rank < 2`. */

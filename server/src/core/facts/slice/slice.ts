@@ -43,8 +43,10 @@ export interface Condition {
 /** A condition as it bears on the rows of some later query. */
 export interface Cut {
   readonly condition: Condition;
-  /** Set once the filtered rows have been reduced to a list of keys. Only these then decide which rows are present. */
+  /** Set once the filtered rows have been reduced to a list of keys. A group that fixes these is whole. */
   readonly keys?: readonly Term[];
+  /** It filters a joined table, not the driving one. */
+  readonly isJoined?: boolean;
   /** It lies on the far side of an outer join, so it removes values and no rows. */
   readonly isOptional?: boolean;
 }

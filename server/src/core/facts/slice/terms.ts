@@ -2,8 +2,9 @@ import type { ProjectNode } from '../../project/nodes';
 import { DeepCache } from '../../sql/deep-cache';
 import { isLosslessCast } from '../../sql/lineage';
 import type { SourceColumn, Value } from '../../sql/scopes';
-import type { Aggregate, Expression, Query, Source, Window } from '../../sql/tree';
-import { operandsOf, selectsOf } from '../../sql/walk';
+import type { Aggregate, Column, Expression, Query, Source, Window } from '../../sql/tree';
+import { columnsIn, descendantsOf, operandsOf, selectsOf } from '../../sql/walk';
+import { encloses } from '../../text/span';
 import type { TimeUnit } from '../../time/duration';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
@@ -64,6 +65,7 @@ const circular: Term = { kind: 'computed', id: -1, inputs: [], expression: undef
 export class Terms {
   private readonly byValue = new DeepCache<Value, Term>(circular);
   private readonly bySignature = new Map<string, Term>();
+  private qualified: ReadonlySet<Value> | undefined;
   private readonly upstreams = new Map<Source, Terms | undefined>();
 
   constructor(
@@ -114,8 +116,7 @@ export class Terms {
       return definitions.length > 0 ? this.union(definitions) : this.column(value);
     }
     if (value.kind === 'column') {
-      // Among tables whose columns are unknown, the first is the likeliest, and always the same choice.
-      const [target] = scopes.candidates(value);
+      const target = this.aliasMeantBy(value) ?? this.likeliest(scopes.candidates(value));
       return target ? this.of(target) : this.column({ source: undefined, name: value.name });
     }
     const isCast = value.kind === 'cast';
@@ -130,6 +131,31 @@ export class Terms {
         : operandsOf(expression).map((part) => this.of(part));
     const signature = `${labelOf(expression)}(${inputs.map((input) => input.id).join()})`;
     return this.intern(signature, (id) => ({ kind: 'computed', id, inputs, expression }));
+  }
+
+  /** Where WHERE cannot see aliases, a name that only an alias is known to have is either the same value or an error. */
+  private aliasMeantBy(column: Column): Expression | undefined {
+    const { scopes } = this.parsed;
+    const select = column.parts.length === 1 ? scopes.selectOf(column) : undefined;
+    const item =
+      select?.where && encloses(select.where.span, column.span) ? scopes.itemNamed(select, column.name) : undefined;
+    const isListed =
+      item && select?.sources.some((source) => scopes.columnsOfSource(source).names.includes(column.name));
+    return item && !isListed && columnsIn(item.expression).every(({ name }) => name !== column.name)
+      ? item.expression
+      : undefined;
+  }
+
+  /** Among tables whose columns are unknown: one for which the model spells the name out, or else the first. */
+  private likeliest(candidates: readonly Value[]): Value | undefined {
+    if (candidates.length < 2) return candidates[0];
+    const { scopes, query } = this.parsed;
+    this.qualified ??= new Set(
+      descendantsOf(query).flatMap((node) =>
+        node.kind === 'column' && node.parts.length > 1 ? scopes.candidates(node) : [],
+      ),
+    );
+    return candidates.find((candidate) => this.qualified?.has(candidate)) ?? candidates[0];
   }
 
   private operator(expression: Aggregate | Window): Term {

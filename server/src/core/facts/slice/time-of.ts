@@ -1,6 +1,6 @@
 import type { TimeUnit } from '../../time/duration';
 import { coarser } from './buckets';
-import { armsOf, type ColumnTerm, definitionOf, ingredientsOfTerms, type Term } from './terms';
+import { type ColumnTerm, definitionOf, ingredientsOfTerms, type Term } from './terms';
 
 /** A term seen as a time: the value that it starts from, and how far that has been truncated. */
 export interface Time {
@@ -14,8 +14,16 @@ const dayName = /(^|_)(date|dt|ds|day)(_utc)?$/;
 const dateMakers = new Set(['parse_date', 'make_date', 'date_from_parts', 'datefromparts']);
 const periodName = /(?:^|_)(hour|week|month|quarter|year)(?:_start)?$/;
 
+const knownTimes = new WeakMap<Term, Time>();
+
 /** Follows truncations, maxima and upstream models back to the column that holds the time. */
 export function timeOf(term: Term): Time {
+  const time = knownTimes.get(term) ?? followTime(term);
+  knownTimes.set(term, time);
+  return time;
+}
+
+function followTime(term: Term): Time {
   const isExtreme = term.kind === 'operator' && /^(max|min)$/.test(term.expression.name);
   const earlier = term.kind === 'bucket' || isExtreme ? term.inputs[0] : definitionOf(term);
   if (!earlier) return { base: term, unit: ownUnit(term) };
@@ -43,10 +51,9 @@ export function isTemporal(term: Term): boolean {
   if (term.kind === 'bucket' || (term.kind === 'computed' && ownUnit(term))) return true;
   if (term.kind === 'column') {
     const type = declaredType(term);
+    if (/date|time/i.test(type ?? '') || isNamedAsTime(term.name)) return true;
     const definition = type ? undefined : definitionOf(term);
-    return (
-      /date|time/i.test(type ?? '') || isNamedAsTime(term.name) || (definition !== undefined && isTemporal(definition))
-    );
+    return definition !== undefined && isTemporal(definition);
   }
   if (term.kind === 'union') return term.inputs.some(isTemporal);
   const { expression } = term;
@@ -67,7 +74,7 @@ function ownUnit(term: Term): TimeUnit | undefined {
   if (term.kind === 'column') return columnUnit(term);
   if (term.kind === 'computed')
     return term.expression?.kind === 'call' && dateMakers.has(term.expression.name) ? 'day' : undefined;
-  const [unit, ...others] = term.kind === 'union' ? armsOf(term).map((arm) => timeOf(arm).unit) : [];
+  const [unit, ...others] = term.kind === 'union' ? term.inputs.map((arm) => timeOf(arm).unit) : [];
   return others.every((other) => other === unit) ? unit : undefined;
 }
 

@@ -5,7 +5,7 @@ import type { ProjectFacts } from '../project-facts';
 import { roleByName } from '../roles';
 import { nestsIn } from './buckets';
 import { isLowerBound } from './comparisons';
-import type { InputColumn, Slice, SliceFilter, TargetAnchor, Watermark } from './slice';
+import type { Cut, InputColumn, Slice, SliceFilter, TargetAnchor, Watermark } from './slice';
 import { isNamedAsTime } from './time-of';
 
 /** A watermark in the strict sense: rows from the newest stored value on. */
@@ -101,4 +101,10 @@ export function updateTimeOf(facts: ProjectFacts, node: ProjectNode): string | u
     .columns(node)
     .names.filter(isNamedAsTime)
     .find((name) => facts.role(node, name)?.kind === 'update-time');
+}
+
+/** Beside a filter on the driving table, one on a joined table is there to spare work, and is taken to lose no match. */
+export function decidingCuts(cuts: readonly Cut[]): readonly Cut[] {
+  const driving = cuts.filter((cut) => !cut.isJoined);
+  return driving.some(({ condition }) => condition.filters.some(isWatermark)) ? driving : cuts;
 }

@@ -5,7 +5,7 @@ import { keyTermsOf, partitionTermsOf } from '../../facts/slice/key-terms';
 import type { Bound, Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
 import type { Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
-import { directWatermarks, toleratedDelay } from '../../facts/slice/watermarks';
+import { decidingCuts, directWatermarks, toleratedDelay } from '../../facts/slice/watermarks';
 import type { Location } from '../../text/span';
 import { configPlace } from '../config-place';
 import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
@@ -79,7 +79,7 @@ function* dividedPartition(context: RuleContext, slice: Slice): Iterable<Finding
       : coarseKey(context, slice);
   if (!keys) return;
   const groups = slice.groupsBy(keys);
-  const filter = slice.cuts.flatMap((cut) => (cut.isOptional ? [] : (groups.dividedBy(cut) ?? [])))[0];
+  const filter = decidingCuts(slice.cuts).flatMap((cut) => (cut.isOptional ? [] : (groups.dividedBy(cut) ?? [])))[0];
   if (!filter) return;
   const period = filter.kind === 'watermark' ? periodOf(filter, keys) : undefined;
   const replaced =
