@@ -4,7 +4,7 @@ import type { Value } from '../sql/scopes';
 import type { Expression, Window } from '../sql/tree';
 import { operandsOf } from '../sql/walk';
 import type { Origin } from '../text/source-map';
-import type { Span } from '../text/span';
+
 import { formatDate } from '../time/instant';
 import { columnQuestion } from './column-question';
 import { isRandom, isRank } from './grain/fixed-values';
@@ -22,15 +22,15 @@ export interface Volatility {
 const volatilityOfColumn = columnQuestion<Volatility>((facts, node, column) => {
   const isRebuilt = node.kind === 'model' && facts.compiler.config(node).materialized !== 'incremental';
   const branch = isRebuilt ? facts.definition(node) : undefined;
-  return branch && volatilityOf(facts, branch, branch.scopes.outputs(branch.query, column), []);
+  return branch && volatilityOf(facts, branch, branch.scopes.outputs(branch.query, column), () => false);
 });
 
-/** `partialWindows` are the spans of the window functions that see only some rows of their partitions. */
+/** `seesPart` tells whether a window function sees only some rows of its partitions. */
 export function volatilityOf(
   facts: ProjectFacts,
   branch: ParsedBranch,
   values: readonly Value[],
-  partialWindows: readonly Span[],
+  seesPart: (window: Window) => boolean,
 ): Volatility | undefined {
   const reached = new Set(values);
   for (const value of reached) {
@@ -40,9 +40,8 @@ export function volatilityOf(
       // Numbering a whole table anew is stable so long as rows are only added at its end.
       if (inherited && inherited.kind !== 'rank') return inherited;
     } else {
-      const isPartial = partialWindows.some((span) => span.start === value.span.start);
       const kind = isRank(value)
-        ? isPartial || renumbers(facts, branch, value)
+        ? seesPart(value) || renumbers(facts, branch, value)
           ? 'rank'
           : undefined
         : kindOf(branch, value);

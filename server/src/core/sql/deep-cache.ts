@@ -11,7 +11,8 @@ class Postponed {
 
 /**
  * Remembers answers that depend on other answers, along chains of CTEs or models of any length, without overflowing
- * the stack. A computation may be abandoned and repeated, so it must have no effects.
+ * the stack. A computation may be abandoned and repeated, so it must have no effects, and must not
+ * query a cache that it has made itself: the repeat would make another, and never get further.
  */
 export class DeepCache<Key, Answer> {
   private readonly answers = new Map<Key, Answer>();

@@ -141,6 +141,11 @@ describe('warns', () => {
   });
 });
 
+it('follows a grouping key that is a hundred operators deep', () => {
+  const sum = Array.from({ length: 100 }, () => 'order_id').join(' + ');
+  expectQuiet(rule, mergedOn('order_id', `select order_id, ${sum} as n from $order_items group by 1, 2`));
+});
+
 describe('only hints', () => {
   it('when the key has its own test', () => {
     const files = {

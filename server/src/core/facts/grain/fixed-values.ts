@@ -1,4 +1,3 @@
-import { DeepCache } from '../../sql/deep-cache';
 import { ingredientsOf, isPeriod } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
@@ -39,7 +38,7 @@ export class FixedValues {
   private readonly periods = new Map<string, Duration>();
   private readonly given = new Set<Value>();
   private readonly pinned = new Set<Source>();
-  private determined = new DeepCache<Value, boolean>(false);
+  private readonly determined = new Map<Value, boolean>();
 
   /** `trustsKey`: whether a table without tests is taken to be unique on whichever of its columns are fixed. */
   constructor(
@@ -58,7 +57,7 @@ export class FixedValues {
       for (const source of select.sources) {
         if (this.pinned.has(source) || !this.isOneRow(source, trustsKey)) continue;
         this.pinned.add(source);
-        this.determined = new DeepCache(false);
+        this.determined.clear();
       }
     }
   }
@@ -77,29 +76,33 @@ export class FixedValues {
   }
 
   determines(value: Value): boolean {
-    return this.determined.get(value, () => {
-      const { scopes } = this.branch;
-      if (value.kind === 'sourceColumn') {
-        const { source, name } = value;
-        const isOuter = !this.select.sources.includes(source);
-        return (
-          isOuter ||
-          this.pinned.has(source) ||
-          this.columns.get(source)?.has(name) ||
-          this.rowsOf(source).determines(name)
-        );
-      }
-      if (value.kind === 'column') return scopes.candidates(value).some((candidate) => this.determines(candidate));
-      if (this.computed.has(value) || (this.expressions.size > 0 && this.expressions.has(fingerprint(scopes, value))))
-        return true;
-      if (isCoarsening(value) && operandsOf(value).some((time) => this.fixesPeriod(time, periodOf(value)))) return true;
-      if (value.kind === 'window') {
-        const isOnePerPartition = value.orderBy.length === 0 || /^(first_value|last_value|max|min)$/.test(value.name);
-        return isOnePerPartition && !isRank(value) && value.partitionBy.every((key) => this.determines(key));
-      }
-      if (value.kind === 'aggregate' || value.kind === 'star' || isRandom(value)) return false;
-      return operandsOf(value).every((operand) => this.determines(operand));
-    });
+    const answer = this.determined.get(value) ?? this.follows(value);
+    this.determined.set(value, answer);
+    return answer;
+  }
+
+  private follows(value: Value): boolean {
+    const { scopes } = this.branch;
+    if (value.kind === 'sourceColumn') {
+      const { source, name } = value;
+      const isOuter = !this.select.sources.includes(source);
+      return (
+        isOuter ||
+        this.pinned.has(source) ||
+        this.columns.get(source)?.has(name) ||
+        this.rowsOf(source).determines(name)
+      );
+    }
+    if (value.kind === 'column') return scopes.candidates(value).some((candidate) => this.determines(candidate));
+    if (this.computed.has(value) || (this.expressions.size > 0 && this.expressions.has(fingerprint(scopes, value))))
+      return true;
+    if (isCoarsening(value) && operandsOf(value).some((time) => this.fixesPeriod(time, periodOf(value)))) return true;
+    if (value.kind === 'window') {
+      const isOnePerPartition = value.orderBy.length === 0 || /^(first_value|last_value|max|min)$/.test(value.name);
+      return isOnePerPartition && !isRank(value) && value.partitionBy.every((key) => this.determines(key));
+    }
+    if (value.kind === 'aggregate' || value.kind === 'star' || isRandom(value)) return false;
+    return operandsOf(value).every((operand) => this.determines(operand));
   }
 
   private fixesPeriod(time: Value, period: Duration): boolean {
@@ -141,7 +144,7 @@ export class FixedValues {
         if (knownPeriod(this.facts, this.branch, [value.operand]) >= periodOf(value)) reached.add(value.operand);
       } else for (const operand of operandsOf(value)) reached.add(operand);
     }
-    this.determined = new DeepCache(false);
+    this.determined.clear();
   }
 
   /** The lookup side of a join is taken to be unique, unless the SQL or its tests say otherwise. */

@@ -1,3 +1,4 @@
+import { DeepCache } from '../../sql/deep-cache';
 import { ingredientsOf, isPeriod, trace } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Scopes, Value } from '../../sql/scopes';
@@ -45,7 +46,12 @@ export function selectAgreement(
   const assumed = (): FixedValues => new FixedValues(facts, branch, select, seeds, true);
   const uniqueness = uniquenessOf(branch, select, seeds, proven, assumed);
   if (uniqueness.kind === 'unique') return oneRow;
-  return { uniqueness, determines: (name) => scopes.outputs(select, name).some((value) => proven.determines(value)) };
+  const determined = new DeepCache<string, boolean>(false);
+  return {
+    uniqueness,
+    determines: (name) =>
+      determined.get(name, () => scopes.outputs(select, name).some((value) => proven.determines(value))),
+  };
 }
 
 function uniquenessOf(

@@ -1,4 +1,5 @@
 import type { ProjectNode } from '../../project/nodes';
+import { DeepCache } from '../../sql/deep-cache';
 import { ingredientsOf, isPeriod, tableColumnsOf, trace } from '../../sql/lineage';
 import { typeFamily } from '../../sql/normalise/functions';
 import type { Value } from '../../sql/scopes';
@@ -42,7 +43,8 @@ export function unionAgreement(
     (uniqueness.kind === 'repeats' && uniqueness.cause === 'union'
       ? false
       : arms.every(({ query }, index) => parts[index]?.determines(scopes.nameInBranch(union, query, name) ?? '')));
-  return { uniqueness, determines };
+  const determined = new DeepCache<string, boolean>(false);
+  return { uniqueness, determines: (name) => determined.get(name, () => determines(name)) };
 }
 
 /** Compares each arm with the last one that puts the same constants in the key. */

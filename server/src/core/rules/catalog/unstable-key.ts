@@ -7,6 +7,7 @@ import { updateTimeOf } from '../../facts/slice/watermarks';
 import { type Volatility, volatilityOf } from '../../facts/volatility';
 import type { ProjectNode } from '../../project/nodes';
 import { tableColumnsOf } from '../../sql/lineage';
+import type { Window } from '../../sql/tree';
 import { configPlace } from '../config-place';
 import type { Rule, RuleContext } from '../rule';
 
@@ -52,9 +53,10 @@ partitions, counted from the oldest row, is left alone.`,
     const branch = model.incremental.parsed;
     const key = keyColumnsOf(facts, model);
     if (!branch || !key) return;
-    const partialWindows = context.slice?.partialOperators.map(({ span }) => span) ?? [];
+    const seesPart = (window: Window): boolean =>
+      context.slice?.partialOperators.some(({ span }) => span.start === window.span.start) ?? false;
     for (const name of key) {
-      const cause = volatilityOf(facts, branch, branch.scopes.outputs(branch.query, name), partialWindows);
+      const cause = volatilityOf(facts, branch, branch.scopes.outputs(branch.query, name), seesPart);
       if (!cause) continue;
       yield {
         at: configPlace(context, 'unique_key', 'value'),
