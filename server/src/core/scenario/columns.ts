@@ -1,9 +1,9 @@
 import type { Table } from '../../protocol/table';
+import { indexOfName } from '../plan/names';
 
 /** Where a column is, or -1. As in SQL, case does not matter. */
 export function columnIndex(table: Pick<Table, 'columns'>, name: string): number {
-  const wanted = name.toLowerCase();
-  return table.columns.findIndex((column) => column.toLowerCase() === wanted);
+  return indexOfName(table.columns, name);
 }
 
 /** `id` or `order_id`. */

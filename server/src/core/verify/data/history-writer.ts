@@ -8,7 +8,7 @@ import { isCalendar, isIdentifier, isOccurrenceId, isSetOnce } from '../inputs/n
 import type { World } from '../inputs/world';
 import type { Cells, Change, History, Step } from './history';
 import { type Schedule, startOf } from './schedule';
-import { type Moment, Stamps, seenAs } from './stamps';
+import { type Moment, partnerValue, Stamps, seenAs } from './stamps';
 import { type Identity, Values } from './values';
 import { nthValue, timeValue } from './vocabulary';
 
@@ -148,7 +148,7 @@ export class HistoryWriter {
   /** The first partner is needed. A second, where the keys allow one, is a row like any other. */
   private partnersAlong(link: Link, row: number, cells: Cells, details: Details, path: readonly Input[]): number[] {
     const wanted = new Map(
-      link.pairs.map(({ from, to }) => [to.field, seenAs(from, cells.get(from.field) ?? null, to.field)]),
+      link.pairs.map(({ from, to }) => [to.field, partnerValue(from, to, cells.get(from.field) ?? null)]),
     );
     if ([...wanted.values()].includes(null)) return [];
     const existing = this.rowsOf(link.to).find((other) =>

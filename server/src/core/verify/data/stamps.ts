@@ -71,8 +71,15 @@ export class Stamps {
   }
 }
 
-/** A cell as an expression sees it, and written as `target` writes it. */
-export function seenAs({ field, bucket }: FieldUse, cell: Cell, target: Field = field): Cell {
-  const time = field.isTime && target.isTime && cell !== null ? parseInstant(cell) : undefined;
-  return time === undefined ? cell : timeValue(target, bucket ? startOf(time, bucket) : time);
+/** A cell as an expression that truncates it sees it. */
+export function seenAs(use: FieldUse, cell: Cell): Cell {
+  return partnerValue(use, use, cell);
+}
+
+/** What the other side of a join must hold to meet this value. */
+export function partnerValue(from: FieldUse, to: FieldUse, cell: Cell): Cell {
+  const offset = (from.offset ?? 0) - (to.offset ?? 0);
+  if (cell !== null && offset !== 0 && from.field.kind === 'integer') return String(Number(cell) + offset);
+  const time = from.field.isTime && to.field.isTime && cell !== null ? parseInstant(cell) : undefined;
+  return time === undefined ? cell : timeValue(to.field, from.bucket ? startOf(time, from.bucket) : time);
 }

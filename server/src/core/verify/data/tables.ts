@@ -30,7 +30,7 @@ export function tablesAfter(world: World, history: History): InputTable[] {
   });
 }
 
-export function cellOf(column: Field, cells: Cells): Cell {
+function cellOf(column: Field, cells: Cells): Cell {
   if (column.children.size > 0) return JSON.stringify(nested(column, cells, 0));
   const cell = cells.get(column) ?? null;
   const isList = column.separator !== undefined && column.kind === 'text' && !column.accepted;

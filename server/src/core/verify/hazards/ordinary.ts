@@ -40,7 +40,8 @@ export const emptyStart: Hazard = {
   title: 'The first build finds no rows',
   limit: 'A table that is first built empty does not catch up.',
   trials: (newWriter) => {
-    const writer = newWriter().run(runTime(newWriter().schedule, 0));
+    const writer = newWriter();
+    writer.run(runTime(writer.schedule, 0));
     writer.arriveInAll({ time: nextPeriod(writer, 1), isHazard: true });
     return [{ history: writer.history, from: 0, event: 'The first build finds no rows' }];
   },

@@ -84,10 +84,12 @@ export class Field {
   }
 }
 
-/** A field as an expression sees it: whole, or truncated to a unit of time. */
+/** A field as an expression sees it: whole, truncated to a unit of time, or moved by a number. */
 export interface FieldUse {
   readonly field: Field;
   readonly bucket?: TimeUnit | undefined;
+  /** A whole number that is added to it, as in `next.position = this.position + 1`. */
+  readonly offset?: number;
 }
 
 export function fieldsOf(uses: readonly FieldUse[]): Field[] {

@@ -37,6 +37,6 @@ export function textAfterOperand({ span, children }: Opaque, branch: ParsedBranc
 
 /** Names, and positions in arrays. */
 function stepsIn(path: string): string[] {
-  const steps = path.match(/[\p{L}\p{N}_]+(?:[ -][\p{L}\p{N}_]+)*/gu) ?? [];
+  const steps = path.replace(/^(lax|strict)\s+\$/, '').match(/[\p{L}\p{N}_]+(?:[ -][\p{L}\p{N}_]+)*/gu) ?? [];
   return steps.map((step) => (/^\d{3,}$/.test(step) ? '0' : step));
 }

@@ -10,7 +10,7 @@ import { encloses } from '../../text/span';
 import { ELEMENT, type Field, type FieldUse, Input } from './input';
 import { jsonAccessOf } from './json-access';
 import { belongsTo } from './names';
-import { passedOperands } from './passed-operands';
+import { offsetOf, passedOperands } from './passed-operands';
 
 /** A value, and the statement in which it stands. */
 export interface Place<T extends Value = Value> {
@@ -135,7 +135,9 @@ export class Lineage {
     const truncated = (uses: readonly FieldUse[]): readonly FieldUse[] =>
       bucket ? uses.map(({ field }) => ({ field, bucket })) : uses;
     const whole = merge(operandsOf(value).map(termOf));
-    const copies = merge(passedOperands(value).map(termOf)).copies;
+    const added = offsetOf(value);
+    const passed = merge(passedOperands(value).map(termOf)).copies;
+    const copies = added ? passed.map((use) => ({ ...use, offset: (use.offset ?? 0) + added })) : passed;
     return { ...whole, copies: truncated(copies), ingredients: truncated(whole.ingredients) };
   }
 

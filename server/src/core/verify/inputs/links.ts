@@ -2,7 +2,7 @@ import type { ParsedBranch } from '../../facts/model-facts';
 import type { Value } from '../../sql/scopes';
 import type { Expression, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, disjunctsOf, partsOf } from '../../sql/walk';
-import type { Field, FieldUse, Input } from './input';
+import { type Field, type FieldUse, fieldsOf, type Input } from './input';
 import { itemsAt, type Lineage } from './lineage';
 import type { TypeEvidence } from './type-evidence';
 
@@ -83,7 +83,9 @@ export class LinkFinder {
       for (const from of left.copies.slice(0, MAX_UNION_ARMS)) {
         for (const to of right.copies.slice(0, MAX_UNION_ARMS)) {
           const [one, other] = [from.field.input, to.field.input];
-          if (one === other) continue;
+          // A union that is joined to itself ties each feed to its own rows, not to the other feeds'.
+          const isSelfJoin = fieldsOf(right.copies).includes(from.field) && fieldsOf(left.copies).includes(to.field);
+          if (one === other || isSelfJoin) continue;
           const link = links.find((known) => known.from === one && known.to === other);
           if (!link) links.push({ from: one, to: other, pairs: [{ from, to }], kind });
           else if (!link.pairs.some((known) => known.to.field === to.field)) link.pairs.push({ from, to });
@@ -98,9 +100,8 @@ export class LinkFinder {
   private noteRanges(branch: ParsedBranch, source: Source): void {
     const note = (low: Expression, high: Expression): void => {
       const [isLowJoined, isHighJoined] = [reads(branch, low, [source]), reads(branch, high, [source])];
-      const fieldsOf = (value: Expression): Field[] =>
-        this.lineage.term({ branch, value }).copies.map((use) => use.field);
-      const [bounds, others] = isLowJoined ? [fieldsOf(low), fieldsOf(high)] : [fieldsOf(high), fieldsOf(low)];
+      const behind = (value: Expression): Field[] => fieldsOf(this.lineage.term({ branch, value }).copies);
+      const [bounds, others] = isLowJoined ? [behind(low), behind(high)] : [behind(high), behind(low)];
       if (isLowJoined === isHighJoined || others.length === 0) return;
       for (const field of bounds) {
         if (others.every((other) => other.input !== field.input)) field.bounds ??= isLowJoined ? 'below' : 'above';

@@ -36,3 +36,10 @@ export function passedOperands(expression: Expression): readonly Expression[] {
       return [];
   }
 }
+
+/** The whole number that `x + 1` or `x - 1` adds. Zero for any other expression. */
+export function offsetOf(expression: Expression): number {
+  if (expression.kind !== 'binary' || expression.right.kind !== 'literal') return 0;
+  const amount = Number(expression.right.value) * (expression.operator === '-' ? -1 : 1);
+  return ['+', '-'].includes(expression.operator) && Number.isSafeInteger(amount) ? amount : 0;
+}

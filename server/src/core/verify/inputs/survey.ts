@@ -9,7 +9,7 @@ import type { Lineage } from './lineage';
 import { LinkFinder, missTests } from './links';
 import { isOwnId } from './names';
 import { constantOf } from './text-tests';
-import { comparisons, TypeEvidence, weights } from './type-evidence';
+import { TypeEvidence, weights } from './type-evidence';
 
 /** The fields by which a window function groups and sorts rows. */
 export interface Ranking {
@@ -116,18 +116,16 @@ export class Survey {
       this.goals.push(...this.solver.ways({ branch, value: node.filter }, true));
     if (node.kind === 'window')
       this.readRanking(branch, node.partitionBy, node.orderBy, /row_number|rank/.test(node.name));
-    if (node.kind === 'binary' && comparisons.has(node.operator))
-      this.readComparison(branch, node.left, node.right, node.operator);
-    if (node.kind === 'between') this.readComparison(branch, node.operand, node.low, '>=');
+    if (node.kind === 'binary' && /^[<>]=?$/.test(node.operator)) this.readComparison(branch, node.left, node.right);
+    if (node.kind === 'between') this.readComparison(branch, node.operand, node.low);
     if (node.kind === 'call' && node.name === 'nullif' && node.args[0] && node.args[1]) {
       const equal = { ...node, kind: 'inList', operand: node.args[0], list: [node.args[1]], negated: false } as const;
       this.goals.push(...this.solver.ways({ branch, value: equal }, true));
     }
   }
 
-  /** A field that is compared with the table's own contents, or with the clock, decides which rows a run reads. */
-  private readComparison(branch: ParsedBranch, left: Expression, right: Expression, operator: string): void {
-    if (!/^[<>]=?$/.test(operator)) return;
+  /** A field that is compared with the table's own contents decides which rows a run reads. */
+  private readComparison(branch: ParsedBranch, left: Expression, right: Expression): void {
     const [one, other] = [this.lineage.term({ branch, value: left }), this.lineage.term({ branch, value: right })];
     const [row, bound] = one.stored.length > 0 ? [other, one] : [one, other];
     if (bound.stored.length > 0 && row.stored.length === 0) for (const { field } of row.copies) field.isCursor = true;
@@ -160,7 +158,7 @@ export class Survey {
     const ways = tests.map((value) => this.solver.ways({ branch, value }, true));
     const main = ways.flatMap(([first = []]) => first);
     for (const value of tests) {
-      this.evidence.vote({ branch, value }, 'boolean', value.kind === 'column' ? weights.certain : 0);
+      if (value.kind === 'column') this.evidence.vote({ branch, value }, 'boolean', weights.certain);
       // A date that Jinja prints from the clock moves with every run.
       if (purpose === 'model' && !branch.rendered.readsClock) this.readTimeLimit(value);
     }

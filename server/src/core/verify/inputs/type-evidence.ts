@@ -52,7 +52,7 @@ const encodingsByFunction: readonly (readonly [RegExp, TimeEncoding])[] = [
   [/^timestamp_micros$/, 'micros'],
 ];
 
-export const comparisons = new Set(['=', '<>', '<', '<=', '>', '>=', 'is distinct from', 'is not distinct from']);
+const comparisons = new Set(['=', '<>', '<', '<=', '>', '>=', 'is distinct from', 'is not distinct from']);
 
 /** Gathers what each use of a field says about its kind. */
 export class TypeEvidence {
