@@ -57,7 +57,14 @@ export function fedTableVerdict(
   const report = runScenario(compiler, engine, scenario);
   if ('reason' in report) return { verdict: 'unknown', reason: report.reason };
   if (report.passed) return { verdict: 'holds' };
-  const reason = report.runs.at(-1)?.error ?? 'A run does not keep the rows that were written to the table.';
+  const { error = null, steps = [] } = report.runs.at(-1) ?? {};
+  if (error === null && steps.some(({ kind, status }) => kind.endsWith('hook') && status === 'done')) {
+    return {
+      verdict: 'unknown',
+      reason: "The model's own hooks rewrite its rows, and nothing says what they should be.",
+    };
+  }
+  const reason = error ?? 'A run does not keep the rows that were written to the table.';
   const link = sourceLink(compiler.files, {
     path: compiler.node(scenario.model)?.path ?? '',
     span: { start: 0, end: 0 },
