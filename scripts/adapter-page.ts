@@ -13,11 +13,7 @@ const none = '–';
 function table(columns: Columns, profiles = adapterProfiles): string {
   const heads = ['Adapter', ...Object.keys(columns)];
   const rows = profiles.map((profile) => [profile.type, ...Object.values(columns).map((cell) => cell(profile))]);
-  // Padded as the formatter would pad it.
-  const widths = heads.map((head, index) => Math.max(head.length, ...rows.map((cells) => cells[index]?.length ?? 0)));
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join(' | ')} |`;
-  return [heads, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
+  return [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
 function resolve(profile: AdapterProfile, config: Record<string, string>): ResolvedStrategy {
@@ -74,7 +70,6 @@ const retypes: Record<SchemaRules['retypes'], string> = {
   'into-last-column': 'copied into a new last column',
   'in-place': 'altered in place',
   'widens-iceberg': 'only widened, and only on Iceberg',
-  fails: 'fails',
 };
 
 const having = (strategy: 'merge' | 'insert_overwrite'): AdapterProfile[] =>
@@ -153,7 +148,8 @@ ${table({ 'Each batch': batchWrites })}
 ## Schema changes, hooks and failures
 
 ${table({
-  'A changed type, under `sync_all_columns`': ({ schema }) => retypes[schema.retypes],
+  'A changed type, under `sync_all_columns`': ({ schema }) =>
+    schema.refusesAlterAfterChange ? 'fails, unless the table is empty' : retypes[schema.retypes],
   'Drops columns': ({ schema }) => (schema.dropsColumns ? 'yes' : 'no'),
   '`transaction: false` hooks': ({ skipsHooksOutsideTransaction }) =>
     skipsHooksOutsideTransaction ? 'never run' : 'run',

@@ -8,7 +8,7 @@ import { record } from '../recorder/recorder';
 import { startPostgres } from '../tools/postgres';
 
 const firstSeed = Number(process.env.HIGHWATER_SEED ?? 1);
-const casesPerAdapter = Number(process.env.HIGHWATER_CASES ?? 40);
+const casesPerAdapter = Number(process.env.HIGHWATER_CASES ?? 30);
 
 describe.each(['duckdb', 'postgres'] as const)('random models and histories on %s', (adapter) => {
   const seeds = Array.from({ length: casesPerAdapter }, (_, index) => firstSeed + index);

@@ -77,7 +77,7 @@ export async function record(
 }
 
 function targetOf(warehouse: RealWarehouse) {
-  if (warehouse.type === 'duckdb') return { type: 'duckdb', path: 'recorded.duckdb' };
+  if (warehouse.type === 'duckdb') return { type: 'duckdb', path: 'recorded.duckdb', settings: { threads: 1 } };
   if (warehouse.type === 'postgres') return { type: 'postgres', ...warehouse.connection };
   return { type: 'spark', method: 'session', host: 'localhost' };
 }
@@ -146,10 +146,15 @@ function flagsOf({ vars, fullRefresh, eventTimeStart, eventTimeEnd }: Omit<Scena
   ];
 }
 
+/** dbt's time for each model grows with the number of tables in the database. */
+const MAX_WAVE = 60;
+
 function wavesOf<Case extends { tables: string[] }>(cases: readonly Case[]) {
   const waves: { cases: Case[]; tables: Set<string> }[] = [];
   for (const each of cases) {
-    let wave = waves.find(({ tables }) => each.tables.every((table) => !tables.has(table)));
+    let wave = waves.find(
+      ({ cases, tables }) => cases.length < MAX_WAVE && each.tables.every((table) => !tables.has(table)),
+    );
     if (!wave) {
       wave = { cases: [], tables: new Set() };
       waves.push(wave);

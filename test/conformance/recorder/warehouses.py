@@ -86,6 +86,8 @@ class Spark(Warehouse):
             "spark.sql.shuffle.partitions": "1",
             "spark.sql.session.timeZone": "UTC",
             "spark.sql.codegen.wholeStage": "false",
+            # Without Hive, a table that names no format must be Parquet.
+            "spark.sql.legacy.createHiveTableByDefault": "false",
         }
         if iceberg_jar:
             settings |= {

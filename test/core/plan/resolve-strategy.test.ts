@@ -156,6 +156,11 @@ describe('demands', () => {
     ],
     ['snowflake', "unique_key='a || b'", 'expression-key unique_key incremental'],
     ['databricks', "unique_key='a + 1'", 'expression-key unique_key incremental'],
+    [
+      'duckdb',
+      `${merge}, merge_on_using_columns=['id'], predicates=['true']`,
+      'invalid-config merge_on_using_columns incremental',
+    ],
     ['bigquery', "unique_key='address.id'", undefined],
     ['postgres', "unique_key='lower(a)'", undefined],
     ['snowflake', `unique_key='"Order Id"'`, undefined],

@@ -93,3 +93,13 @@ test('Snowflake needs a full refresh to change table_format', async () => {
   const { runs } = await play(setup, [first, iceberg, { ...iceberg, full_refresh: true }, iceberg]);
   expect(runs.map(({ error }) => error !== null)).toEqual([false, true, false, false]);
 });
+
+test('DuckDB cannot alter a table whose rows the transaction has changed', async () => {
+  const hook = (id: number) =>
+    `pre_hook="{% if is_incremental() %} delete from {{ this }} where id = ${id} {% endif %}"`;
+  expect(await after('duckdb', hook(1), 'append_new_columns', 'added')).toBe(unchanged);
+  expect(await after('duckdb', hook(9), 'append_new_columns', 'added')).toMatch(/^id,n,v,w: /);
+  const empty = { rows: 'id,n,v', types: { n: 'integer' } };
+  const { runs } = await play({ config: "on_schema_change='sync_all_columns'" }, [empty, changes.retyped!]);
+  expect(rowsOf(runs[1]?.table)).toBe('2,c,2.6');
+});

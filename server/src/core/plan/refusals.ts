@@ -152,7 +152,12 @@ function* checkMerge({ profile, config }: ModelSetting, strategy: Strategy): Ite
     const message = 'A merge takes `merge_update_columns` or `merge_exclude_columns`, not both.';
     yield { kind: 'merge-columns-conflict', configKey: 'merge_exclude_columns', message, failsOn: 'incremental' };
   }
-  if (profile.merge.flavour !== 'duckdb' || !config.isSet('merge_clauses')) return;
+  if (profile.merge.flavour !== 'duckdb') return;
+  if (config.isSet('merge_on_using_columns') && strategy.predicates.length > 0) {
+    const message = '`merge_on_using_columns` cannot be combined with predicates.';
+    yield { kind: 'invalid-config', configKey: 'merge_on_using_columns', message, failsOn: 'incremental' };
+  }
+  if (!config.isSet('merge_clauses')) return;
   const conflicting = [
     'merge_update_condition',
     'merge_insert_condition',

@@ -7,6 +7,9 @@ import type { Step } from './step';
 export interface Sides {
   readonly table: readonly Column[];
   readonly incoming: readonly Column[];
+  readonly isTableEmpty?: boolean;
+  /** Whether a hook has updated or deleted any of the table's rows in this transaction. */
+  readonly wasTableChanged?: () => boolean;
 }
 
 export interface SchemaDifference {
@@ -41,7 +44,7 @@ export function planSchemaChange(plan: ModelPlan, sides: Sides): { steps: Step[]
   const mode = plan.strategy.onSchemaChange;
   const difference = schemaDifference(plan, sides);
   if (mode === 'ignore' || describeDifference(difference) === '') return { steps: [], table: sides.table };
-  const refusal = refusalOf(plan, difference);
+  const refusal = refusalOf(plan, sides, difference);
   if (refusal) return { steps: [failingStep('schema', 'check the columns', refusal)], table: sides.table };
 
   const steps: Step[] = [];
@@ -61,7 +64,7 @@ export function planSchemaChange(plan: ModelPlan, sides: Sides): { steps: Step[]
   }
   for (const column of difference.retyped) {
     const old = findColumn(table, column.name) ?? column;
-    const refused = retypeRefusal(plan, old, column);
+    const refused = retypeRefusal(plan, sides, old, column);
     if (refused) return { steps: [...steps, failingStep('schema', `retype ${column.name}`, refused)], table };
     const { retypes } = plan.profile.schema;
     const columns =
@@ -82,9 +85,14 @@ export function planSchemaChange(plan: ModelPlan, sides: Sides): { steps: Step[]
   return { steps, table };
 }
 
-function retypeRefusal({ profile, strategy }: ModelPlan, old: Column, column: Column): string | undefined {
+function retypeRefusal(
+  { profile, strategy }: ModelPlan,
+  sides: Sides,
+  old: Column,
+  column: Column,
+): string | undefined {
   const change = `change ${column.name} from ${old.type} to ${column.type}`;
-  if (profile.schema.retypes === 'fails') {
+  if (profile.schema.refusesAlterAfterChange && !sides.isTableEmpty) {
     return `${profile.title} cannot commit the copy by which sync_all_columns would ${change}.`;
   }
   if (profile.schema.retypes !== 'widens-iceberg') return undefined;
@@ -98,10 +106,14 @@ function isIcebergPromotion(from: string, to: string): boolean {
   return ['INTEGER BIGINT', 'FLOAT DOUBLE'].includes(`${from} ${to}`);
 }
 
-function refusalOf({ profile, strategy }: ModelPlan, difference: SchemaDifference): string | undefined {
-  const { removed, retyped } = difference;
+function refusalOf({ profile, strategy }: ModelPlan, sides: Sides, difference: SchemaDifference): string | undefined {
+  const { added, removed, retyped } = difference;
   const changes = `The query's columns differ from the table's (${describeDifference(difference)})`;
   if (strategy.onSchemaChange === 'fail') return `${changes}, and on_schema_change is fail.`;
+  const alters = added.length > 0 || strategy.onSchemaChange === 'sync_all_columns';
+  if (alters && profile.schema.refusesAlterAfterChange && sides.wasTableChanged?.()) {
+    return `${changes}, and ${profile.title} cannot alter a table whose rows a pre-hook has just changed.`;
+  }
   if (strategy.onSchemaChange === 'append_new_columns') {
     const isRefused = profile.schema.appendOnlyAdds && removed.length + retyped.length > 0;
     return isRefused ? `${changes}, and on ${profile.title} append_new_columns allows only added columns.` : undefined;

@@ -92,3 +92,8 @@ export function rowsDeleted(
   const rows = driftRows.flatMap(({ kind, actual }) => (actual && kind !== 'stale' ? [actual] : []));
   return { ...before.content, rows, rowCount: drift.duplicated + drift.extra };
 }
+
+/** Whether any row of `before` has been deleted or updated. */
+export function hasLostRows(engine: Engine, before: StoredTable, after: StoredTable): boolean {
+  return before !== after && rowsDeleted(engine, before, after, []).rowCount > 0;
+}

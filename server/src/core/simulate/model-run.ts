@@ -5,8 +5,10 @@ import { renderWriteMacro, writeMacroOf } from '../plan/custom-strategy';
 import { type OrderedHooks, orderHooks } from '../plan/hook-order';
 import { buildStatement, stageStatement } from '../plan/model-plan';
 import { planWrite } from '../plan/plan-write';
+import type { Sides } from '../plan/schema-change';
 import { planSnapshot, readSnapshot, versionsQuery } from '../plan/snapshot';
 import { sourceLink } from '../text/source-link';
+import { hasLostRows } from './compare-tables';
 import { EffectRunner } from './effects';
 import type { Job } from './job';
 import { CannotTell, RunFailure } from './outcomes';
@@ -34,6 +36,8 @@ export class ModelRun {
   incoming: StoredTable | undefined;
 
   private readonly steps: StepRunner;
+  /** The table as the transaction found it. */
+  private found: StoredTable | undefined;
 
   constructor(
     private readonly job: Job,
@@ -55,6 +59,7 @@ export class ModelRun {
     const before = this.renderHooks('pre');
     this.runHooks('pre', before.outside);
     const afterCommit = this.steps.transaction(plan.profile.rollsBack === 'run', () => {
+      this.found = this.job.database.catalog.table(node.id);
       this.runHooks('pre', before.inside);
       const header = plan.config.text('sql_header');
       if (header) this.steps.script({ kind: 'pre-hook', title: 'sql_header' }, header);
@@ -114,7 +119,12 @@ export class ModelRun {
     const table = database.catalog.table(node.id);
     if (!table) throw new RunFailure(`A pre-hook dropped ${plan.table.sql}.`);
 
-    const sides = { table: table.columns, incoming: staged.columns };
+    const sides: Sides = {
+      table: table.columns,
+      incoming: staged.columns,
+      isTableEmpty: table.content.rowCount === 0,
+      wasTableChanged: () => this.found !== undefined && hasLostRows(database.engine, this.found, table),
+    };
     const isSnapshot = plan.materialized === 'snapshot';
     const macro = isSnapshot ? undefined : writeMacroOf(compiler, plan);
     const planned = isSnapshot

@@ -37,6 +37,7 @@ const defaults = {
   insertsUnchecked: false,
   schema: {
     retypes: 'into-last-column',
+    refusesAlterAfterChange: false,
     changesAfterChecks: false,
     dropsColumns: true,
     writtenColumns: 'usual',

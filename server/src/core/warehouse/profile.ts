@@ -97,7 +97,9 @@ export interface MicrobatchRules {
 
 export interface SchemaRules {
   /** What `sync_all_columns` does with a changed type. `widens-iceberg` allows only Iceberg's own promotions. */
-  readonly retypes: 'into-last-column' | 'in-place' | 'widens-iceberg' | 'fails';
+  readonly retypes: 'into-last-column' | 'in-place' | 'widens-iceberg';
+  /** Whether a transaction that alters a table after changing its rows fails to commit. A copied column is such a change. */
+  readonly refusesAlterAfterChange: boolean;
   /** Whether a config that is refused on incremental runs is noticed before the table's columns are changed. */
   readonly changesAfterChecks: boolean;
   readonly dropsColumns: boolean;

@@ -13,7 +13,7 @@ export const duckdb = defineAdapter({
   merge: { nullKeysMatch: 'never', duplicateMatches: 'one-wins', flavour: 'duckdb' },
   deleteInsert: { listKeys: 'using', listKeyAlias: 'DBT_INCREMENTAL_TARGET' },
   microbatch: { write: 'window', isStrictWindow: true, forbidsKey: true },
-  schema: { retypes: 'fails' },
+  schema: { refusesAlterAfterChange: true },
   snapshotsByMerge: false,
   configKeys: [
     configKey('merge_update_condition', 'string', 'A matched row is updated only if this holds.'),
