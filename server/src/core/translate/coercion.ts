@@ -109,7 +109,7 @@ export function comparable(values: readonly Fragment[], lenient = false): Fragme
 /** Gives the arms of a CASE or a COALESCE one type. */
 export function unify(values: readonly Fragment[], textWins: boolean): Fragment[] {
   const texts = values.filter(isTextual);
-  if (texts.length === 0) return [...values];
+  if (texts.length === 0) return comparable(values);
   if (values.some(isNested)) return texts.every(isLiteral) ? [...values] : values.map(asJson);
   const holdsWords = texts.some(({ constant }) => constant !== undefined && Number.isNaN(Number(constant)));
   if (textWins || (holdsWords && values.some(isNumeric))) return values.map(asText);
