@@ -95,7 +95,7 @@ export function AlignedGrids(props: Props): JSX.Element {
 
 /** In pixels. A table too wide to fit anywhere needs room for its key and a few columns. */
 function roomToStandLevel(layouts: readonly (readonly ColumnLayout[])[]): number {
-  const [characterWidth, enough, gap] = [7.2, 360, 12];
+  const [characterWidth, enough, gap] = [7.2, 240, 12];
   return layouts.reduce(
     (sum, columns) => sum + Math.min(Math.max(tableWidth(columns), 20) * characterWidth, enough) + gap,
     0,
