@@ -301,4 +301,18 @@ test.each<Case>([
       `select * from ${events} ${guarded(`where event_at > ${newest('event_at')}`)}`,
     ),
   ],
+  [
+    "daily totals cut by the table's own date column",
+    model(
+      "unique_key='day'",
+      `select date_trunc('day', sold_at) as day, sum(qty) as qty from raw.sales ${guarded('where sale_date >= current_date - 3')} group by 1`,
+    ),
+  ],
+  [
+    'a window chosen by how long ago the last run was',
+    model(
+      "unique_key='order_id'",
+      `select * from ${orders} ${guarded(`where updated_at >= case when ${newest('updated_at')} > current_date - 30 then current_date - 30 else ${newest('updated_at')} end`)}`,
+    ),
+  ],
 ])('no rule warns of %s', (_, text, options?) => expectSound(text, options));

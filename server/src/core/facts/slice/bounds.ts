@@ -1,7 +1,7 @@
 import { DeepCache } from '../../sql/deep-cache';
 import type { Value } from '../../sql/scopes';
 import type { Aggregate, Call, Expression, Literal, Query, Select } from '../../sql/tree';
-import { columnsIn, conjunctsOf, isAggregating, operandsOf } from '../../sql/walk';
+import { columnsIn, conjunctsOf, isAggregating, operandsOf, partsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
 import { DAY, type Duration, type TimeUnit, unitLength } from '../../time/duration';
 import { parseInstant } from '../../time/instant';
@@ -156,6 +156,11 @@ export class BoundReader {
     const main =
       bounds.find(({ anchor }) => anchor.kind === 'target') ?? bounds.find(({ anchor }) => anchor.kind !== 'literal');
     if (!main) return whole && columnsIn(whole).length > 0 ? undefined : bounds[0];
+    // A CASE that asks the time chooses between windows, where one that asks for an empty target only falls back.
+    const isChoice =
+      whole?.kind === 'case' &&
+      whole.arms.some(({ when }) => partsOf(when).some(({ kind }) => kind === 'dateDiff' || kind === 'clock'));
+    if (isChoice) return this.earliest(args, extreme);
     // Within the aggregate, a fallback replaces NULL values and does nothing for a table without rows.
     return { ...main, hasFallback: extreme ? main.hasFallback : bounds.some((bound) => bound.hasFallback) };
   }

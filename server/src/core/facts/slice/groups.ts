@@ -133,7 +133,7 @@ export class Groups {
    * table, or a function of the term that we do not know.
    */
   private mayShareDate(term: Term): boolean {
-    const { base } = timeOf(term);
+    const { base, unit } = timeOf(term);
     const hasOtherDate = this.siblingsOf(term).some((column) => {
       const time = timeOf(column);
       return (
@@ -147,7 +147,23 @@ export class Groups {
       key.kind === 'computed' &&
       columnsOfTerms([key]).some((column) => own.includes(column)) &&
       revealedBy(key).length === 0;
-    return hasOtherDate || [...this.given].some((key) => isUnreadFunction(timeOf(key).base));
+    // A table's own date column is taken for the day of its timestamps.
+    const isPeriodOfSibling = (key: Term): boolean => {
+      const time = timeOf(key);
+      return (
+        term.kind === 'column' &&
+        time.base !== base &&
+        time.unit !== undefined &&
+        nestsIn(time.unit, unit) &&
+        time.base.kind === 'column' &&
+        time.base.source === term.source
+      );
+    };
+    return (
+      hasOtherDate ||
+      [...this.given].some(isPeriodOfSibling) ||
+      [...this.given].some((key) => isUnreadFunction(timeOf(key).base))
+    );
   }
 
   private siblingsOf(term: Term): ColumnTerm[] {

@@ -14,7 +14,7 @@ import {
   type Terms,
 } from './terms';
 import { isTemporal, timeOf } from './time-of';
-import { decidingCuts, hasAntiJoin, roleOf } from './watermarks';
+import { decidingCuts, followsArrival, hasAntiJoin, roleOf } from './watermarks';
 
 const rankings = new Set(['row_number', 'rank', 'dense_rank', 'distinct on']);
 const earliestPicks = new Set(['min', 'min_by', 'arg_min', 'argmin']);
@@ -97,7 +97,7 @@ class OperatorSearch {
       if (!filter || (cut.isOptional && !readsSideOf(operator, filter))) continue;
       const isHarmless =
         expression.kind === 'aggregate'
-          ? this.needsOnlyNewest(expression, filter, groups)
+          ? this.isWrittenOnce(operator, filter) || this.needsOnlyNewest(expression, filter, groups)
           : isDeduplication
             ? this.keepsRightRow(expression, filter, groups, keys)
             : this.windowNeedsOnlyNewest(expression, filter, groups) || this.hasWarmUp(expression, cut, cuts);
@@ -108,6 +108,12 @@ class OperatorSearch {
     return undefined;
   }
 
+  /** Beside an anti-join, a group is computed once, when it is new. One list of all new keys is a batch for some call. */
+  private isWrittenOnce({ expression: { name }, keys }: OperatorTerm, filter: SliceFilter): boolean {
+    if (filter.kind === 'anti-join') return earliestPicks.has(name) || (name === 'array_agg' && keys.length === 0);
+    return this.flow.conditions.some(({ filters }) => filters[0]?.kind === 'anti-join');
+  }
+
   /** The newest row of a touched group is always in the slice, and any row will do for a value that they all share. */
   private needsOnlyNewest(
     { name, args, orderBy: [order] }: Aggregate | Window,
@@ -116,14 +122,14 @@ class OperatorSearch {
   ): boolean {
     const first = args[0] && this.terms.of(args[0]);
     if (!first) return false;
-    // Only keys that the target lacks are written, so the first row in the slice is the first of all.
-    if (earliestPicks.has(name) && this.flow.conditions.some(({ filters }) => filters[0]?.kind === 'anti-join'))
-      return true;
     if ((name === 'max' || name === 'min') && !isTemporal(first) && !isMeasure(first)) return true;
     if (!this.strategy.usesKey) return false;
     if (latestPicks.has(name) || (name === 'array_agg' && order?.descending)) return true;
     return (
-      (name === 'max' && this.orders(first, filter)) || ((name === 'max' || name === 'min') && groups.fixes(first))
+      (name === 'max' &&
+        (this.orders(first, filter) ||
+          (isTemporal(first) && filter.kind === 'watermark' && !followsArrival(this.terms.facts, filter)))) ||
+      ((name === 'max' || name === 'min') && groups.fixes(first))
     );
   }
 

@@ -74,8 +74,10 @@ function ownUnit(term: Term): TimeUnit | undefined {
   if (term.kind === 'column') return columnUnit(term);
   if (term.kind === 'computed')
     return term.expression?.kind === 'call' && dateMakers.has(term.expression.name) ? 'day' : undefined;
-  const [unit, ...others] = term.kind === 'union' ? term.inputs.map((arm) => timeOf(arm).unit) : [];
-  return others.every((other) => other === unit) ? unit : undefined;
+  const [first, ...others] = term.kind === 'union' ? term.inputs : [];
+  // Each arm costs the parse of a model, so the rest are looked at only if the first has a unit.
+  const unit = first && timeOf(first).unit;
+  return unit && others.every((arm) => timeOf(arm).unit === unit) ? unit : undefined;
 }
 
 /** A name such as `block_month` says more than the type `date` does. */

@@ -5,6 +5,9 @@ import { directWatermarks, inputsOf, isHighWatermark, originsOf, rolesOf } from 
 import { listed } from '../../text/wording';
 import type { Finding, Rule } from '../rule';
 
+/** The tables of a ledger are all filled block by block, as by one loader. */
+const ledgerTime = /(^|_)block_(time|timestamp)$/;
+
 export const sharedWatermark: Rule = {
   name: 'shared-watermark',
   level: 'warning',
@@ -58,7 +61,8 @@ export const sharedWatermark: Rule = {
     if (!slice) return;
     const shared = directWatermarks(slice)
       .filter(isHighWatermark)
-      .filter((watermark) => !watermark.bound.anchor.isPerGroup && !rolesOf(facts, watermark).includes('load-time'));
+      .filter((watermark) => !watermark.bound.anchor.isPerGroup && !rolesOf(facts, watermark).includes('load-time'))
+      .filter(({ columns }) => !columns.every(({ name }) => ledgerTime.test(name)));
     const reported = new Set<string>();
     for (const watermark of shared) {
       const { column } = watermark.bound.anchor;
