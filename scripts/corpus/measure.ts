@@ -1,10 +1,10 @@
 // The child process of scripts/corpus.ts. A model that hangs it costs one restart.
 import { readFileSync } from 'node:fs';
 import type { Compiler } from '../../server/src/core/compile/compiler';
+import type { Engine } from '../../server/src/core/engine/engine';
 import { projectFacts } from '../../server/src/core/facts/project-facts';
 import type { ModelNode } from '../../server/src/core/project/nodes';
 import { checkModel } from '../../server/src/core/rules/check';
-import type { Engine } from '../../server/src/core/simulate/engine';
 import { runScenario } from '../../server/src/core/simulate/run-scenario';
 import { loadSqlParser } from '../../server/src/core/sql/polyglot';
 import { defaultScenario } from '../../server/src/core/verify/default-scenario';

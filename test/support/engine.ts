@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type { Engine } from '../../server/src/core/simulate/engine';
+import type { Engine } from '../../server/src/core/engine/engine';
 import { createNodeEngine } from '../../server/src/worker/duckdb/node';
 
 export const duckdbWasmPath = createRequire(import.meta.url).resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm');

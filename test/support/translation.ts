@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type Engine, EngineError } from '../../server/src/core/simulate/engine';
+import { type Engine, EngineError } from '../../server/src/core/engine/engine';
 import type { Dialect } from '../../server/src/core/sql/dialect';
 import { quoteName } from '../../server/src/core/translate/quoting';
 import { runScript } from '../../server/src/core/translate/run-script';

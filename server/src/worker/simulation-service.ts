@@ -1,7 +1,7 @@
 import { adviseOnLookback } from '../core/advise/advise';
 import { decodeDataFile } from '../core/data/data-file';
+import type { Engine } from '../core/engine/engine';
 import { fileFormatOf } from '../core/scenario/data-path';
-import type { Engine } from '../core/simulate/engine';
 import { InputError } from '../core/text/input-error';
 import { verifyModel } from '../core/verify/verify-model';
 import { exportFile } from '../core/workspace/export-file';

@@ -1,5 +1,5 @@
 import type { DelayBucket } from '../../protocol/advice';
-import type { Engine } from '../simulate/engine';
+import type { Engine } from '../engine/engine';
 import { InputError } from '../text/input-error';
 import { type Duration, formatDuration } from '../time/duration';
 import type { Instant } from '../time/instant';

@@ -1,5 +1,5 @@
 import type { Column } from '../../protocol/table';
-import type { Engine } from '../simulate/engine';
+import type { Engine } from '../engine/engine';
 import { InputError } from '../text/input-error';
 import { quoteName, quoteText } from '../translate/quoting';
 import { castText } from '../translate/types';

@@ -1,5 +1,5 @@
 import type { Row } from '../../protocol/table';
-import { type Engine, EngineError } from '../simulate/engine';
+import { type Engine, EngineError } from '../engine/engine';
 import { InputError } from '../text/input-error';
 import { quoteName, quoteText } from '../translate/quoting';
 import type { DataFile } from './data-file';

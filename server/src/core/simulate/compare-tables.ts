@@ -1,7 +1,7 @@
 import type { Comparison, ReportTable, RunReport } from '../../protocol/report';
+import type { Engine } from '../engine/engine';
 import type { AlignOptions } from './align-rows';
 import { comparisonOf, countDrift, driftRowsOf, noDrift } from './drift';
-import type { Engine } from './engine';
 import { LargeDiff } from './large-diff';
 import { MAX_EXCERPT_ROWS, MAX_TABLE_ROWS } from './limits';
 import type { StoredTable } from './table-store';

@@ -2,6 +2,7 @@ import type { Column } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
 import type { Relation } from '../compile/relation';
 import type { QueryAnswer, RenderedUnknown, TableDescription, Warehouse } from '../compile/rendering';
+import { type Engine, EngineError } from '../engine/engine';
 import { placeholderPattern } from '../jinja';
 import type { ProjectNode } from '../project/nodes';
 import { formatInputName, inputNameOf } from '../scenario/input-name';
@@ -18,7 +19,6 @@ import {
 import type { AdapterProfile } from '../warehouse/profile';
 import { Catalog, type Entry, type View } from './catalog';
 import { Directory, type Listing } from './directory';
-import { type Engine, EngineError } from './engine';
 import { MAX_INLINED_CHARACTERS } from './limits';
 import { CannotTell, MissingTable, RunFailure } from './outcomes';
 import { failsInWarehouse } from './real-failures';

@@ -1,5 +1,6 @@
 import type { ReportTable } from '../../protocol/report';
 import type { Column } from '../../protocol/table';
+import { EngineError } from '../engine/engine';
 import type { ModelPlan } from '../plan/model-plan';
 import { findColumn, indexOfName, namesOf } from '../plan/names';
 import { statementOf } from '../plan/statements';
@@ -7,7 +8,6 @@ import type { Delete, Effect, Insert, Merge, SqlWriter } from '../plan/step';
 import { quoteName } from '../translate/quoting';
 import { shapeOfType } from '../translate/shape';
 import type { Database } from './database';
-import { EngineError } from './engine';
 import { CannotTell, RunFailure } from './outcomes';
 import { fetchTable, type StoredTable } from './table-store';
 

@@ -1,8 +1,8 @@
 import type { Drift, ReportTable } from '../../protocol/report';
+import type { Engine } from '../engine/engine';
 import { findColumn, includesName, namesOf } from '../plan/names';
 import { quoteName } from '../translate/quoting';
 import { type AlignOptions, usableKey } from './align-rows';
-import type { Engine } from './engine';
 import { fetchTable, type StoredTable } from './table-store';
 
 const DIFFERENCES = 'hw_differences';

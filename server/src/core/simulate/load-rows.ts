@@ -2,13 +2,13 @@ import type { Column, Table } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
 import { csvLine } from '../data/csv-line';
 import { spellings } from '../data/spellings';
+import { EngineError } from '../engine/engine';
 import { indexOfName } from '../plan/names';
 import type { ProjectNode } from '../project/nodes';
 import { InputError } from '../text/input-error';
 import { quoteName, quoteText } from '../translate/quoting';
 import { castText, translateType } from '../translate/types';
 import { adapterProfile } from '../warehouse/adapters';
-import { EngineError } from './engine';
 import type { TypedRows } from './session-types';
 import type { StoredTable, TableStore } from './table-store';
 

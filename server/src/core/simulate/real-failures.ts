@@ -1,7 +1,7 @@
 import type { Branch } from '../compile/rendering';
+import { type Engine, EngineError } from '../engine/engine';
 import type { Dialect } from '../sql/dialect';
 import { parseSql } from '../sql/parse';
-import { type Engine, EngineError } from './engine';
 import type { Job } from './job';
 
 /** Faults that no warehouse lets through. */

@@ -1,6 +1,7 @@
 import type { Report, RunReport, ScenarioResult, Undecided } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import type { DataFile } from '../data/data-file';
+import { type Engine, EngineError } from '../engine/engine';
 import { planOf } from '../plan/model-plan';
 import { indexOfName } from '../plan/names';
 import type { BuildableNode } from '../project/nodes';
@@ -11,7 +12,6 @@ import { formatTimestamp } from '../time/instant';
 import { usableKey } from './align-rows';
 import { concatenated, describeChange } from './compare-tables';
 import { ContentLoader } from './contents';
-import { type Engine, EngineError } from './engine';
 import { checkExpectation } from './expectations';
 import { CannotTell } from './outcomes';
 import { RunLog } from './run-log';

@@ -1,5 +1,6 @@
 import type { RefreshReport, ReportTable } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
+import type { Engine } from '../engine/engine';
 import { projectAssumptions } from '../plan/assumptions';
 import { planOf } from '../plan/model-plan';
 import type { BuildableNode, ProjectNode, SeedNode } from '../project/nodes';
@@ -13,7 +14,6 @@ import { compareTables } from './compare-tables';
 import { alignmentKey, ignoredColumnsOf } from './compared-columns';
 import { Database } from './database';
 import { unavailableComparison } from './drift';
-import type { Engine } from './engine';
 import type { Job } from './job';
 import { loadRows } from './load-rows';
 import { CannotTell, RunFailure } from './outcomes';

@@ -1,6 +1,6 @@
 import type { ReportTable } from '../../protocol/report';
 import type { Column } from '../../protocol/table';
-import type { Engine } from './engine';
+import type { Engine } from '../engine/engine';
 import { MAX_TABLE_ROWS } from './limits';
 
 /** Small tables that nothing needs are dropped in bulk, since each statement has its price. */

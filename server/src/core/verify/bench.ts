@@ -1,7 +1,7 @@
 import type { Compiler } from '../compile/compiler';
+import type { Engine } from '../engine/engine';
 import { type ProjectFacts, projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
-import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
 import { InputError } from '../text/input-error';
 import type { History } from './data/history';

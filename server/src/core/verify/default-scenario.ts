@@ -1,7 +1,7 @@
 import type { ScenarioPreset } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
+import type { Engine } from '../engine/engine';
 import type { Scenario } from '../scenario/scenario';
-import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
 import { type Duration, HOUR } from '../time/duration';
 import { modelNamed, setUpBench } from './bench';

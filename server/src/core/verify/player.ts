@@ -1,6 +1,6 @@
 import type { ReportTable } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
-import type { Engine } from '../simulate/engine';
+import type { Engine } from '../engine/engine';
 import { type SavedState, Session } from '../simulate/session';
 import type { TypedRows } from '../simulate/session-types';
 import { translateType } from '../translate/types';

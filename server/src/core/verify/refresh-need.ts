@@ -1,7 +1,7 @@
 import type { RefreshVerdict } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
+import type { Engine } from '../engine/engine';
 import type { BuildableNode } from '../project/nodes';
-import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
 import { ancestorsOf } from '../simulate/upstream';
 import { setUpBench } from './bench';

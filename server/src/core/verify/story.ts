@@ -1,8 +1,8 @@
 import type { HazardVerdict } from '../../protocol/verdict';
+import type { Engine } from '../engine/engine';
 import { explainDrift } from '../explain/drift-reasons';
 import type { Scenario } from '../scenario/scenario';
 import { writeScenario } from '../scenario/write-scenario';
-import type { Engine } from '../simulate/engine';
 import { runScenario } from '../simulate/run-scenario';
 import { sourceLink } from '../text/source-link';
 import type { Location } from '../text/span';

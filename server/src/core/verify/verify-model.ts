@@ -1,8 +1,8 @@
 import type { HazardId, HazardVerdict, ModelVerdict, RefreshVerdict, VerifyProgress } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
+import type { Engine } from '../engine/engine';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
-import type { Engine } from '../simulate/engine';
 import { CannotTell } from '../simulate/outcomes';
 import { listed } from '../text/wording';
 import { type Bench, modelNamed, setUpBench } from './bench';

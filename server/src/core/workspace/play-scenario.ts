@@ -3,10 +3,10 @@ import type { Preview, PreviewOutcome, PreviewRequest, ProjectFile } from '../..
 import type { ScenarioResult } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import { type DataFile, decodeDataFile } from '../data/data-file';
+import type { Engine } from '../engine/engine';
 import { readScenario } from '../scenario/read-scenario';
 import type { Content, Scenario } from '../scenario/scenario';
 import { writeScenario } from '../scenario/write-scenario';
-import type { Engine } from '../simulate/engine';
 import { runScenario } from '../simulate/run-scenario';
 import { LineIndex } from '../text/line-index';
 import { defaultScenario } from '../verify/default-scenario';

@@ -1,4 +1,4 @@
-import { EngineCrash, EngineError, type EngineErrorKind } from '../../core/simulate/engine';
+import { EngineCrash, EngineError, type EngineErrorKind } from '../../core/engine/engine';
 import { DIVISION_BY_ZERO } from '../../core/translate/prelude/values';
 
 /** The first match wins. A pattern's first group is the table or column concerned. */

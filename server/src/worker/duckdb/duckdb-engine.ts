@@ -1,5 +1,5 @@
 import type { DuckDBBindings, DuckDBConnection } from '@duckdb/duckdb-wasm/blocking';
-import type { Engine, QueryResult } from '../../core/simulate/engine';
+import type { Engine, QueryResult } from '../../core/engine/engine';
 import { formatTimestamp, type Instant } from '../../core/time/instant';
 import { missingDefinitions } from '../../core/translate/prelude/prelude';
 import { CLOCK_VARIABLE } from '../../core/translate/prelude/time';

@@ -1,5 +1,5 @@
 import * as duckdb from '@duckdb/duckdb-wasm/blocking';
-import type { Engine } from '../../core/simulate/engine';
+import type { Engine } from '../../core/engine/engine';
 import { tuneWasm } from '../../host/tune-wasm';
 import { createEngine } from './create-engine';
 
