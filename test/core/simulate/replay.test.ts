@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { readScenario } from '../../../server/src/core/scenario/read-scenario';
 import { runScenario } from '../../../server/src/core/simulate/run-scenario';
 import { sharedEngine } from '../../support/engine';
-import { workspaceAt } from '../../support/project';
-import { comparable, type Recording } from '../../support/recording';
+import { workspaceAt, workspaceOf } from '../../support/project';
+import { comparable, type RecordedCase, type Recording } from '../../support/recording';
 
 describe.each(['duckdb', 'postgres'])('as real dbt does on %s', (adapter) => {
   const project = join('test/cases/replay', adapter);
@@ -17,5 +17,14 @@ describe.each(['duckdb', 'postgres'])('as real dbt does on %s', (adapter) => {
     const reading = readScenario(path, compiler.files.get(path)!);
     if ('problems' in reading) throw new Error(reading.problems[0]?.message);
     expect(comparable(runScenario(compiler, await sharedEngine(), reading.scenario))).toEqual(comparable(recording));
+  });
+});
+
+describe.each(['iceberg', 'parquet'])('as real dbt does on Spark with %s', (format) => {
+  const cases: RecordedCase[] = JSON.parse(readFileSync(join(__dirname, `recorded-spark-${format}.json`), 'utf8'));
+
+  test.each(cases)('$scenario.model', async ({ files, scenario, recording }) => {
+    const { compiler } = workspaceOf(files, { adapter: 'spark' });
+    expect(comparable(runScenario(compiler, await sharedEngine(), scenario))).toEqual(comparable(recording));
   });
 });
