@@ -2,7 +2,7 @@ import type { Cell } from '../../../protocol/table';
 import type { Instant } from '../../time/instant';
 import { type Condition, negate, type Way } from '../inputs/conditions';
 import { type Field, fieldsOf, type Input } from '../inputs/input';
-import { isIdentifier, isLifecycle, isOwnId, isSetOnce } from '../inputs/names';
+import { isIdentifier, isLifecycle, isSetOnce, isVersionCounter } from '../inputs/names';
 import type { World } from '../inputs/world';
 import type { Change } from './history';
 import type { HistoryWriter } from './history-writer';
@@ -56,7 +56,7 @@ export function update(writer: HistoryWriter, change: Change, { time, isBackdate
   const cells = new Map<Field, Cell>();
   for (const field of change.input.leaves) {
     const stamp = (): Cell => stamps.of(field, { time }) ?? null;
-    const isVersionNumber = field.role === 'rising-id' && !isOwnId(field) && !/id$/i.test(field.name);
+    const isVersionNumber = field.role === 'rising-id' && isVersionCounter(field);
     if (field.role === 'load-time' || isVersionNumber || (field.role === 'update-time' && !isBackdated)) {
       cells.set(field, stamp() ?? present?.get(field) ?? null);
     } else if (!isMutable(world, field)) continue;

@@ -104,3 +104,8 @@ export function isTimeCounter({ name }: Field): boolean {
 export function periodByName({ name }: Field): TimeUnit | undefined {
   return (['month', 'week', 'hour', 'minute'] as const).find((unit) => new RegExp(`(^|_)${unit}$`, 'i').test(name));
 }
+
+/** A rising number that every write to a row renews, as opposed to the row's id. */
+export function isVersionCounter({ name }: Field): boolean {
+  return /(version|revision|seq|sequence|lsn|scn|offset)(_?(no|num|number))?$/i.test(name);
+}
