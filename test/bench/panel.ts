@@ -1,6 +1,14 @@
 import { openEditor } from '../editor/harness/editor';
 import { median, milliseconds } from './timing';
 
+/** Runs in the page. Playwright's own waits poll, which would add to the time. */
+function textAppears(body: Element, text: string) {
+  return new Promise<void>((resolve) => {
+    const observer = new MutationObserver(() => body.textContent!.includes(text) && resolve());
+    observer.observe(body, { childList: true, subtree: true, characterData: true });
+  });
+}
+
 /** In real VS Code. `path` is a model whose third line starts with `select`, so that a column can be typed there. */
 export async function timePanel(project: string, path: string) {
   const editor = await openEditor({ project });
@@ -16,19 +24,7 @@ export async function timePanel(project: string, path: string) {
     await editor.openFile(path);
     await editor.goTo(3, 8);
     const edit = await median(9, async (index) => {
-      const redrawn = panel
-        .locator('body')
-        .evaluate(
-          (body, name) =>
-            new Promise<void>((resolve) =>
-              new MutationObserver(() => body.textContent!.includes(name) && resolve()).observe(body, {
-                childList: true,
-                subtree: true,
-                characterData: true,
-              }),
-            ),
-          `added_${index}`,
-        );
+      const redrawn = panel.locator('body').evaluate(textAppears, `added_${index}`);
       await page.keyboard.insertText(`${index} as added_${index}, `);
       await redrawn;
     });

@@ -66,11 +66,14 @@ function yamlCursor(path: string, text: string, word: Span): ConfigCursor | unde
   const own = readLine(text.slice(start, word.start));
   const parents: string[] = [];
   let modelName: string | undefined;
+  let hasLeftEntry = false;
   let column = own.column;
   for (const line of text.slice(0, start).split('\n').reverse()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const above = readLine(line);
-    if (above.key === 'name' && above.column <= column) modelName = above.value.trim().replace(/['"]/g, '');
+    const isOwnEntry = above.column <= column && !hasLeftEntry;
+    if (isOwnEntry && above.key === 'name') modelName = above.value.trim().replace(/['"]/g, '');
+    hasLeftEntry ||= isOwnEntry && above.isItem && above.key !== undefined;
     if (above.column >= column || above.key === undefined) continue;
     column = above.column;
     if (above.value.trim() === '') parents.unshift(above.key);
