@@ -56,7 +56,7 @@ export class ActiveFile implements vscode.Disposable {
     this.status.text = `$(database) ${info.adapter ?? 'Choose dbt adapter'}`;
     this.status.tooltip = info.adapter
       ? 'The adapter that Highwater follows'
-      : 'Highwater found no profile for this project';
+      : (info.profileError ?? 'Highwater found no profile for this project');
     this.status.backgroundColor = info.adapter ? undefined : new vscode.ThemeColor('statusBarItem.warningBackground');
     this.status.show();
   }

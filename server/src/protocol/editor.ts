@@ -17,6 +17,8 @@ export interface FileInfo {
   /** The file, from the project's folder. */
   path: string;
   adapter: string | null;
+  /** Why profiles.yml gave no profile. */
+  profileError?: string;
   /** The model that the file defines, or that the scenario in it plays. */
   model: string | null;
   kind: 'incremental' | 'model' | 'scenario' | 'other';

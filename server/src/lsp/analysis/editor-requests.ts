@@ -12,10 +12,10 @@ import type { LiveProject } from './live-project';
 import type { ProjectFile } from './projects';
 
 export function fileInfo({ project, path }: ProjectFile): FileInfo {
-  const { compiler } = project;
+  const { compiler, profileError } = project;
   const lines = project.linesOf(path);
   const incrementalOnly = incrementalOnlySpans(compiler, path).map((span) => lines.rangeOf(span));
-  const common = { project: project.dir, path, adapter: compiler.adapter ?? null, incrementalOnly };
+  const common = { project: project.dir, path, adapter: compiler.adapter ?? null, profileError, incrementalOnly };
   if (isScenarioPath(path)) {
     const reading = readScenario(path, compiler.files.get(path) ?? '');
     return { ...common, kind: 'scenario', model: 'scenario' in reading ? reading.scenario.model : null };
