@@ -18,7 +18,7 @@ export function findColumns(facts: ProjectFacts, node: ProjectNode): ColumnList 
 }
 
 export function findOrigins(facts: ProjectFacts, node: ProjectNode, column: string): ColumnOrigin[] {
-  const branch = facts.definition(node);
+  const branch = facts.lineage(node);
   const isAdded = node.kind === 'snapshot' && snapshotColumns.includes(column);
   const values = branch && !isAdded ? branch.scopes.outputs(branch.query, column) : [];
   if (!branch || values.length === 0) return [{ node, name: column, isCopy: true }];

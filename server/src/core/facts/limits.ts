@@ -6,3 +6,7 @@ export const MAX_GRAIN_COLUMNS = 100;
 
 /** How many characters of SQL may have their trees and scopes in memory, between one model's check and the next. */
 export const MAX_RETAINED_LENGTH = 1_000_000;
+
+/** Columns are not followed back through a model that is past both: branches in one union, and characters of SQL upstream. */
+export const MAX_FOLLOWED_BRANCHES = 8;
+export const MAX_FOLLOWED_LENGTH = 300_000;

@@ -22,7 +22,7 @@ const strictConcatDialects = /^(bigquery|snowflake|redshift|spark|databricks|tri
 
 export function findNullability(facts: ProjectFacts, node: ProjectNode, column: string): Nullability {
   if (facts.compiler.declared(node).columns.get(column)?.notNull) return never;
-  const branch = facts.definition(node);
+  const branch = facts.lineage(node);
   return branch ? anyOf(facts, branch, branch.scopes.outputs(branch.query, column)) : unknown;
 }
 

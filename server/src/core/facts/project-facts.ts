@@ -11,6 +11,7 @@ import { analyseModel, parseBranch } from './branches';
 import type { ColumnOrigin, ColumnRole, Nullability } from './column-facts';
 import { findColumns, findOrigins } from './columns';
 import { Grains } from './grain/grains';
+import { isHub } from './hubs';
 import { MAX_RETAINED_LENGTH } from './limits';
 import type { BranchFacts, ModelFacts, ParsedBranch } from './model-facts';
 import { findNullability, findValueNullability } from './nullability';
@@ -32,6 +33,7 @@ export class ProjectFacts {
   readonly grains: Grains = new Grains(this);
   private readonly models = new Map<string, ModelFacts>();
   private retainedLength = 0;
+  private readonly hubs = new Map<string, boolean>();
   private readonly knownColumns = new DeepCache<string, ColumnList>(unknownColumns);
   private readonly knownOrigins = new DeepCache<string, readonly ColumnOrigin[]>([]);
   private readonly knownRoles = new DeepCache<string, ColumnRole | undefined>(undefined);
@@ -53,6 +55,13 @@ export class ProjectFacts {
   /** The query that builds a node from nothing. Undefined for a source or seed, or if it cannot be read. */
   definition(node: ProjectNode): ParsedBranch | undefined {
     return node.kind === 'model' || node.kind === 'snapshot' ? this.model(node).full.parsed : undefined;
+  }
+
+  /** The definition through which a node's columns are followed back. A hub has none, and is taken as a source is. */
+  lineage(node: ProjectNode): ParsedBranch | undefined {
+    const branch = this.hubs.get(node.id) ? undefined : this.definition(node);
+    if (branch && !this.hubs.has(node.id)) this.hubs.set(node.id, isHub(this.compiler, branch));
+    return this.hubs.get(node.id) ? undefined : branch;
   }
 
   /** For a rendering under a context of the caller's own. */
@@ -78,7 +87,7 @@ export class ProjectFacts {
   /** The sets of columns on which a node is known to be unique: those tested, or else one that its SQL ensures. */
   grain(node: ProjectNode): { readonly keys: readonly (readonly string[])[] } {
     const tested = this.compiler.declared(node).uniqueKeys.map((key) => key.value);
-    const branch = tested.length === 0 ? this.definition(node) : undefined;
+    const branch = tested.length === 0 ? this.lineage(node) : undefined;
     const ensured = branch && this.grains.completeKey(branch, []);
     return { keys: ensured ? [ensured] : tested };
   }

@@ -29,7 +29,10 @@ const namePatterns: readonly (readonly [ColumnRole['kind'], RegExp])[] = [
       `(^|_|last)(updated?|modified|changed|edited)_?${TIME}$|^_*(date_?|last_?)?(updated?|modified)$|^(systemmodstamp|dbt_valid_from)$`,
     ),
   ],
-  ['rising-id', /^(block_(number|height|slot)|slot(_number)?|checkpoint|_*lsn|(kafka)?_offset|sequence_number)$/],
+  [
+    'rising-id',
+    /(^|_)(block|slot)_(number|height)$|^(block_slot|slot|checkpoint|_*lsn|(kafka)?_offset|sequence_number)$/,
+  ],
   ['creation-time', new RegExp(`(^|_)(created?|creation)_?${TIME}$|^(date_?)?created$`)],
 ];
 
@@ -43,7 +46,7 @@ export function findRole(facts: ProjectFacts, node: ProjectNode, column: string)
   const declared = declaredRole(facts, node, column);
   if (declared) return declared;
   const named = roleByName(column);
-  const branch = facts.definition(node);
+  const branch = facts.lineage(node);
   const inherited = branch && roleOfValues(facts, branch, branch.scopes.outputs(branch.query, column));
   return named?.kind === 'load-time' && inherited?.kind !== 'load-time' ? named : (inherited ?? named);
 }
@@ -54,18 +57,21 @@ export function roleOfValues(
   branch: ParsedBranch,
   values: readonly Value[],
 ): ColumnRole | undefined {
-  const roles: (ColumnRole | undefined)[] = [];
+  const roles: ColumnRole[] = [];
   const reached = new Set(values);
   for (const value of reached) {
     const inputs = alternativesOf(branch, value);
     for (const input of inputs) reached.add(input);
     const isFallback = value.kind === 'literal' && !isClock(branch, value);
-    if (inputs.length === 0 && !isFallback) roles.push(roleAtEnd(facts, branch, value));
+    if (inputs.length > 0 || isFallback) continue;
+    const role = roleAtEnd(facts, branch, value);
+    if (!role) return undefined;
+    roles.push(role);
   }
   const [first] = roles;
-  if (roles.every((role) => role?.kind === first?.kind)) return first;
+  if (roles.every((role) => role.kind === first?.kind)) return first;
   // `coalesce(updated_at, created_at)` still moves with every change.
-  return roles.includes(undefined) ? undefined : roles.find((role) => role?.kind === 'update-time');
+  return roles.find((role) => role.kind === 'update-time');
 }
 
 /** Whether a value is the time of the run, from SQL's clock or from Jinja's. */

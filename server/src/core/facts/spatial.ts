@@ -26,7 +26,7 @@ const reshapers =
 
 const spatialColumn = columnQuestion<Spatial>((facts, node, column) => {
   const declared = ofType(facts.compiler.declared(node).columns.get(column)?.type ?? '');
-  const branch = declared?.srid === undefined ? facts.definition(node) : undefined;
+  const branch = declared?.srid === undefined ? facts.lineage(node) : undefined;
   const [value] = branch?.scopes.outputs(branch.query, column) ?? [];
   return (branch && value && spatialOf(facts, branch, value)) ?? declared;
 });

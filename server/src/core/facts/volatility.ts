@@ -21,7 +21,7 @@ export interface Volatility {
 /** An incremental model or a snapshot stores the value once, but a view or table works it out again on every run. */
 const volatilityOfColumn = columnQuestion<Volatility>((facts, node, column) => {
   const isRebuilt = node.kind === 'model' && facts.compiler.config(node).materialized !== 'incremental';
-  const branch = isRebuilt ? facts.definition(node) : undefined;
+  const branch = isRebuilt ? facts.lineage(node) : undefined;
   return branch && volatilityOf(facts, branch, branch.scopes.outputs(branch.query, column), () => false);
 });
 

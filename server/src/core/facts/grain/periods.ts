@@ -42,7 +42,7 @@ export function knownPeriod(facts: ProjectFacts, branch: ParsedBranch, values: r
 }
 
 const periodOfColumn = columnQuestion<Duration>((facts, node, column) => {
-  const branch = facts.definition(node);
+  const branch = facts.lineage(node);
   const computed = branch && knownPeriod(facts, branch, branch.scopes.outputs(branch.query, column));
   return computed || (typeFamily(facts.compiler.declared(node).columns.get(column)?.type ?? '') === 'date' ? DAY : 0);
 });

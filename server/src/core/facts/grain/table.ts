@@ -19,7 +19,7 @@ export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: 
   const mergeKey = mergeKeyOf(facts, node);
   const keys = [...uniqueKeys, ...(mergeKey ? [mergeKey] : [])];
   if (mergeKey?.value.every((name) => columns.includes(name))) return oneRow;
-  const branch = facts.definition(node);
+  const branch = facts.lineage(node);
   // A model that merges answers for its key itself, so the search need not go on upstream of it.
   const computed =
     branch?.hasKnownShape && !mergeKey
