@@ -30,6 +30,8 @@ export interface BenchOptions {
   readonly since?: Compiler | undefined;
   /** The history whose first run must build a table with rows. */
   readonly probe: (writer: HistoryWriter) => History;
+  /** Whether rows after its last run will do, as for a model that reads only the day on which it runs. */
+  readonly mayStartEmpty?: boolean;
 }
 
 export function modelNamed(compiler: Compiler, name: string): BuildableNode {
@@ -68,14 +70,18 @@ export function setUpBench(compiler: Compiler, engine: Engine, model: BuildableN
   throw obstacle;
 }
 
-function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe }: BenchOptions): void {
-  const { error, table } = player.result(probe(newWriter()).slice(0, 1));
+function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe, mayStartEmpty }: BenchOptions): void {
+  const history = probe(newWriter());
+  const { error, table } = player.result(history.slice(0, 1));
   if (error !== null) {
     if (!failsOnAnyInputs(world, error))
       throw new CannotTell(`The first build fails on the inputs that were inferred. ${error}`);
     return;
   }
-  if (!table || table.rowCount === 0) throw new CannotTell("No generated row passes the model's joins and filters.");
+  if (!table || table.rowCount === 0) {
+    if (mayStartEmpty && player.result(history).table?.rowCount) return;
+    throw new CannotTell("No generated row passes the model's joins and filters.");
+  }
   if (!judge.keyFault(table)) return;
   const assumptions = narrowKeys(world);
   const narrowed = player.result(probe(newWriter()).slice(0, 1)).table;

@@ -15,6 +15,7 @@ import { nextPeriod, writeOpening } from './hazards/opening';
 import { ordinaryHistory } from './hazards/ordinary';
 import { lateTrial } from './hazards/timing';
 import type { Input } from './inputs/input';
+import { standInVars } from './stand-in-vars';
 import { toScenario } from './to-scenario';
 
 export interface ScenarioOptions {
@@ -30,12 +31,28 @@ export function defaultScenario(
   compiler: Compiler,
   engine: Engine,
   name: string,
-  { seed, preset }: ScenarioOptions = {},
+  options: ScenarioOptions = {},
+): GeneratedScenario {
+  const standIns = standInVars(compiler, modelNamed(compiler, name));
+  const generated = generateScenario(standIns.compiler, engine, name, options);
+  if ('reason' in generated || standIns.vars.size === 0) return generated;
+  const runs = generated.scenario.runs.map((run) => ({ ...run, vars: Object.fromEntries(standIns.vars) }));
+  return {
+    scenario: { ...generated.scenario, runs },
+    assumptions: [...standIns.assumptions, ...generated.assumptions],
+  };
+}
+
+function generateScenario(
+  compiler: Compiler,
+  engine: Engine,
+  name: string,
+  { seed, preset }: ScenarioOptions,
 ): GeneratedScenario {
   const model = modelNamed(compiler, name);
-  const generate = (write: (writer: HistoryWriter) => History): GeneratedScenario => {
+  const generate = (write: (writer: HistoryWriter) => History, mayStartEmpty = false): GeneratedScenario => {
     try {
-      const { world, newWriter } = setUpBench(compiler, engine, model, { seed, probe: write });
+      const { world, newWriter } = setUpBench(compiler, engine, model, { seed, probe: write, mayStartEmpty });
       const scenario = toScenario(world, write(newWriter()), 'short');
       const runs = scenario.runs.map((run, index) =>
         preset && index > 0 ? ({ ...run, expect: { kind: 'rebuilt' } } as const) : run,
@@ -51,7 +68,7 @@ export function defaultScenario(
   const fed = fedTableScenario(compiler, engine, model);
   if (fed) return { scenario: fed, assumptions: [FED_TABLE_NOTE] };
   // A model that needs several rows to return one may do so on the longer history.
-  return preset ? generated : generate(ordinaryHistory);
+  return preset ? generated : generate(ordinaryHistory, true);
 }
 
 const presets: Readonly<Record<ScenarioPreset, (writer: HistoryWriter) => History>> = {

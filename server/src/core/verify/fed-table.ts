@@ -3,12 +3,15 @@ import type { HazardId, HazardVerdict } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
 import { DEFAULT_CLOCK } from '../compile/rendering';
 import type { Engine } from '../engine/engine';
+import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import type { Scenario } from '../scenario/scenario';
 import { writeScenario } from '../scenario/write-scenario';
 import { runScenario } from '../simulate/run-scenario';
+import { descendantsOf } from '../sql/walk';
 import { sourceLink } from '../text/source-link';
 import { DAY, HOUR } from '../time/duration';
+import { modelNamed } from './bench';
 import { nthValue, timeValue } from './data/vocabulary';
 import { Input } from './inputs/input';
 import { kindOfType } from './inputs/kinds';
@@ -22,7 +25,7 @@ export const FED_TABLE_NOTE =
  * rows are put into the table, and a run must leave them there. Undefined for any other model.
  */
 export function fedTableScenario(compiler: Compiler, engine: Engine, model: BuildableNode): Scenario | undefined {
-  if (compiler.dependencies(model).length > 0) return undefined;
+  if (readsTables(compiler, model)) return undefined;
   const build = { now: DEFAULT_CLOCK, given: [] };
   const report = runScenario(compiler, engine, { model: model.label, runs: [build] });
   if ('reason' in report || report.rebuilt?.rowCount !== 0) return undefined;
@@ -46,6 +49,16 @@ export function fedTableScenario(compiler: Compiler, engine: Engine, model: Buil
   };
 }
 
+/** A `-- depends_on` comment makes a parent of a table that is never read. */
+function readsTables(compiler: Compiler, model: BuildableNode): boolean {
+  if (compiler.dependencies(model).length === 0) return false;
+  const { full, incremental } = projectFacts(compiler).model(model);
+  return [full, incremental].some(
+    ({ parsed }) =>
+      !parsed || descendantsOf(parsed.query).some((node) => node.kind === 'table' && !parsed.scopes.queryOf(node)),
+  );
+}
+
 /** Such a table has no input for anything to be late or changed in. What can go wrong is that a run loses its rows. */
 export function fedTableVerdict(
   compiler: Compiler,
@@ -57,17 +70,17 @@ export function fedTableVerdict(
   const report = runScenario(compiler, engine, scenario);
   if ('reason' in report) return { verdict: 'unknown', reason: report.reason };
   if (report.passed) return { verdict: 'holds' };
-  const { error = null, steps = [] } = report.runs.at(-1) ?? {};
-  if (error === null && steps.some(({ kind, status }) => kind.endsWith('hook') && status === 'done')) {
+  const { error = null } = report.runs.at(-1) ?? {};
+  const model = modelNamed(compiler, scenario.model);
+  // A hook that writes through `run_query` renders to nothing, and so leaves no step in the report.
+  const { preHooks, postHooks } = compiler.config(model);
+  if (error === null && preHooks.length + postHooks.length > 0) {
     return {
       verdict: 'unknown',
       reason: "The model's own hooks rewrite its rows, and nothing says what they should be.",
     };
   }
   const reason = error ?? 'A run does not keep the rows that were written to the table.';
-  const link = sourceLink(compiler.files, {
-    path: compiler.node(scenario.model)?.path ?? '',
-    span: { start: 0, end: 0 },
-  });
+  const link = sourceLink(compiler.files, { path: model.path, span: { start: 0, end: 0 } });
   return { verdict: 'breaks', reason, scenario: writeScenario(scenario), link, size: { runs: 2, rows: 2 } };
 }

@@ -4,6 +4,8 @@ export const MAX_BUILT_ANCESTORS = 10;
 export const MAX_INPUTS = 12;
 /** Of the columns that a table declares and no SQL reads, this many are generated. */
 export const MAX_UNREAD_COLUMNS = 12;
+/** The longest array that is generated to pass a test of its length. */
+export const MAX_ARRAY_LENGTH = 64;
 /** The CASE arms, sides of an OR and filter misses that get a row of their own. */
 export const MAX_GOALS = 24;
 /** The replays spent on making one counterexample smaller. A limit gets fewer than an expected hazard. */

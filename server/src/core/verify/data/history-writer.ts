@@ -197,13 +197,12 @@ export class HistoryWriter {
 
   /** Feeds that a union puts together share their keys' values, which the model's own key needs them not to repeat. */
   private isTaken(key: readonly FieldUse[], cells: Cells): boolean {
-    const { drivers, links } = this.world;
+    const { drivers, links, survey } = this.world;
     const input = key[0]?.field.input;
     const isFeed = (other: Input): boolean =>
       input !== undefined &&
       !this.world.feedsCollide &&
-      drivers.includes(input) &&
-      drivers.includes(other) &&
+      [input, other].every((feed) => drivers.includes(feed) && survey.united.has(feed)) &&
       !links.some((link) => link.from === input && link.to === other);
     return [...this.live.values()].some((row) => {
       if (row.input !== input && !(isFeed(row.input) && key.some(({ field }) => !field.isTime))) return false;

@@ -42,7 +42,7 @@ function nested(field: Field, cells: Cells, position: number): unknown {
   const { elements } = field;
   const [first] = elements;
   if (first) {
-    const length = Math.max(2, ...elements.map(({ name }) => Number(name) + 1 || 0));
+    const length = Math.max(2, field.minLength, ...elements.map(({ name }) => Number(name) + 1 || 0));
     return Array.from({ length }, (_, index) => {
       const named = field.children.get(String(index));
       return nested(named ?? first, cells, named ? position : position + index);

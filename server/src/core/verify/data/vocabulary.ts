@@ -14,7 +14,6 @@ const wordsByName: readonly (readonly [RegExp, string])[] = [
   [/(channel|platform|device|source)$/, 'web ios android'],
   [/^kind$|event(_type|_name)?$|action$/, 'view click purchase'],
   [/(url|page|path)$/, '/home /pricing /docs'],
-  [/(time_?zone|_tz)$/, 'UTC'],
 ];
 
 /** Zones are unit squares in a row, so that neighbours share a border. Points fall in one, out of all, or on that border. */
@@ -38,7 +37,7 @@ export function nthValue(field: Field, n: number): string {
     case 'json':
       return `{"n":${n + 1}}`;
     case 'array':
-      return `[${n + 1}]`;
+      return JSON.stringify(Array.from({ length: Math.max(1, field.minLength) }, (_, index) => n + 1 + index));
     case 'geometry': {
       const [west, east] = [10 + n, 11 + n];
       const ring = `${west} 50,${east} 50,${east} 51,${west} 51,${west} 50`;
@@ -54,6 +53,8 @@ function nthText(field: Field, n: number): string {
     return `00000000-0000-4000-8000-${String(n + 1).padStart(12, '0')}`;
   if (/^time\b/i.test(field.type ?? '')) return formatTimestamp((600 + n) * MINUTE).slice(11);
   const name = field.domain.name.toLowerCase();
+  // A made-up name is no time zone, and would fail a conversion.
+  if (/(time_?zone|_tz)$/.test(name)) return 'UTC';
   const words = wordsByName.find(([pattern]) => pattern.test(name))?.[1].split(' ');
   return words?.[n] ?? `${name.replace(/_(id|key)$/, '').replace(/^[^a-z]*/, '') || 'item'}_${n + 1}`;
 }

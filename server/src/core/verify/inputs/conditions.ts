@@ -3,7 +3,7 @@ import type { Case, Expression } from '../../sql/tree';
 import type { Field } from './input';
 import { textAfterOperand } from './json-access';
 import { itemsAt, type Lineage, type Place } from './lineage';
-import { constantOf, textTestOf } from './text-tests';
+import { constantOf, partEquals, textTestOf } from './text-tests';
 
 /** A test of one field against constants. */
 export interface Condition {
@@ -145,6 +145,8 @@ export class ConditionSolver {
     const [definition] = this.lineage.definitions(operand);
     const isFlag = constant === 'true' || constant === 'false';
     if (isFlag && definition) return this.ways(definition, accepts(compareCells('true', constant)) === truth, depth);
+    const part = definition && operator === '=' ? partEquals(definition.value, constant) : undefined;
+    if (definition && part) return this.test({ ...definition, value: part.operand }, part.holds, [part.example], truth);
     const holds = (cell: Cell): boolean => cell !== null && accepts(compareCells(cell, constant));
     return this.testThroughCase(operand, holds, [constant, ...neighboursOf(constant)], truth, depth);
   }

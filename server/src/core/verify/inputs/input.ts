@@ -38,6 +38,8 @@ export class Field {
   isZone = false;
   /** What parts a text is split at, to make a row of each. */
   separator: string | undefined;
+  /** How many elements the SQL wants of it, if it is an array. */
+  minLength = 0;
   accepted: readonly Cell[] | undefined;
   /** Values from seeds and unit-test fixtures. */
   samples: readonly string[] = [];

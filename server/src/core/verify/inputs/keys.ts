@@ -5,7 +5,7 @@ import type { BuildableNode } from '../../project/nodes';
 import type { Cut } from './cuts';
 import { type FieldUse, fieldsOf, type Input } from './input';
 import { reversed } from './links';
-import { isOwnId, picksOneVersion } from './names';
+import { isBeginning, isOwnId, isSubjectId, picksOneVersion } from './names';
 import type { Survey } from './survey';
 
 export interface KeyContext {
@@ -29,6 +29,7 @@ export function assumeKeys(context: KeyContext): string[] {
   followDownstreamTests(context);
   for (const input of inputs) {
     ruleOutRedeliveries(context, input);
+    assumeOneBeginning(context, input);
     if (!input.hasKnownKey) assumeIdentity(context, input);
   }
   assumeLookups(context);
@@ -106,6 +107,16 @@ function ruleOutRedeliveries(context: KeyContext, input: Input): void {
     if (first.field.role === 'load-time' || (isInsertOnly && first.field.role !== 'update-time'))
       addKey(input, partition);
   }
+}
+
+/** In a key such as `query_id, start_time` the time is there to prune the merge: the id does not start again another day. */
+function assumeOneBeginning({ facts, key }: KeyContext, input: Input): void {
+  const id = input.leaves.find(isSubjectId);
+  const isTested = input.node !== undefined && facts.compiler.declared(input.node).uniqueKeys.length > 0;
+  if (!id || isTested || key.columns.length !== 2) return;
+  const hasId = key.fields.some(({ field }) => field.domain === id.domain);
+  const hasBeginning = key.fields.some(({ field, bucket }) => !bucket && isBeginning(field));
+  if (hasId && hasBeginning) addKey(input, [{ field: id }]);
 }
 
 function assumeIdentity(context: KeyContext, input: Input): void {

@@ -248,6 +248,7 @@ export class Lineage {
 }
 
 const MAX_HOPS = 40;
+const MAX_OFFSETS = 4;
 const MAX_UNION_ARMS = 2;
 
 /** The expression at one position of each select of a query. */
@@ -276,12 +277,19 @@ function descend(term: Term, path: readonly string[], isJson: boolean): Term {
   return { ...term, copies: uses, ingredients: term.stored.length > 0 ? [] : uses };
 }
 
+/** `position + 1` and `position + 2` pass on different values of one field. */
+function distinctCopies(uses: readonly FieldUse[]): FieldUse[] {
+  const byField = new Map<Field, Map<number, FieldUse>>();
+  for (const use of uses) byField.set(use.field, (byField.get(use.field) ?? new Map()).set(use.offset ?? 0, use));
+  return [...byField.values()].flatMap((byOffset) => [...byOffset.values()].slice(0, MAX_OFFSETS));
+}
+
 function merge(terms: readonly Term[]): Term {
   const [only] = terms;
   if (only && terms.length === 1) return only;
   const distinct = (uses: FieldUse[]): FieldUse[] => [...new Map(uses.map((use) => [use.field, use])).values()];
   return {
-    copies: distinct(terms.flatMap((term) => term.copies)),
+    copies: distinctCopies(terms.flatMap((term) => term.copies)),
     ingredients: distinct(terms.flatMap((term) => term.ingredients)),
     stored: [...new Set(terms.flatMap((term) => term.stored))],
     readsClock: terms.some((term) => term.readsClock),

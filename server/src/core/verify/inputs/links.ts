@@ -4,6 +4,7 @@ import type { Expression, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, disjunctsOf, partsOf } from '../../sql/walk';
 import { type Field, type FieldUse, fieldsOf, type Input } from './input';
 import { itemsAt, type Lineage } from './lineage';
+import { offsetOf } from './passed-operands';
 import type { TypeEvidence } from './type-evidence';
 
 /** Rows of two inputs meet where these fields are equal. */
@@ -69,6 +70,7 @@ export class LinkFinder {
 
   private add(branch: ParsedBranch, pairs: readonly Pair[], kind: Link['kind']): void {
     const links: Link[] = [];
+    const neighbours: { link: Link; pair: Link['pairs'][number] }[] = [];
     const match: LinkFinder['storedMatches'][number] = { fields: [], columns: [] };
     for (const pair of pairs) {
       const [left, right] = [
@@ -89,11 +91,15 @@ export class LinkFinder {
           const link = links.find((known) => known.from === one && known.to === other);
           if (!link) links.push({ from: one, to: other, pairs: [{ from, to }], kind });
           else if (!link.pairs.some((known) => known.to.field === to.field)) link.pairs.push({ from, to });
+          else if (from.offset || to.offset) neighbours.push({ link, pair: { from, to } });
         }
       }
     }
     if (match.fields.length > 0) this.storedMatches.push(match);
-    this.links.push(...links.filter((link) => !this.links.some((known) => isSameLink(known, link))));
+    // A row that is joined at `position + 1` and at `position + 2` has a partner at each.
+    for (const { link, pair } of neighbours)
+      links.push({ ...link, pairs: link.pairs.map((known) => (known.to.field === pair.to.field ? pair : known)) });
+    for (const link of links) if (!this.links.some((known) => isSameLink(known, link))) this.links.push(link);
   }
 
   /** In `on e.at between d.valid_from and d.valid_to`, the joined table's bounds must enclose the other's value. */
@@ -122,6 +128,8 @@ type Pair = readonly [Value, Value];
 function equalitiesIn(condition: Expression | undefined): [Expression, Expression][] {
   return conjunctsOf(condition).flatMap((conjunct) => {
     const [first] = disjunctsOf(conjunct);
+    if (first?.kind === 'inList' && !first.negated)
+      return first.list.filter(offsetOf).map((item): [Expression, Expression] => [first.operand, item]);
     if (first?.kind !== 'binary') return [];
     if (first.operator === 'and') return equalitiesIn(first);
     return first.operator === '=' || first.operator === 'is not distinct from' ? [[first.left, first.right]] : [];
@@ -148,11 +156,15 @@ function joinKind(branch: ParsedBranch, select: Select, source: Source): Link['k
   return source.join === 'left' || source.join === 'full' ? 'outer' : 'inner';
 }
 
+function isSameUse(one: FieldUse, other: FieldUse): boolean {
+  return one.field === other.field && one.offset === other.offset;
+}
+
 function isSameLink(one: Link, other: Link): boolean {
   const isIn = (link: Link): boolean =>
     link.pairs.length === other.pairs.length &&
     link.pairs.every(({ from, to }) =>
-      other.pairs.some((pair) => pair.from.field === from.field && pair.to.field === to.field),
+      other.pairs.some((pair) => isSameUse(pair.from, from) && isSameUse(pair.to, to)),
     );
   return isIn(one) || isIn(reversed(one));
 }

@@ -28,6 +28,9 @@ const kindsByName: readonly (readonly [RegExp, Kind])[] = [
 
 export function kindByName(name: string): Kind | undefined {
   const plain = snakeCase(name);
+  // `fee_receiver` and `price_currency` are no amounts.
+  if (/_(owner|receiver|recipient|payer|address|account|name|symbol|currency|type|code|unit)$/.test(plain))
+    return undefined;
   return kindsByName.find(([pattern]) => pattern.test(plain))?.[1];
 }
 
@@ -55,6 +58,16 @@ export function belongsTo(column: string, table: string): boolean {
 
 export function isOwnId({ name, input }: Field): boolean {
   return /^_?id$/i.test(name) || (/_(id|key)$/i.test(name) && belongsTo(name, input.label));
+}
+
+/** `query_id` in `query_history` or `queries`. */
+export function isSubjectId({ name, input }: Field): boolean {
+  return /_id$/i.test(name) && belongsTo(name, input.label.replace(/_(history|log)$/i, ''));
+}
+
+/** When a thing began, which happens once. A `start_date` is as often that of a version. */
+export function isBeginning({ name, kind, role }: Field): boolean {
+  return kind === 'timestamp' && (role === 'creation-time' || /^(start_time|started_at)$/i.test(name));
 }
 
 /** The id that fixes a descriptive field: `customer_id` for `customer_name`. */

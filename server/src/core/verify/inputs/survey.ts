@@ -3,6 +3,7 @@ import type { Expression, Query, Select, SetOperation, SqlNode } from '../../sql
 import { conjunctsOf, descendantsOf, selectsOf } from '../../sql/walk';
 import type { Duration, TimeUnit } from '../../time/duration';
 import { type Instant, parseInstant } from '../../time/instant';
+import { MAX_ARRAY_LENGTH } from '../limits';
 import { type Condition, ConditionSolver, type Way } from './conditions';
 import type { FieldUse, Input } from './input';
 import type { Lineage } from './lineage';
@@ -41,6 +42,8 @@ export class Survey {
   readonly timeLimits: TimeLimit[] = [];
   /** Inputs that a UNION of `select *` puts under one another, so that they must have the same columns. */
   readonly stacked: Input[][] = [];
+  /** The inputs that feed an arm of some union. */
+  readonly united = new Set<Input>();
   private readonly evidence: TypeEvidence;
   private readonly solver: ConditionSolver;
 
@@ -117,6 +120,7 @@ export class Survey {
     if (node.kind === 'window')
       this.readRanking(branch, node.partitionBy, node.orderBy, /row_number|rank/.test(node.name));
     if (node.kind === 'binary' && /^[<>]=?$/.test(node.operator)) this.readComparison(branch, node.left, node.right);
+    if (node.kind === 'binary' && /^(>=?|=)$/.test(node.operator)) this.readLength(branch, node);
     if (node.kind === 'between') this.readComparison(branch, node.operand, node.low);
     if (node.kind === 'call' && node.name === 'nullif' && node.args[0] && node.args[1]) {
       const equal = { ...node, kind: 'inList', operand: node.args[0], list: [node.args[1]], negated: false } as const;
@@ -129,6 +133,15 @@ export class Survey {
     const [one, other] = [this.lineage.term({ branch, value: left }), this.lineage.term({ branch, value: right })];
     const [row, bound] = one.stored.length > 0 ? [other, one] : [one, other];
     if (bound.stored.length > 0 && row.stored.length === 0) for (const { field } of row.copies) field.isCursor = true;
+  }
+
+  /** `cardinality(accounts) >= 9` asks for an array that long. */
+  private readLength(branch: ParsedBranch, { left, operator, right }: Extract<Expression, { kind: 'binary' }>): void {
+    const isLength = left.kind === 'call' && /^(cardinality|size|array_(size|length))$/.test(left.name);
+    const length = Number(constantOf(right)) + (operator === '>' ? 1 : 0);
+    if (!isLength || !left.args[0] || !(length <= MAX_ARRAY_LENGTH)) return;
+    for (const { field } of this.lineage.term({ branch, value: left.args[0] }).copies)
+      field.minLength = Math.max(field.minLength, length);
   }
 
   private readGrouping(branch: ParsedBranch, select: Select, keys: readonly Expression[]): void {
@@ -183,8 +196,11 @@ export class Survey {
 
   private readUnion(branch: ParsedBranch, union: SetOperation): void {
     const { scopes } = branch;
+    for (const input of this.spineOf(branch, union)) this.united.add(input);
     for (const name of scopes.columnsOf(union).names) {
-      this.evidence.alike(scopes.outputs(union, name).map((value) => ({ branch, value })));
+      const places = scopes.outputs(union, name).map((value) => ({ branch, value }));
+      this.evidence.alike(places);
+      for (const { field } of places.flatMap((place) => this.lineage.term(place).copies)) this.united.add(field.input);
     }
     if (union.byName || scopes.columnsOf(union).complete) return;
     const arms = union.branches.map((arm) => this.lineage.starredBy(branch, arm));

@@ -36,16 +36,25 @@ export function textTestOf(test: Expression, branch: ParsedBranch): TextTest | u
   return /^contains(_substr)?$/.test(test.name) ? like(operand, `%${constant}%`) : undefined;
 }
 
-/** `left(x, 10) = …`, `substring(x, 1, 10) = …` or `split_part(x, '/', 3) = …`. */
-function partEquals(part: Expression, constant: string | undefined): TextTest | undefined {
+/** `left(x, 10) = …`, `substring(x, 27, 40) = …`, that after a prefix in `concat`, or `split_part(x, '/', 3) = …`. */
+export function partEquals(part: Expression, constant: string | undefined): TextTest | undefined {
   if (part.kind !== 'call' || !part.args[0] || constant === undefined) return undefined;
   const [whole, second, third] = part.args;
   if (part.name === 'split_part') {
     const position = Math.min(Math.max(Number(constantOf(third)) || 1, 1), 20);
     return like(whole, `${(constantOf(second) ?? '').repeat(position - 1)}${constant}%`);
   }
-  const isPrefix = part.name === 'left' || (/substr(ing)?$/.test(part.name) && /^[01]$/.test(constantOf(second) ?? ''));
-  return isPrefix ? like(whole, `${constant}%`) : undefined;
+  if (part.name === 'concat') {
+    const prefix = constantOf(whole);
+    const isPrefixed = prefix !== undefined && !third && constant.startsWith(prefix);
+    return second && isPrefixed ? partEquals(second, constant.slice(prefix.length)) : undefined;
+  }
+  const start = part.name === 'left' ? 1 : /substr(ing)?$/.test(part.name) ? Number(constantOf(second)) : Number.NaN;
+  if (!(start >= 0 && start <= MAX_PATTERN_LENGTH)) return undefined;
+  if (start <= 1) return like(whole, `${constant}%`);
+  const isBinary = /^(bytearray|varbinary)_/.test(part.name);
+  const padded = isBinary ? `0x${'00'.repeat(start - 1)}${constant.slice(2)}` : '0'.repeat(start - 1) + constant;
+  return { operand: whole, holds: (cell) => cell === padded, example: padded };
 }
 
 function like(operand: Expression, pattern: string): TextTest {

@@ -118,6 +118,9 @@ export class TypeEvidence {
         const [, kind, positions = [0]] = signatures.find(([pattern]) => pattern.test(node.name)) ?? [];
         for (const position of positions) vote(node.args[position], kind, weights.certain);
         if (node.name === 'convert_timezone') vote(node.args.at(-1), 'timestamp', weights.certain);
+        // A frame that is measured in plain numbers sorts by a number, whatever that is called.
+        if (node.kind === 'window' && /\brange\s+(between\s+)?\d+\s+preceding/i.test(branch.textAt(node.span)))
+          vote(node.orderBy[0]?.expression, 'integer', weights.certain);
         if (node.name === 'nullif') alike(...node.args);
         if (isConversion(node.name) && !node.name.includes('json')) this.noteEncoding(branch, node, node.args);
         if (node.name.startsWith('st_')) this.noteSpatial(branch, node.name, node.args);
@@ -195,7 +198,7 @@ export class TypeEvidence {
     const name = conversion.kind === 'call' ? conversion.name : '';
     const byFormat = /['"](%Y%m%d|yyyymmdd)['"]/i.test(branch.textAt(conversion.span)) ? 'compact' : undefined;
     const encoding = encodingsByFunction.find(([pattern]) => pattern.test(name))?.[1] ?? byFormat;
-    for (const arg of args) {
+    for (const arg of byFormat ? args.map(untrimmed) : args) {
       const isScaled = arg.kind === 'binary' && arg.operator === '/' && arg.right.kind === 'literal';
       const scale = isScaled && arg.right.kind === 'literal' ? Number(arg.right.value) : 1;
       for (const field of this.unconverted({ branch, value: isScaled ? arg.left : arg })) {
@@ -219,6 +222,12 @@ export class TypeEvidence {
 }
 
 const MAX_DEPTH = 6;
+
+/** The text that a date is cut out of, as in `left(replace(suffix, 'intraday_', ''), 8)`. */
+function untrimmed(value: Expression): Expression {
+  const isTrim = value.kind === 'call' && /^(left|right|replace|regexp_replace)$/.test(value.name);
+  return isTrim && value.args[0] ? untrimmed(value.args[0]) : value;
+}
 
 function isConversion(name: string): boolean {
   return /^((try_)?(parse_|to_date|to_timestamp)|json_parse|from_unixtime|timestamp_(sec|mil|mic)|epoch_ms)/.test(name);
