@@ -67,6 +67,24 @@ describe('generated rows', () => {
       'bigquery',
       "select id, parse_date('%Y%m%d', left(replace(shard, 'intraday_', ''), 8)) as day from raw.events",
     ],
+    [
+      'a bare column that is elsewhere qualified',
+      'trino',
+      `with joined as (select t.id, base_fee * 2 as doubled, b.base_fee from raw.txs t join raw.blocks b on b.number = t.block)
+       select j.id, j.doubled from joined j`,
+    ],
+    [
+      'a join to the items of an array that is written out',
+      'trino',
+      `select t.id from raw.traces t cross join unnest(array[t.sender, t.receiver]) as side(party)
+       join raw.safes s on s.address = side.party`,
+    ],
+    ['a text that is read as hexadecimal', 'trino', 'select id, from_hex(recipient) as recipient from raw.fees'],
+    [
+      'a bare column that both sides of USING have',
+      'snowflake',
+      'select a.note as first_note, b.note as second_note, note as bare from raw.loans a join raw.repayments b using (loan_id)',
+    ],
   ])('suit %s', async (_, adapter, sql) => {
     await preview(project(adapter, sql));
   });

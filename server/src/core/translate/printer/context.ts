@@ -25,7 +25,8 @@ export interface Output {
 export const UNKNOWN_OUTPUT: Output = { columns: [], complete: false };
 
 export interface Scope {
-  readonly sources: { readonly alias: string; readonly output: Output }[];
+  /** `using`: the lower-case names by which a source is joined with USING. */
+  readonly sources: { readonly alias: string; readonly output: Output; using?: readonly string[] }[];
   /** Select items and lambda parameters, by lower-case name. */
   readonly names: Map<string, Shape & { readonly sql?: string }>;
   readonly parent?: Scope;

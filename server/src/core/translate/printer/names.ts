@@ -38,7 +38,7 @@ export function variableSql(name: string): string {
 export function printPath(path: readonly RawIdentifier[], context: Context): Fragment {
   const names = path.map(({ name }) => name.toLowerCase());
   const [first = ''] = names;
-  const holder = sourceOfItem(first, context.scope);
+  const holder = sourceOfItem(first, context.scope) ?? (path.length === 1 ? leftOfUsing(first, context) : undefined);
   if (holder) return printPath([{ name: holder, quoted: true, trailing_comments: [] }, ...path], context);
   const { table, shape } = resolve(names, context.scope);
   // In PostgreSQL the alias of a function with one column stands for that column.
@@ -72,6 +72,16 @@ function onlyColumnOf(alias: string, { sources }: Scope): Output['columns'][numb
 
 function sourceOfItem(name: string, scope: Scope): string | undefined {
   return scope.sources.find(({ alias }) => alias === itemSourceAlias(name))?.alias;
+}
+
+/** Snowflake accepts a bare name that both sides of a USING join have, where DuckDB calls it ambiguous. */
+function leftOfUsing(name: string, { scope, traits, notes }: Context): string | undefined {
+  if (traits.family !== 'snowflake') return undefined;
+  const [left, ...others] = scope.sources.filter(({ output }) => output.columns.some((column) => column.name === name));
+  if (!left?.alias || others.length === 0 || !others.every(({ using }) => using && !using.includes(name)))
+    return undefined;
+  notes.assumptions.add(`${name} is on both sides of a USING join, and is taken from the left.`);
+  return left.alias;
 }
 
 /** `table` is the position of the name that is a source's alias. */

@@ -73,6 +73,8 @@ function printJoin(join: Join, context: Context): string {
   const conditions = [join.on, join.match_condition].flatMap((raw) => (raw ? [printCondition(raw, context)] : []));
   // Snowflake's ASOF JOIN keeps the rows that find no match.
   if (join.match_condition) keyword = 'ASOF LEFT JOIN';
+  const joined = context.scope.sources.at(-1);
+  if (joined && join.using.length > 0) joined.using = join.using.map(({ name }) => name.toLowerCase());
   if (/SEMI|ANTI/.test(keyword)) context.scope.sources.pop();
   if (join.using.length > 0) return `${keyword} ${source} USING ${printNameList(join.using, context)}`;
   if (conditions.length > 0) return `${keyword.replace('CROSS ', '')} ${source} ON ${conditions.join(' AND ')}`;

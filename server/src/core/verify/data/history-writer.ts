@@ -217,6 +217,7 @@ export class HistoryWriter {
   }
 
   private cellFor(field: Field, details: Details): Cell {
+    if (field.marksOneRow && field.kind === 'boolean') return String(this.rowsOf(field.input).length === 0);
     const stamp = this.stamps.of(field, details);
     if (stamp !== undefined) return field.isTime ? this.values.choose(field, [stamp], details.goal) : stamp;
     return field.input.isUniqueOn([field]) || isOccurrenceId(field)

@@ -55,5 +55,5 @@ function nested(field: Field, cells: Cells, position: number): unknown {
   if (cell === null) return null;
   if (field.kind === 'boolean') return cell === 'true';
   if (field.kind === 'integer' || field.kind === 'decimal') return Number(cell) + 1000 * position;
-  return field.kind === 'text' && position > 0 ? `${cell}_${position + 1}` : cell;
+  return field.kind === 'text' && position > 0 && !field.isHex ? `${cell}_${position + 1}` : cell;
 }

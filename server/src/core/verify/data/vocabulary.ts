@@ -52,6 +52,7 @@ function nthText(field: Field, n: number): string {
   if (/uuid|uniqueidentifier/i.test(field.type ?? ''))
     return `00000000-0000-4000-8000-${String(n + 1).padStart(12, '0')}`;
   if (/^time\b/i.test(field.type ?? '')) return formatTimestamp((600 + n) * MINUTE).slice(11);
+  if (field.isHex) return (n + 1).toString(16).padStart(40, '0');
   const name = field.domain.name.toLowerCase();
   // A made-up name is no time zone, and would fail a conversion.
   if (/(time_?zone|_tz)$/.test(name)) return 'UTC';

@@ -38,6 +38,10 @@ export class Field {
   isZone = false;
   /** What parts a text is split at, to make a row of each. */
   separator: string | undefined;
+  /** Whether the SQL reads its text as hexadecimal digits. */
+  isHex = false;
+  /** Whether it is a flag by which a join picks one row of the whole table. */
+  marksOneRow = false;
   /** How many elements the SQL wants of it, if it is an array. */
   minLength = 0;
   accepted: readonly Cell[] | undefined;

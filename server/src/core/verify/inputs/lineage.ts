@@ -168,6 +168,8 @@ export class Lineage {
     const position = source.columns.findIndex((alias) => alias.name === head);
     if (position > 0) return nothing;
     const isWhole = position === 0 || head === source.alias?.name || head === 'col' || (isFlatten && head === 'value');
+    const items = itemsOfArray(array, branch);
+    if (items && isWhole && path.length === 0) return merge(items.map((value) => this.term({ branch, value })));
     const element = descend(this.term({ branch, value: array }), [ELEMENT], isFlatten);
     return descend(element, isWhole ? path : [head, ...path], false);
   }
@@ -257,6 +259,12 @@ export function itemsAt(query: Query, position: number): Expression[] {
     const item = select.items[position];
     return item?.kind === 'item' ? [item.expression] : [];
   });
+}
+
+/** The items of an array that is written out, as `array[sender, receiver]` is. */
+function itemsOfArray(array: Expression, branch: ParsedBranch): readonly Expression[] | undefined {
+  if (array.kind === 'call') return /^array(_construct)?$/.test(array.name) ? array.args : undefined;
+  return array.kind === 'opaque' && /^(array\s*)?\[/i.test(branch.textAt(array.span)) ? array.children : undefined;
 }
 
 function isFlattenBeside(column: Column): (source: Source) => boolean {

@@ -4,6 +4,7 @@ import type { Expression, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, disjunctsOf, partsOf } from '../../sql/walk';
 import { type Field, type FieldUse, fieldsOf, type Input } from './input';
 import { itemsAt, type Lineage } from './lineage';
+import { picksOneVersion } from './names';
 import { offsetOf } from './passed-operands';
 import type { TypeEvidence } from './type-evidence';
 
@@ -49,6 +50,7 @@ export class LinkFinder {
       }
       this.add(branch, pairs, joinKind(branch, select, source));
       this.noteRanges(branch, source);
+      this.noteSingleRow(branch, source);
     }
 
     const parent = branch.scopes.parentOf(select);
@@ -100,6 +102,14 @@ export class LinkFinder {
     for (const { link, pair } of neighbours)
       links.push({ ...link, pairs: link.pairs.map((known) => (known.to.field === pair.to.field ? pair : known)) });
     for (const link of links) if (!this.links.some((known) => isSameLink(known, link))) this.links.push(link);
+  }
+
+  /** `join rates on rates.is_latest`, which no column ties to the other side, is meant to find one row. */
+  private noteSingleRow(branch: ParsedBranch, source: Source): void {
+    const columns = source.on ? columnsIn(source.on) : [];
+    if (!columns.every((column) => reads(branch, column, [source]))) return;
+    for (const { field } of columns.flatMap((value) => this.lineage.term({ branch, value }).copies))
+      field.marksOneRow ||= picksOneVersion(field);
   }
 
   /** In `on e.at between d.valid_from and d.valid_to`, the joined table's bounds must enclose the other's value. */

@@ -121,6 +121,8 @@ export class TypeEvidence {
         // A frame that is measured in plain numbers sorts by a number, whatever that is called.
         if (node.kind === 'window' && /\brange\s+(between\s+)?\d+\s+preceding/i.test(branch.textAt(node.span)))
           vote(node.orderBy[0]?.expression, 'integer', weights.certain);
+        if (/^(from_hex|unhex|hex_decode_\w+)$/.test(node.name) && node.args[0])
+          for (const { field } of this.lineage.term({ branch, value: node.args[0] }).ingredients) field.isHex = true;
         if (node.name === 'nullif') alike(...node.args);
         if (isConversion(node.name) && !node.name.includes('json')) this.noteEncoding(branch, node, node.args);
         if (node.name.startsWith('st_')) this.noteSpatial(branch, node.name, node.args);
