@@ -130,3 +130,11 @@ test('a rule that throws is reported, and hides no other', () => {
     reason: 'The rule clock-window could not run: out of tea',
   });
 });
+
+test('a message spells the guard as a Python model does', () => {
+  const text = `def model(dbt, session):
+    dbt.config(materialized="incremental", unique_key="order_id")
+    return dbt.source("shop", "orders")`;
+  const [finding] = findingsOf('missing-filter', text, { adapter: 'databricks', path: 'models/example.py' });
+  expect(finding?.diagnostic.message).toContain('under `dbt.is_incremental`');
+});

@@ -1,10 +1,10 @@
 import type { PartialOperator, Slice } from '../facts/slice/slice';
 
-/** One filter spoils many columns, and many filters one select. The first operator stands for the rest. */
+/** One filter spoils many columns, and many filters one select. The first sure operator stands for the rest. */
 export function firstOfEachMistake(slice: Slice | undefined, kind: PartialOperator['kind']): PartialOperator[] {
   const seen = new Set<unknown>();
-  return (slice?.partialOperators ?? []).filter((operator) => {
-    if (operator.kind !== kind) return false;
+  const operators = (slice?.partialOperators ?? []).filter((operator) => operator.kind === kind);
+  return [...operators.filter(({ doubt }) => !doubt), ...operators.filter(({ doubt }) => doubt)].filter((operator) => {
     const causes = [operator.filter, operator.select];
     const isNew = !causes.some((cause) => seen.has(cause));
     for (const cause of causes) seen.add(cause);

@@ -5,6 +5,10 @@ import { type Case, expectFlagged, expectQuiet, fixed } from '../../../support/r
 describe('creation-time-watermark', () => {
   test.each<Case>([
     [
+      'a model that only appends',
+      model('', `select * from ${orders} ${guarded('where created_at > (select max(created_at) from {{ this }})')}`),
+    ],
+    [
       'a creation time',
       model(
         "unique_key='order_id'",

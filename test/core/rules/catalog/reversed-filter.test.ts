@@ -3,6 +3,17 @@ import { events, guarded, model, newest, orders, recent } from '../../../support
 import { type Case, expectFlagged, expectQuiet, fixed } from '../../../support/rules';
 
 describe('reversed-filter', () => {
+  test.each([
+    ['now()', "now() - interval '3 days'"],
+    ['now()', recent('updated_at')],
+    [newest('updated_at'), recent('updated_at')],
+  ])('reports BETWEEN %s AND %s, and not the other way round', (later, earlier) => {
+    const between = (range: string) =>
+      model("unique_key='order_id'", `select * from ${orders} ${guarded(`where updated_at between ${range}`)}`);
+    expectFlagged('reversed-filter', between(`${later} and ${earlier}`));
+    expectQuiet('reversed-filter', between(`${earlier} and ${later}`));
+  });
+
   test.each<Case>([
     [
       '`<`',

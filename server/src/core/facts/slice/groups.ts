@@ -16,7 +16,7 @@ const faithful =
 
 /** Names of things that happen at one moment, so that no cut in time divides their rows. */
 const momentName =
-  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot)$|^hash$/;
+  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot(_number)?)$|^hash$/;
 
 /** The rows that share the values of some terms, as a GROUP BY, a PARTITION BY, a key or a table's partitions form them. */
 export class Groups {
@@ -52,7 +52,7 @@ export class Groups {
     return filters.find((filter) => {
       if (filter.kind === 'watermark')
         return (
-          !this.liesOnOneSide(filter.term, filter) &&
+          ![filter.term, ...(this.links.get(filter.term) ?? [])].some((term) => this.liesOnOneSide(term, filter)) &&
           armsOf(filter.term).some((term) => !this.liesOnOneSide(term, filter))
         );
       return filter.kind !== 'other' && !filter.terms.every((term) => this.keepsWhole(term));

@@ -1,5 +1,6 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Aggregate, Expression, Ordering, Select, Window } from '../../sql/tree';
+import { doubtAbout, passesOnSharedValue } from './doubts';
 import type { Flow, SelectFlow } from './flow';
 import { Groups } from './groups';
 import { keyTermsOf, onlyInserts, updatedColumns } from './key-terms';
@@ -19,7 +20,6 @@ import { decidingCuts, followsArrival, hasAntiJoin, roleOf } from './watermarks'
 const rankings = new Set(['row_number', 'rank', 'dense_rank', 'distinct on']);
 const earliestPicks = new Set(['min', 'min_by', 'arg_min', 'argmin']);
 const latestPicks = new Set(['max_by', 'arg_max', 'argmax', 'any_value', 'arbitrary', 'any', 'first', 'anylast']);
-const measureName = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration)$/;
 
 /** The aggregates and windows whose result depends on rows that the slice leaves out. */
 export function partialOperators(flow: Flow, strategy: ResolvedStrategy): PartialOperator[] {
@@ -103,7 +103,8 @@ class OperatorSearch {
             : this.windowNeedsOnlyNewest(expression, filter, groups) || this.hasWarmUp(expression, cut, cuts);
       if (isHarmless) continue;
       const { kind, name, span } = expression;
-      return { kind, name, ...this.flow.reader.site(span), filter, select, keys, isDeduplication };
+      const doubt = doubtAbout(this.flow, { operator, select, groups, filter, cuts });
+      return { kind, name, ...this.flow.reader.site(span), filter, select, keys, isDeduplication, doubt };
     }
     return undefined;
   }
@@ -122,7 +123,7 @@ class OperatorSearch {
   ): boolean {
     const first = args[0] && this.terms.of(args[0]);
     if (!first) return false;
-    if ((name === 'max' || name === 'min') && !isTemporal(first) && !isMeasure(first)) return true;
+    if (passesOnSharedValue(name, first)) return true;
     if (!this.strategy.usesKey) return false;
     if (latestPicks.has(name) || (name === 'array_agg' && order?.descending)) return true;
     return (
@@ -197,11 +198,6 @@ class OperatorSearch {
     const later = this.flow.cuts.filter((other) => !before.some(({ condition }) => condition === other.condition));
     return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
   }
-}
-
-/** `max` and `min` are also how people pass on a value that a whole group shares, which a measure is not. */
-function isMeasure(term: Term): boolean {
-  return term.kind === 'column' && measureName.test(term.name);
 }
 
 /** The `rank` of `rank = 1`, `rank <= 1` or `rank < 2`. */

@@ -167,6 +167,8 @@ export interface PartialOperator extends Site {
   readonly keys: readonly Term[];
   /** Whether it ranks rows so that a later filter can keep the first. */
   readonly isDeduplication: boolean;
+  /** Set when the SQL suggests that the missing rows do not matter. Completes "This is harmless if …". */
+  readonly doubt: string | undefined;
 }
 
 export interface HookDelete {

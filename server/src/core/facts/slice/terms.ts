@@ -103,7 +103,7 @@ export class Terms {
     if (!this.upstreams.has(source)) {
       const node = this.parsed.nodeOf(source);
       const readers = [...this.readers, this.parsed.node.id];
-      const parsed = node?.kind === 'model' && !readers.includes(node.id) && this.facts.model(node).full.parsed;
+      const parsed = node?.kind === 'model' && !readers.includes(node.id) && this.facts.lineage(node);
       this.upstreams.set(source, parsed ? new Terms(this.facts, parsed, readers) : undefined);
     }
     return this.upstreams.get(source);

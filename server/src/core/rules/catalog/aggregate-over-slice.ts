@@ -3,6 +3,7 @@ import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice } from '../../facts/slice/slice';
 import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term } from '../../facts/slice/terms';
 import { directWatermarks, hasAntiJoin, rereadsRows } from '../../facts/slice/watermarks';
+import { doubted } from '../doubted';
 import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
 import { firstOfEachMistake } from '../partial-operators';
 import type { Finding, Rule } from '../rule';
@@ -17,7 +18,10 @@ export const aggregateOverSlice: Rule = {
       a day that is grouped on, and a group, such as a customer, that has nothing to do with time.
 
       Left alone are periods read again from their start with \`>=\`, groups read whole once they are touched,
-      totals of new rows added to the stored value, and the maximum of the watermark's own column.`,
+      totals of new rows added to the stored value, and the maximum of the watermark's own column.
+
+      It is a hint where the SQL suggests that the missing rows do not matter: a further filter on the group's own
+      key, a range whose two ends the query works out, or a grouping that only merges selections from one input.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -54,12 +58,12 @@ export const aggregateOverSlice: Rule = {
         ? 'is stored as several partial rows'
         : 'loses its earlier rows from the result';
       const remedy = period ? `Read whole ${period}s, with \`>=\`.` : 'Read every row of each touched group.';
-      yield {
+      yield doubted(aggregate.doubt, {
         at: aggregate,
         message: `\`${aggregate.name}\` sees only the rows that pass the incremental filter, so a ${period ?? 'group'} that spans the cut ${effect}. ${remedy}`,
         related: [{ location: filter.location, message: 'This filter cuts through the groups.' }],
         fixes: () => wholeGroupFixes(context, filter, keys),
-      };
+      });
     }
   },
 };

@@ -48,7 +48,7 @@ export const creationTimeWatermark: Rule = {
   },
   *check(context): Iterable<Finding> {
     const { slice, facts, model } = context;
-    if (!slice || onlyInserts(model.strategy) || model.strategy.name === 'microbatch') return;
+    if (!slice || model.strategy.name === 'microbatch') return;
     for (const { filters } of slice.conditions) {
       const [watermark] = filters;
       if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark) || !filters.every(isWatermark)) continue;
@@ -59,10 +59,12 @@ export const creationTimeWatermark: Rule = {
         missedEdits(context, slice, watermark, (columns) => columns) ??
         missedEdits(context, slice, watermark, (columns) => originsOf(facts, columns));
       if (!missed) continue;
+      // Without a key, reading the edits would store each of them beside the old row.
+      const needsKey = onlyInserts(model.strategy);
       yield {
         at: watermark,
-        message: `\`${watermark.text}\` stays the same when a row of ${missed.input.label} is edited, so changes to older rows are never loaded. Filter on \`${missed.updateTime}\`, then rebuild once.`,
-        fixes: () => [switchColumn(slice, watermark, missed.updateTime)],
+        message: `\`${watermark.text}\` stays the same when a row of ${missed.input.label} is edited, so changes to older rows are never loaded. ${needsKey ? 'Merge on a key and filter' : 'Filter'} on \`${missed.updateTime}\`, then rebuild once.`,
+        fixes: () => (needsKey ? [] : [switchColumn(slice, watermark, missed.updateTime)]),
       };
     }
   },

@@ -1,4 +1,5 @@
 import { configPlace } from '../config-place';
+import { guardName } from '../guard-name';
 import type { Finding, Rule } from '../rule';
 import { readsEverything, stampsEachRun } from '../unfiltered';
 
@@ -43,8 +44,7 @@ export const missingFilter: Rule = {
     if (!slice || !readsEverything(context, slice) || stampsEachRun(slice)) return;
     yield {
       at: configPlace(context, 'materialized', 'value'),
-      message:
-        'Every run reads the whole input, so this costs more than a table would. Filter it under `is_incremental()`.',
+      message: `Every run reads the whole input, so this costs more than a table would. Filter it under ${guardName(context.node)}.`,
     };
   },
 };

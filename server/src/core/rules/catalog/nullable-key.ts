@@ -1,6 +1,14 @@
 import { columnsNamedBy, keyColumnsOf } from '../../facts/key-columns';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { isWatermark } from '../../facts/slice/watermarks';
+import { ingredientsOf } from '../../sql/lineage';
+import type { Scopes } from '../../sql/scopes';
+import type { Query, Source } from '../../sql/tree';
+import { tablesIn } from '../../sql/walk';
+import type { Location } from '../../text/span';
 import { configPlace } from '../config-place';
-import type { Rule } from '../rule';
+import { doubted } from '../doubted';
+import type { Rule, RuleContext } from '../rule';
 
 export const nullableKey: Rule = {
   name: 'nullable-key',
@@ -12,7 +20,8 @@ export const nullableKey: Rule = {
 The run succeeds. The evidence is the outer side of a join, a CASE without ELSE, NULLIF, LAG, a subtotal, or a
 concatenation with a nullable part, in the model or upstream.
 
-A column that is coalesced, filtered or tested \`not_null\` is left alone, and so is an adapter that matches NULL keys.`,
+A column that is coalesced, filtered or tested \`not_null\` is left alone, and so is an adapter that matches NULL keys.
+It is a hint when the outer join goes back to a CTE from which the driving rows were derived.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -48,13 +57,62 @@ A column that is coalesced, filtered or tested \`not_null\` is left alone, and s
         .outputs(branch.query, name)
         .map((value) => facts.nullabilityOf(branch, value))
         .find((nullability) => nullability.kind === 'nullable');
-      if (!cause || reported.has(cause.reason)) continue;
+      if (!cause || reported.has(cause.reason) || isNeverReread(context, cause.location)) continue;
       reported.add(cause.reason);
-      yield {
+      const doubt = comesFromJoinBack(branch, name, cause.location)
+        ? 'the join always matches, as a join back to a CTE that the rows came from may'
+        : undefined;
+      yield doubted(doubt, {
         at: configPlace(context, 'unique_key', 'value'),
         message: `The key column \`${name}\` can be NULL, because ${cause.reason}. Such a row never matches its stored copy, so every run that reads it inserts it again. Coalesce the column, or hash the key's parts into one.`,
         related: [{ location: cause.location, message: 'The NULL comes from here.' }],
-      };
+      });
     }
   },
 };
+
+/** Whether an upstream model leaves the watermark's column NULL in the same rows, so that they fail the filter. */
+function isNeverReread({ slice, facts }: RuleContext, cause: Location): boolean {
+  return (slice?.cuts ?? []).some(
+    ({
+      condition: {
+        filters: [filter, alternative],
+      },
+      keys,
+      isOptional,
+    }) => {
+      if (!filter || alternative || keys || isOptional || !isWatermark(filter) || filter.term.kind !== 'column')
+        return false;
+      const { node, name } = filter.term;
+      const nullability = node && facts.nullability(node, name);
+      return nullability?.kind === 'nullable' && startsAlike(nullability.location, cause);
+    },
+  );
+}
+
+function startsAlike(first: Location, second: Location): boolean {
+  return first.path === second.path && first.span.start === second.span.start;
+}
+
+/** Whether the cause of the column's NULL is a left join to a CTE that went into the driving rows. */
+function comesFromJoinBack(branch: ParsedBranch, column: string, cause: Location): boolean {
+  const { scopes } = branch;
+  const joins = scopes
+    .outputs(branch.query, column)
+    .flatMap((value) => [...ingredientsOf(scopes, value)])
+    .flatMap((part) => (part.kind === 'sourceColumn' && part.source.join === 'left' ? [part.source] : []))
+    .filter((source) => startsAlike(branch.locate(source.span).location, cause));
+  return joins.length > 0 && joins.every((source) => joinsBack(scopes, source));
+}
+
+function joinsBack(scopes: Scopes, source: Source): boolean {
+  const driving = scopes.selectOf(source)?.sources[0];
+  const start = driving && scopes.queryOf(driving);
+  const joined = scopes.queryOf(source);
+  if (!start || !joined || start === joined) return false;
+  const reached = new Set<Query>([start]);
+  for (const query of reached) {
+    for (const cte of tablesIn(query).flatMap((table) => scopes.queryOf(table) ?? [])) reached.add(cte);
+  }
+  return reached.has(joined);
+}

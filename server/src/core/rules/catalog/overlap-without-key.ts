@@ -8,6 +8,7 @@ import { configPlace } from '../config-place';
 import { fixOf } from '../fixes/fix';
 import { inSource } from '../fixes/sql-edits';
 import { keyFor, upsertEdits } from '../fixes/upsert';
+import { guardName } from '../guard-name';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
 import { movingBounds, readsEverything, stampsEachRun } from '../unfiltered';
 
@@ -73,7 +74,7 @@ export const overlapWithoutKey: Rule = {
     } else if (readsEverything(context, slice) && !stampsEachRun(slice)) {
       yield {
         at: configPlace(context, 'materialized', 'value'),
-        message: `Each run inserts the whole result again, since nothing filters it and nothing is replaced. ${remedy} and filter the input under \`is_incremental()\`.`,
+        message: `Each run inserts the whole result again, since nothing filters it and nothing is replaced. ${remedy} and filter the input under ${guardName(context.node)}.`,
         fixes: () => [addKey()],
       };
     }

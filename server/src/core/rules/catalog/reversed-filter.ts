@@ -1,4 +1,4 @@
-import { isLowerBound } from '../../facts/slice/comparisons';
+import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
@@ -14,7 +14,7 @@ export const reversedFilter: Rule = {
   name: 'reversed-filter',
   level: 'warning',
   docs: {
-    what: 'A slip in the filter: `<` or `=` for `>=`, a lookback that is added, or an OR that escapes.',
+    what: 'A slip in the filter: `<` or `=` for `>=`, swapped BETWEEN bounds, a lookback that is added, or an OR that escapes.',
     why: `
       With the comparison turned round, the filter keeps the rows that are already loaded and drops the new ones.
       A lookback with the wrong sign skips the rows that it was meant to catch. And in \`a or b and <filter>\`, the
@@ -53,7 +53,12 @@ export const reversedFilter: Rule = {
     for (const watermark of slice.filters.filter(isWatermark)) {
       const column = `\`${watermark.text}\``;
       const bound = describeBound(watermark.bound);
-      if (isTurnedRound(slice, watermark)) {
+      if (endsBeforeItStarts(slice, watermark)) {
+        yield {
+          at: watermark,
+          message: 'This range ends before it starts, so new rows are never loaded. Put the earlier bound first.',
+        };
+      } else if (isTurnedRound(slice, watermark)) {
         yield {
           at: watermark,
           message: `This keeps only rows whose ${column} is ${watermark.operator === '=' ? 'equal to' : 'before'} ${bound}, so new rows are never loaded. Use \`>=\`.`,
@@ -80,6 +85,19 @@ export const reversedFilter: Rule = {
 
 function movesWithRuns({ bound: { anchor } }: Watermark): boolean {
   return anchor.kind === 'clock' || (anchor.kind === 'target' && anchor.aggregate === 'max');
+}
+
+/** A BETWEEN whose bounds are swapped. The stored maximum is taken to lie before the clock. */
+function endsBeforeItStarts(slice: Slice, start: Watermark): boolean {
+  const end = slice.filters
+    .filter(isWatermark)
+    .find((other) => other.span.start === start.span.start && isUpperBound(other));
+  if (!end || !isLowerBound(start) || !movesWithRuns(start) || !movesWithRuns(end)) return false;
+  const [from, to] = [start.bound, end.bound];
+  if (from.lookback === undefined || to.lookback === undefined) return false;
+  if (from.anchor.kind !== to.anchor.kind)
+    return from.anchor.kind === 'clock' && from.lookback <= 0 && to.lookback >= 0;
+  return from.bucket === to.bucket && from.lookback < to.lookback;
 }
 
 /** A limit on recent rows makes sense only when some other filter lets new rows in. */

@@ -1,8 +1,10 @@
 import type { Slice } from '../../facts/slice/slice';
-import { columnsOfTerms } from '../../facts/slice/terms';
+import { type ColumnTerm, columnsOfTerms } from '../../facts/slice/terms';
 import { timesOf } from '../../facts/slice/time-of';
 import { directWatermarks, inputsOf, isHighWatermark, originsOf, rolesOf } from '../../facts/slice/watermarks';
+import { tablesIn } from '../../sql/walk';
 import { listed } from '../../text/wording';
+import { doubted } from '../doubted';
 import type { Finding, Rule } from '../rule';
 
 /** The tables of a ledger are all filled block by block, as by one loader. */
@@ -17,7 +19,8 @@ export const sharedWatermark: Rule = {
       The feed that is furthest ahead sets the watermark. When another falls behind by more than the lookback, as
       after an outage, its rows arrive below the watermark and are never read.
 
-      A maximum taken for each feed is left alone, as is a load time, which one loader stamps in order.`,
+      A maximum taken for each feed is left alone, as is a load time, which one loader stamps in order. It is
+      a hint when one of two feeds leaves out the rows of the other, as the recent part of an archive does.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -75,13 +78,14 @@ export const sharedWatermark: Rule = {
       )
         continue;
       reported.add(column);
-      yield {
+      const doubt = isOneStream(slice, column, feeds) ? 'one of them only continues the other' : undefined;
+      yield doubted(doubt, {
         at: watermark,
         message: `${feeds.length > 3 ? `${feeds.length} feeds` : listed(feeds)} share one maximum of \`${column}\`, so a feed that falls behind the others loses rows for good. Take the maximum over each feed's own rows.`,
         related: shared
           .filter((other) => other !== watermark && other.bound.anchor.column === column)
           .map(({ location }) => ({ location, message: 'The same maximum.' })),
-      };
+      });
     }
   },
 };
@@ -99,4 +103,16 @@ function feedsOf({ terms }: Slice, column: string): string[] {
     return input && !another ? [input.label] : [];
   });
   return [...new Set(feeds)];
+}
+
+/** Whether one of two feeds is filtered against the other, as the rows that an archive does not yet hold are. */
+function isOneStream({ terms }: Slice, column: string, feeds: readonly string[]): boolean {
+  const stored = terms.output(column);
+  if (!stored || feeds.length !== 2) return false;
+  const consultsOtherFeed = ({ owner: { parsed }, source, node }: ColumnTerm): boolean => {
+    const where = source && parsed.scopes.selectOf(source)?.where;
+    const consulted = (where ? tablesIn(where) : []).flatMap((table) => parsed.nodeOf(table) ?? []);
+    return consulted.some(({ id, label }) => id !== node?.id && feeds.includes(label));
+  };
+  return columnsOfTerms(timesOf(stored).map(({ base }) => base)).some(consultsOtherFeed);
 }

@@ -2,6 +2,7 @@ import { templateQueries } from '../../facts/template-queries';
 import { encloses, type Location } from '../../text/span';
 import { configPlace } from '../config-place';
 import { fixOf, insertion } from '../fixes/fix';
+import { guardName } from '../guard-name';
 import type { Rule, RuleContext } from '../rule';
 
 const EFFECT =
@@ -68,7 +69,7 @@ Hooks, uses of the name alone such as \`this.name\`, and explicit checks that th
     }
     yield {
       at: table ? rendered.map.locate(table.nameSpan) : configPlace(context, 'materialized', 'value'),
-      message: `${table ? 'The model reads' : 'The template queries'} its own table on a full build too. ${EFFECT} Read it only under \`is_incremental()\`.`,
+      message: `${table ? 'The model reads' : 'The template queries'} its own table on a full build too. ${EFFECT} Read it only under ${guardName(node)}.`,
     };
   },
 };

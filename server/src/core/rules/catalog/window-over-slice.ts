@@ -1,5 +1,6 @@
 import { keyTermsOf } from '../../facts/slice/key-terms';
 import type { PartialOperator } from '../../facts/slice/slice';
+import { doubted } from '../doubted';
 import { wholeGroupFixes } from '../fixes/whole-groups';
 import { firstOfEachMistake } from '../partial-operators';
 import type { Finding, Rule, RuleContext } from '../rule';
@@ -16,7 +17,10 @@ export const windowOverSlice: Rule = {
 
       Left alone are keeping the latest row of each key, a window inside a day that is read whole, one computed
       before the filter, one whose input reaches further back than the rows returned, and rereading the whole
-      history of each touched entity.`,
+      history of each touched entity.
+
+      It is a hint where the SQL suggests that the missing rows do not matter: a further filter on the partition's own
+      key, \`max\` or \`min\` of a label, or row numbers that divide new rows into batches.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -52,7 +56,7 @@ export const windowOverSlice: Rule = {
       const effect = window.isDeduplication
         ? 'so the row that it keeps need not be the one that a full refresh keeps'
         : 'so where a partition began in an earlier run, its values differ from those of a full refresh';
-      yield {
+      yield doubted(window.doubt, {
         at: window,
         message: `\`${window.name}\` sees only the rows that pass the incremental filter, ${effect}. Read every row of each touched partition, or filter after the window.`,
         related: [{ location: window.filter.location, message: 'This filter cuts through the partitions.' }],
@@ -61,7 +65,7 @@ export const windowOverSlice: Rule = {
           window.isDeduplication && !fixesKey(context, window)
             ? []
             : wholeGroupFixes(context, window.filter, window.keys),
-      };
+      });
     }
   },
 };

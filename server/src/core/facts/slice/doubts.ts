@@ -1,0 +1,86 @@
+import type { Select } from '../../sql/tree';
+import { columnsIn, partsOf, selectsOf } from '../../sql/walk';
+import { isUpperBound } from './comparisons';
+import type { Flow } from './flow';
+import type { Groups } from './groups';
+import type { Cut, SliceFilter } from './slice';
+import { ingredientsOfTerms, type OperatorTerm, type Term } from './terms';
+import { isTemporal } from './time-of';
+
+const measureName = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration)$/;
+const picks = /^(min|max|(min|max)_by|arg_?(min|max)|any_value|arbitrary)$/;
+
+/** An aggregate or a window, and the filter that cuts through its groups. */
+export interface Division {
+  readonly operator: OperatorTerm;
+  readonly select: Select;
+  readonly groups: Groups;
+  readonly filter: SliceFilter;
+  /** All that bear on the operator's rows. */
+  readonly cuts: readonly Cut[];
+}
+
+/** What the SQL suggests of the data, and would make the division harmless. Completes "This is harmless if …". */
+export function doubtAbout(flow: Flow, division: Division): string | undefined {
+  const { expression, inputs } = division.operator;
+  if (passesOnSharedValue(expression.name, inputs[0])) return 'all rows of a partition share the value';
+  if (isTrimmedToGroups(flow, division)) return 'the further filter leaves only whole groups';
+  if (isBatchWindow(flow, division)) return 'the result is meant to cover that range alone';
+  if (numbersBatch(flow, division)) return 'the numbers only divide the work of one run';
+  if (mergesCopies(flow, division)) return 'the rows of a group are copies of one row';
+  return undefined;
+}
+
+/** `max` and `min` are also how people pass on a value that a whole group shares, which a time or a measure is not. */
+export function passesOnSharedValue(name: string, argument: Term | undefined): boolean {
+  if (!argument || (name !== 'max' && name !== 'min')) return false;
+  return !isTemporal(argument) && !(argument.kind === 'column' && measureName.test(argument.name));
+}
+
+/** A second filter, such as `epoch >= (select max(epoch) - 2 …)`, may drop the groups that the first one divides. */
+function isTrimmedToGroups({ reader: { terms } }: Flow, { cuts, groups }: Division): boolean {
+  return cuts.some(({ condition: { filters } }) =>
+    filters.every((filter) => {
+      if (filter.kind !== 'other' || filter.expression.kind !== 'binary') return false;
+      const { expression } = filter;
+      return (
+        /^[<>]=?$/.test(expression.operator) &&
+        partsOf(expression).some(({ kind }) => kind === 'subquery') &&
+        columnsIn(expression).every((column) => groups.fixes(terms.of(column)))
+      );
+    }),
+  );
+}
+
+/** A full refresh reads a range too, and the query moves both of its ends from one run to the next. */
+function isBatchWindow({ conditions, reader: { terms } }: Flow, { filter }: Division): boolean {
+  const { facts, parsed } = terms;
+  const hasMovingEnd = conditions
+    .flatMap(({ filters }) => filters)
+    .some((end) => end.span.start === filter.span.start && end.kind === 'watermark' && isUpperBound(end));
+  return hasMovingEnd && facts.model(parsed.node).full.rendered.sql.includes(parsed.textAt(filter.span));
+}
+
+/** The rows that the target lacks are numbered, and then picked by number. */
+function numbersBatch({ selects, reader: { terms } }: Flow, { operator, filter }: Division): boolean {
+  if (filter.kind !== 'anti-join' || operator.expression.name !== 'row_number' || operator.keys.length > 0)
+    return false;
+  const tests = [...selects.values()].flatMap(({ commonTests }) => commonTests.map((test) => terms.of(test)));
+  return ingredientsOfTerms(tests).includes(operator);
+}
+
+/** Several selections from one input are put together, and grouped only to pick one row of each key again. */
+function mergesCopies({ reader: { terms } }: Flow, { operator, select }: Division): boolean {
+  const { scopes } = terms.parsed;
+  const [source, joined] = select.sources;
+  const union = source && !joined ? scopes.queryOf(source) : undefined;
+  if (operator.expression.kind !== 'aggregate' || union?.kind !== 'setOperation' || union.all) return false;
+  const onlyPicks = select.items
+    .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
+    .every((part) => part.kind !== 'aggregate' || picks.test(part.name));
+  // Arms that read different tables, or different columns of one, give different terms.
+  const names = (select.groupBy?.keys ?? []).flatMap(columnsIn).map(({ name }) => name);
+  const isSameInEachArm = (name: string): boolean =>
+    new Set(selectsOf(union).map((arm) => terms.output(name, arm))).size === 1;
+  return onlyPicks && names.length > 0 && names.every(isSameInEachArm);
+}

@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { customers, events, guarded, model, newest, orders, since, webEvents } from '../../support/model-text';
+import { expectQuiet, findingsOf } from '../../support/rules';
+
+const lacking = guarded('where event_id not in (select event_id from {{ this }})');
+const numbered = `with n as (select event_id, row_number() over (order by event_id) as nth from ${events} ${lacking}) select * from n`;
+const firstOfUnion = (second: string) =>
+  model(
+    "unique_key='user_id'",
+    `with e as (select * from ${events} ${since('event_at')})
+    select user_id, min(event_at) as event_at
+    from (select user_id, event_at from e where kind = 'a' union select ${second}, event_at from e where kind = 'b') u group by 1`,
+  );
+const spread = (value: string) =>
+  model(
+    "unique_key='order_id'",
+    `select order_id, updated_at, max(${value}) over (partition by customer_id) as top from ${orders} ${since('updated_at')}`,
+  );
+const trimmed = (column: string) =>
+  model(
+    "unique_key='event_id'",
+    `with e as (select * from ${events} ${since('event_at')})
+    select *, row_number() over (partition by user_id order by event_at) as nth
+    from e ${guarded(`where ${column} >= (select max(${column}) - 2 from e)`)}`,
+  );
+const ranged = (range: string) =>
+  model(
+    "unique_key='user_id'",
+    `with r as (select {% if is_incremental() %} case when ${newest('event_at')} > now() - interval '9 days' then now() - interval '9 days' else ${newest('event_at')} end {% else %} s.event_at {% endif %} as first_at,
+    {% if is_incremental() %} case when ${newest('event_at')} > now() - interval '9 days' then now() else ${newest('event_at')} + interval '9 days' end {% else %} s.event_at + interval '9 days' {% endif %} as last_at from (select min(event_at) as event_at from ${events}) s)
+    select user_id, count(*) as n, max(event_at) as event_at from ${events} cross join r where event_at ${range} group by 1`,
+  );
+const twoFeeds = (filter: string) =>
+  model(
+    "unique_key='event_id'",
+    `select * from (select event_id, event_at from ${events} union all select event_id, event_at from ${webEvents} ${filter}) u ${since('event_at')}`,
+  );
+const lookedUp = (filter: string) =>
+  model(
+    "unique_key=['order_id', 'customer_id']",
+    `with c as (select * from ${customers}), o as (select * from ${orders} ${filter})
+    select o.order_id, c.customer_id from o left join c on c.customer_id = o.customer_id`,
+  );
+
+test.each([
+  ['aggregate-over-slice', 'copies of one row', firstOfUnion('user_id'), firstOfUnion('length(kind) as user_id')],
+  ['aggregate-over-slice', 'that range alone', ranged('between r.first_at and r.last_at'), ranged('>= r.first_at')],
+  ['window-over-slice', 'share the value', spread('status'), spread('amount')],
+  ['window-over-slice', 'only whole groups', trimmed('user_id'), trimmed('event_id')],
+  ['window-over-slice', 'divide the work', model('', `${numbered} where nth <= 500`), model('', numbered)],
+  [
+    'shared-watermark',
+    'continues the other',
+    twoFeeds(`where event_id not in (select event_id from ${events})`),
+    twoFeeds(''),
+  ],
+  ['nullable-key', 'always matches', lookedUp('where customer_id in (select customer_id from c)'), lookedUp('')],
+])('%s is a hint that says "%s", and a warning without that evidence', (rule, doubt, doubtful, plain) => {
+  const diagnosticsOf = (text: string) => findingsOf(rule, text).map(({ diagnostic }) => diagnostic);
+  expect(diagnosticsOf(doubtful)).toMatchObject([{ severity: 'hint', message: expect.stringContaining(doubt) }]);
+  expect(diagnosticsOf(plain)).toMatchObject([{ severity: 'warning' }]);
+});
+
+test('an hour is whole when a join holds its time equal to the one that is cut by days', () => {
+  const sql = `select m.hour, sum(e.qty * m.rate) as total from raw.sales e join {{ ref('rates') }} m on m.rate_at = e.sold_at
+    ${guarded('where e.sold_at >= current_date - 3')} group by 1`;
+  const files = { 'models/rates.sql': "select rate, rate_at, date_trunc('hour', rate_at) as hour from raw.rates" };
+  expectQuiet('aggregate-over-slice', model("unique_key='hour'", sql), { files });
+});
+
+test('the rows of one slot arrive together', () => {
+  const sql = `select id, _loaded_at, count(*) over (partition by request_slot_number) as n from raw.queue ${since('_loaded_at')}`;
+  expectQuiet('window-over-slice', model("unique_key='id'", sql));
+});
+
+test('a NULL key is not inserted again if the same rows have no time to pass the filter', () => {
+  const files = {
+    'models/joined.sql': `select o.order_id, o.updated_at, c.updated_at as seen_at from ${customers} c left join ${orders} o on o.customer_id = c.customer_id`,
+  };
+  const filteredOn = (column: string) =>
+    model("unique_key='order_id'", `select * from {{ ref('joined') }} ${since(column)}`);
+  expectQuiet('nullable-key', filteredOn('updated_at'), { files });
+  expect(findingsOf('nullable-key', filteredOn('seen_at'), { files })).toHaveLength(1);
+});
