@@ -4,6 +4,7 @@ import type { BuildableNode, ModelNode, ProjectNode } from '../project/nodes';
 import type { Problem } from '../project/problem';
 import { Project } from '../project/project';
 import type { Settings } from '../project/settings';
+import type { Notes } from '../project/variables';
 import type { Location } from '../text/span';
 import { fieldOf, plainYaml } from '../text/yaml-values';
 import { evaluateMacroCall } from './call-macro';
@@ -121,7 +122,8 @@ export class ProjectCompiler implements Compiler {
   }
 
   render(node: BuildableNode, context: RenderContext): Rendered {
-    return this.record(node, context).rendered;
+    const record = this.knownRecord(node, context);
+    return (record && this.memory.renderings.get(record)) ?? this.renderAnew(node, context).rendered;
   }
 
   renderHooks(node: ProjectNode, when: 'pre' | 'post', context: RenderContext): readonly RenderedHook[] {
@@ -194,7 +196,7 @@ export class ProjectCompiler implements Compiler {
   problemsOf(nodes: readonly BuildableNode[]): readonly Problem[] {
     return variableProblems(
       nodes.flatMap((node) => [
-        ...(['full', 'incremental'] as const).map((branch) => this.record(node, { branch }).notes),
+        ...(['full', 'incremental'] as const).map((branch) => this.notesOfRender(node, { branch })),
         ...this.memoryOf(node).parsed.hooks.map(({ notes }) => notes),
         ...[node, ...this.dependencies(node).map((parent) => parent.node)].flatMap(
           (each) => this.memoryOf(each).parsed.configNotes,
@@ -236,11 +238,16 @@ export class ProjectCompiler implements Compiler {
     };
   }
 
-  private record(node: BuildableNode, context: RenderContext): RenderRecord {
-    const memory = this.memoryOf(node);
-    const known = memory.renders.find((record) => servesContext(record, context) && this.isCurrent(record));
-    if (known) return known;
+  private notesOfRender(node: BuildableNode, context: RenderContext): Notes {
+    return (this.knownRecord(node, context) ?? this.renderAnew(node, context).record).notes;
+  }
 
+  private knownRecord(node: BuildableNode, context: RenderContext): RenderRecord | undefined {
+    return this.memoryOf(node).renders.find((record) => servesContext(record, context) && this.isCurrent(record));
+  }
+
+  private renderAnew(node: BuildableNode, context: RenderContext): { record: RenderRecord; rendered: Rendered } {
+    const memory = this.memoryOf(node);
     const seen = new Map<ProjectNode, string>();
     let files: RenderRecord['files'];
     const onView = (other: ProjectNode): void => void seen.set(other, this.outline(other));
@@ -250,7 +257,8 @@ export class ProjectCompiler implements Compiler {
     const run = new Run(this.project, memory.parsed, this.runtime(context, onView, onGraph));
     const rendered = toRendered(run, evaluateNode(run, node, memory.parsed.text), homeOf(node));
     const record = {
-      rendered,
+      readsClock: rendered.readsClock,
+      readsWarehouse: rendered.readsWarehouse,
       context: { ...context, warehouse: undefined },
       notes: notesOf(run, homeOf(node)),
       seen,
@@ -258,8 +266,9 @@ export class ProjectCompiler implements Compiler {
     };
     if (!rendered.readsWarehouse || !context.warehouse) {
       memory.renders = [record, ...memory.renders.slice(0, MAX_REMEMBERED_RENDERS - 1)];
+      this.memory.renderings.set(record, rendered);
     }
-    return record;
+    return { record, rendered };
   }
 
   private isCurrent({ seen, files }: RenderRecord): boolean {

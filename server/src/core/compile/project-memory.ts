@@ -1,12 +1,15 @@
+import { LRUCache } from 'lru-cache';
 import type { Declarations, Fixture } from '../project/declarations';
 import { readFixtures } from '../project/fixtures';
 import type { ProjectNode } from '../project/nodes';
 import type { Problem } from '../project/problem';
 import type { Project } from '../project/project';
 import { projectProblems } from '../project/project-problems';
+import { MAX_REMEMBERED_RENDER_BYTES } from './limits';
 import { ParsedNode } from './parsed-node';
 import type { Relation } from './relation';
-import type { RenderRecord } from './render-cache';
+import { type RenderRecord, sizeOfRendering } from './render-cache';
+import type { Rendered } from './rendering';
 import { YamlConfig } from './yaml-config';
 
 /** What has been worked out for one text of one node. */
@@ -20,6 +23,10 @@ export interface NodeMemory {
 
 /** Shared by the states of a project that differ only in the texts of models. Each entry says what it rests on. */
 export class ProjectMemory {
+  readonly renderings = new LRUCache<RenderRecord, Rendered>({
+    maxSize: MAX_REMEMBERED_RENDER_BYTES,
+    sizeCalculation: sizeOfRendering,
+  });
   private readonly yamlConfig: YamlConfig;
   private readonly nodes = new Map<ProjectNode, NodeMemory>();
   private knownProblems: readonly Problem[] | undefined;

@@ -4,15 +4,19 @@ import { configText } from './config-values';
 import type { NodeView } from './context/run';
 import type { RenderContext, Rendered } from './rendering';
 
-/** A rendering, with all that it read beyond its own node. */
-export interface RenderRecord {
-  readonly rendered: Rendered;
+/** All that a rendering read beyond its own node. It is small, and may outlive the rendering. */
+export interface RenderRecord extends Pick<Rendered, 'readsClock' | 'readsWarehouse'> {
   readonly context: RenderContext;
   readonly notes: Notes;
   /** The other nodes that it looked at, and their outlines then. */
   readonly seen: ReadonlyMap<ProjectNode, string>;
   /** If it read the whole graph, the files of the time. */
   readonly files: ReadonlyMap<string, string> | undefined;
+}
+
+/** Roughly, in bytes. */
+export function sizeOfRendering({ sql, map }: Rendered): number {
+  return 1500 + sql.length + 200 * map.segments.length;
 }
 
 /** All of a node that a `ref` to it depends on. Most edits to a model leave this as it was. */
@@ -22,15 +26,16 @@ export function outlineOf(view: NodeView): string {
 }
 
 /** Whether a record's context differs from another in nothing that the template read. */
-export function servesContext({ context: earlier, rendered }: RenderRecord, context: RenderContext): boolean {
+export function servesContext(record: RenderRecord, context: RenderContext): boolean {
+  const earlier = record.context;
   return (
     earlier.branch === context.branch &&
     earlier.command === context.command &&
     (earlier.fullRefresh ?? false) === (context.fullRefresh ?? false) &&
     earlier.batch?.start === context.batch?.start &&
     earlier.batch?.end === context.batch?.end &&
-    (!rendered.readsClock || earlier.now === context.now) &&
-    (!rendered.readsWarehouse || context.warehouse === undefined) &&
+    (!record.readsClock || earlier.now === context.now) &&
+    (!record.readsWarehouse || context.warehouse === undefined) &&
     JSON.stringify(earlier.vars ?? {}) === JSON.stringify(context.vars ?? {})
   );
 }
