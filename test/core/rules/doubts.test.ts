@@ -30,6 +30,12 @@ const ranged = (range: string) =>
     {% if is_incremental() %} case when ${newest('event_at')} > now() - interval '9 days' then now() else ${newest('event_at')} + interval '9 days' end {% else %} s.event_at + interval '9 days' {% endif %} as last_at from (select min(event_at) as event_at from ${events}) s)
     select user_id, count(*) as n, max(event_at) as event_at from ${events} cross join r where event_at ${range} group by 1`,
   );
+const closedDays = (operator: string) =>
+  model(
+    "unique_key='day'",
+    `select event_at::date as day, count(*) as n, max(event_at) as last_at from ${events}
+  where event_at::date < current_date ${guarded(`and event_at ${operator} ${newest('last_at')}`)} group by 1`,
+  );
 const twoFeeds = (filter: string) =>
   model(
     "unique_key='event_id'",
@@ -45,6 +51,7 @@ const lookedUp = (filter: string) =>
 test.each([
   ['aggregate-over-slice', 'copies of one row', firstOfUnion('user_id'), firstOfUnion('length(kind) as user_id')],
   ['aggregate-over-slice', 'that range alone', ranged('between r.first_at and r.last_at'), ranged('>= r.first_at')],
+  ['aggregate-over-slice', 'after its period', closedDays('>'), closedDays('>=')],
   ['window-over-slice', 'share the value', spread('status'), spread('amount')],
   ['window-over-slice', 'only whole groups', trimmed('user_id'), trimmed('event_id')],
   ['window-over-slice', 'divide the work', model('', `${numbered} where nth <= 500`), model('', numbered)],
@@ -81,4 +88,23 @@ test('a NULL key is not inserted again if the same rows have no time to pass the
     model("unique_key='order_id'", `select * from {{ ref('joined') }} ${since(column)}`);
   expectQuiet('nullable-key', filteredOn('updated_at'), { files });
   expect(findingsOf('nullable-key', filteredOn('seen_at'), { files })).toHaveLength(1);
+});
+
+test('a load time may get its name in the model itself', () => {
+  const sql = `with e as (select id, stamp as _loaded_at from raw.log) select * from e ${guarded(`where _loaded_at > ${newest('_loaded_at')}`)}`;
+  expectQuiet('missing-lookback', model("unique_key='id'", sql));
+});
+
+test('a log position moves when its row is edited', () => {
+  const files = {
+    'models/cdc.yml': 'sources: [{name: cdc, tables: [{name: rows, columns: [{name: lsn}, {name: updated_at}]}]}]',
+  };
+  const sql = `select id, status, lsn from {{ source('cdc', 'rows') }} ${guarded('where lsn > (select max(lsn) from {{ this }})')}`;
+  expectQuiet('creation-time-watermark', model("unique_key='id'", sql), { files });
+});
+
+test('a daily shard holds the whole of its day', () => {
+  const config = "incremental_strategy='insert_overwrite', partition_by={'field': 'day', 'data_type': 'date'}";
+  const sql = `select parse_date('%Y%m%d', stamp) as day, name from raw.log ${guarded("where parse_date('%Y%m%d', _table_suffix) >= current_date - 3")}`;
+  expectQuiet('partial-partition', model(config, sql), { adapter: 'bigquery' });
 });

@@ -5,7 +5,8 @@ import type { Flow } from './flow';
 import type { Groups } from './groups';
 import type { Cut, SliceFilter } from './slice';
 import { ingredientsOfTerms, type OperatorTerm, type Term } from './terms';
-import { isTemporal } from './time-of';
+import { isTemporal, timeOf } from './time-of';
+import { isHighWatermark, rereadsRows } from './watermarks';
 
 const measureName = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration)$/;
 const picks = /^(min|max|(min|max)_by|arg_?(min|max)|any_value|arbitrary)$/;
@@ -25,6 +26,7 @@ export function doubtAbout(flow: Flow, division: Division): string | undefined {
   const { expression, inputs } = division.operator;
   if (passesOnSharedValue(expression.name, inputs[0])) return 'all rows of a partition share the value';
   if (isTrimmedToGroups(flow, division)) return 'the further filter leaves only whole groups';
+  if (loadsClosedPeriods(flow, division)) return 'no row arrives after its period has been loaded';
   if (isBatchWindow(flow, division)) return 'the result is meant to cover that range alone';
   if (numbersBatch(flow, division)) return 'the numbers only divide the work of one run';
   if (mergesCopies(flow, division)) return 'the rows of a group are copies of one row';
@@ -50,6 +52,18 @@ function isTrimmedToGroups({ reader: { terms } }: Flow, { cuts, groups }: Divisi
       );
     }),
   );
+}
+
+/** Each run stops at the start of the open period, and the next goes on from there without reading a row again. */
+function loadsClosedPeriods({ selects, reader: { terms } }: Flow, { filter, groups }: Division): boolean {
+  if (!isHighWatermark(filter) || rereadsRows(filter) !== false) return false;
+  const { base } = timeOf(filter.term);
+  return [...selects.values()]
+    .flatMap(({ commonBounds }) => commonBounds)
+    .some(({ operator, term, bound: { anchor, bucket } }) => {
+      if (operator !== '<' || anchor.kind !== 'clock' || !bucket || timeOf(term).base !== base) return false;
+      return groups.fixes(terms.bucket(bucket, base));
+    });
 }
 
 /** A full refresh reads a range too, and the query moves both of its ends from one run to the next. */

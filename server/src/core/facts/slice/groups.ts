@@ -159,8 +159,12 @@ export class Groups {
         time.base.source === term.source
       );
     };
+    // The tables behind a BigQuery wildcard are split by the day of their rows.
+    const isShardOfDay =
+      own.some(({ name }) => name === '_table_suffix') && [...this.given].some((key) => timeOf(key).unit === 'day');
     return (
       hasOtherDate ||
+      isShardOfDay ||
       [...this.given].some(isPeriodOfSibling) ||
       [...this.given].some((key) => isUnreadFunction(timeOf(key).base))
     );

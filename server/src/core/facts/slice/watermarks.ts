@@ -70,6 +70,9 @@ export function rolesOf(facts: ProjectFacts, { columns }: Watermark): (ColumnRol
 
 /** Whether its values rise in the order in which rows arrive, so that no row is late or ties. */
 export function followsArrival(facts: ProjectFacts, watermark: Watermark): boolean {
+  const { row } = watermark;
+  // The model may give the column its telling name itself, as an upstream model would.
+  if (row.kind === 'column' && roleByName(row.name)?.kind === 'load-time') return true;
   return rolesOf(facts, watermark).some((role) => role === 'load-time' || role === 'rising-id');
 }
 

@@ -21,7 +21,8 @@ export const aggregateOverSlice: Rule = {
       totals of new rows added to the stored value, and the maximum of the watermark's own column.
 
       It is a hint where the SQL suggests that the missing rows do not matter: a further filter on the group's own
-      key, a range whose two ends the query works out, or a grouping that only merges selections from one input.`,
+      key, a range that moves at both ends, loading only closed periods, or a grouping that only merges selections
+      from one input.`,
     bad: {
       adapter: 'postgres',
       code: `

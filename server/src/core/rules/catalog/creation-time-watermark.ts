@@ -1,3 +1,4 @@
+import { roleByName } from '../../facts/roles';
 import { isLowerBound } from '../../facts/slice/comparisons';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { InputColumn, Slice, Watermark } from '../../facts/slice/slice';
@@ -85,16 +86,18 @@ function missedEdits(
     .filter(isWatermark)
     .filter(isLowerBound)
     .flatMap(({ columns }) => columns);
-  if (
-    editable(watched).length > 0 ||
-    watched.some((column) => /^(load|update)-time$/.test(roleOf(context.facts, column) ?? ''))
-  )
-    return undefined;
+  if (editable(watched).length > 0 || watched.some((column) => movesWithEdits(context, column))) return undefined;
   const updateTime = updateTimeOf(context.facts, input);
   if (!updateTime) return undefined;
   const tested = [...flow.selects.values()].flatMap((select) => select.commonTests.map((test) => terms.of(test)));
   const read = editable(columnsOfTerms([...flow.returned, ...tested]));
   return read.some(({ name }) => !/(^|_)id$/.test(name)) ? { input, updateTime } : undefined;
+}
+
+/** A log position, such as an LSN or a block number, is that of the row's last change. */
+function movesWithEdits({ facts }: RuleContext, column: InputColumn): boolean {
+  const role = roleOf(facts, column);
+  return role === 'load-time' || role === 'update-time' || roleByName(column.name)?.kind === 'rising-id';
 }
 
 function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: InputColumn): boolean {
