@@ -68,10 +68,9 @@ describe('generated rows', () => {
       "select id, parse_date('%Y%m%d', left(replace(shard, 'intraday_', ''), 8)) as day from raw.events",
     ],
     [
-      'a bare column that is elsewhere qualified',
-      'trino',
-      `with joined as (select t.id, base_fee * 2 as doubled, b.base_fee from raw.txs t join raw.blocks b on b.number = t.block)
-       select j.id, j.doubled from joined j`,
+      'a FLATTEN of an item of its own select',
+      'snowflake',
+      "with posts as (select id, tags from raw.posts) select id, split(tags, ',') as parts, value as tag from posts, lateral flatten(input => parts)",
     ],
     [
       'a join to the items of an array that is written out',
@@ -88,6 +87,18 @@ describe('generated rows', () => {
   ])('suit %s', async (_, adapter, sql) => {
     await preview(project(adapter, sql));
   });
+});
+
+it('doubles the rows in five joins at most', async () => {
+  const names = [...'abcdefgh'];
+  const sources = `sources: [{name: raw, tables: [${names.map((name) => `{name: ${name}, columns: [{name: id, data_tests: [unique]}]}`)}]}]`;
+  const joins = names.map((name) => `join {{ source('raw', '${name}') }} ${name} on ${name}.server_id = s.id`);
+  const compiler = project('postgres', `select s.id from raw.servers s ${joins.join(' ')}`, {
+    'models/raw.yml': sources,
+  });
+  const report = runScenario(compiler, await sharedEngine(), (await preview(compiler)).scenario);
+  const rows = 'reason' in report ? [] : report.rebuilt!.rows;
+  expect(rows.length / new Set(rows.flat()).size).toBe(2 ** 5);
 });
 
 describe('a table that others fill', () => {
@@ -122,6 +133,13 @@ describe('unset vars', () => {
     const { scenario, assumptions } = await preview(project('postgres', sql));
     for (const run of scenario.runs) expect(run.vars).toEqual(vars);
     expect(assumptions[0]).toContain(`var('${Object.keys(vars)[0]}') has no value`);
+  });
+
+  it('are named when a config that rests on one stops a verdict', async () => {
+    const sql = `{{ config(incremental_strategy='insert_overwrite', partition_by={'field': 'day', 'data_type': 'date'},
+      partitions=['current_date'] * var('days')) }} select id, day from raw.views`;
+    const verdict = verifyModel(project('bigquery', sql), await sharedEngine(), 'm');
+    expect(verdict).toMatchObject({ verdict: 'unknown', reason: expect.stringContaining('Set days under') });
   });
 
   it('get none in a verdict', async () => {

@@ -6,6 +6,8 @@ export const MAX_INPUTS = 12;
 export const MAX_UNREAD_COLUMNS = 12;
 /** The longest array that is generated to pass a test of its length. */
 export const MAX_ARRAY_LENGTH = 64;
+/** The joins from one input that get a second partner for each row. Each doubles the rows. */
+export const MAX_FANNING_JOINS = 5;
 /** The CASE arms, sides of an OR and filter misses that get a row of their own. */
 export const MAX_GOALS = 24;
 /** The replays spent on making one counterexample smaller. A limit gets fewer than an expected hazard. */

@@ -2,7 +2,7 @@ import type { Compiler } from '../compile/compiler';
 import type { BuildableNode } from '../project/nodes';
 import { SETTINGS_FILE } from '../project/settings';
 
-type StandIn = string | number | boolean | readonly (string | number)[];
+type StandIn = string | number | boolean | (string | number)[];
 
 export interface StandIns {
   /** The project with these vars set. */
@@ -40,7 +40,7 @@ export function standInVars(project: Compiler, model: BuildableNode): StandIns {
   return { compiler, vars, assumptions };
 }
 
-function unsetVars(compiler: Compiler, model: BuildableNode): string[] {
+export function unsetVars(compiler: Compiler, model: BuildableNode): string[] {
   return compiler
     .problemsOf([model])
     .flatMap(({ kind, message }) => (kind === 'unset-variable' && /^var\('(.+?)'\)/.exec(message)?.[1]) || []);

@@ -3,6 +3,7 @@ import type { Compiler } from '../compile/compiler';
 import type { Engine } from '../engine/engine';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
+import { SETTINGS_FILE } from '../project/settings';
 import { CannotTell } from '../simulate/outcomes';
 import { listed } from '../text/wording';
 import { type Bench, modelNamed, setUpBench } from './bench';
@@ -13,6 +14,7 @@ import type { Hazard } from './hazards/hazard';
 import { ordinaryHistory } from './hazards/ordinary';
 import { MAX_SHRINK_TRIES } from './limits';
 import { refreshNeed } from './refresh-need';
+import { unsetVars } from './stand-in-vars';
 import { explainedStoryOf, storyOf } from './story';
 import { type Break, firstBreak, smallest } from './trials';
 
@@ -74,13 +76,12 @@ function playHazards(
   const bench = orObstacle(() => setUpBench(compiler, engine, model, { seed, probe: ordinaryHistory }));
   if (bench instanceof CannotTell) {
     const fed = fedTableScenario(compiler, engine, model);
+    const reason = withUnsetVars(bench.message, unsetVars(compiler, model));
     const untried = hazards.map((hazard): HazardVerdict => {
-      const found = fed
-        ? fedTableVerdict(compiler, engine, fed, hazard.id)
-        : ({ verdict: 'unknown', reason: bench.message } as const);
+      const found = fed ? fedTableVerdict(compiler, engine, fed, hazard.id) : ({ verdict: 'unknown', reason } as const);
       return { id: hazard.id, expected: isExpected(hazard, hazard.isExpected === true), title: hazard.title, ...found };
     });
-    const verdict = fed ? overall(untried) : ({ verdict: 'unknown', reason: bench.message } as const);
+    const verdict = fed ? overall(untried) : ({ verdict: 'unknown', reason } as const);
     return {
       name: model.label,
       ...verdict,
@@ -118,6 +119,12 @@ function playHazards(
     figures,
     assumptions,
   };
+}
+
+/** A verdict never rests on a made-up value, so the reason says which real ones would give it. */
+function withUnsetVars(reason: string, names: readonly string[]): string {
+  const unnamed = names.filter((name) => !reason.includes(name));
+  return unnamed.length > 0 ? `${reason} Set ${listed(unnamed)} under \`vars\` in ${SETTINGS_FILE}.` : reason;
 }
 
 function playHazard(bench: Bench, hazard: Hazard, expected: boolean): { verdict: HazardVerdict; found?: Break } {

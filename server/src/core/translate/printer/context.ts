@@ -1,6 +1,7 @@
 import type { Column } from '../../../protocol/table';
 import type { Dialect } from '../../sql/dialect';
 import type { RawExpression } from '../../sql/polyglot';
+import type { Fragment } from '../fragment';
 import type { Notes } from '../functions/call';
 import type { Shape } from '../shape';
 import { dialectTraits, type Traits } from '../traits';
@@ -29,6 +30,8 @@ export interface Scope {
   readonly sources: { readonly alias: string; readonly output: Output; using?: readonly string[] }[];
   /** Select items and lambda parameters, by lower-case name. */
   readonly names: Map<string, Shape & { readonly sql?: string }>;
+  /** While FROM is printed in Snowflake, whose FLATTEN may name an item of the select: the SQL for such a name. */
+  readonly laterItem?: (name: string) => Fragment | undefined;
   readonly parent?: Scope;
 }
 

@@ -50,6 +50,11 @@ export function printPath(path: readonly RawIdentifier[], context: Context): Fra
   const variable = path.length === 1 && !shape ? context.variables.get(first) : undefined;
   if (variable) return { ...variable, sql: variableSql(first) };
 
+  const { sources, laterItem } = context.scope;
+  const isNoColumn = path.length === 1 && !shape && sources.every(({ output }) => output.complete);
+  const item = isNoColumn ? laterItem?.(first) : undefined;
+  if (item) return item;
+
   // DuckDB cannot refer to the alias of a subquery.
   if (path.length === 1 && shape?.sql?.includes('(SELECT ')) return { ...shape, sql: shape.sql, name: path[0]?.name };
 

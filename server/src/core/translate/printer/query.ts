@@ -1,6 +1,6 @@
 import { kindOf } from '../../sql/lower/raw';
 import type { RawExpression } from '../../sql/polyglot';
-import { commaList } from '../fragment';
+import { commaList, type Fragment } from '../fragment';
 import { unsupported } from '../gap';
 import { commonShape, shapeOf } from '../shape';
 import { type Context, type Node, type Output, UNKNOWN_OUTPUT, withInnerScope } from './context';
@@ -119,7 +119,7 @@ function printSelect(select: Select, outer: Context): Printed {
   if (select.for_xml?.length || select.for_json?.length) unsupported('FOR XML or FOR JSON');
   if (select.top?.percent || select.top?.with_ties || select.fetch?.with_ties) unsupported('PERCENT or WITH TIES');
   const context = { ...withInnerScope(outer), inFilter: false };
-  const from = printFrom(select, context);
+  const from = printFrom(select, context.traits.family === 'snowflake' ? seeingItems(select, context) : context);
   const items = select.expressions.map((item) => printItem(item, { ...context, inFilter: outer.inFilter }));
   const conditions = [select.prewhere, select.where_clause?.this].flatMap((raw) =>
     raw ? [printCondition(raw, context)] : [],
@@ -160,6 +160,16 @@ function printSelect(select: Select, outer: Context): Printed {
     sql: `SELECT struct_ FROM (${sql}) AS struct_`,
     output: { columns: [{ name: '', shape: { kind: 'struct', fields } }], complete: true },
   };
+}
+
+function seeingItems(select: Select, context: Context, hidden: readonly string[] = []): Context {
+  const laterItem = (name: string): Fragment | undefined => {
+    const item = select.expressions.find((raw) => 'alias' in raw && raw.alias.alias.name.toLowerCase() === name);
+    if (!item || !('alias' in item) || hidden.includes(name)) return undefined;
+    const value = printExpression(item.alias.this, seeingItems(select, context, [...hidden, name]));
+    return { ...value, sql: `(${value.sql})` };
+  };
+  return { ...context, scope: { ...context.scope, laterItem } };
 }
 
 function printGrouping(

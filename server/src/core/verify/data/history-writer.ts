@@ -6,6 +6,7 @@ import { type Field, type FieldUse, fieldsOf, type Input } from '../inputs/input
 import type { Link } from '../inputs/links';
 import { isCalendar, isIdentifier, isOccurrenceId, isSetOnce } from '../inputs/names';
 import type { World } from '../inputs/world';
+import { MAX_FANNING_JOINS } from '../limits';
 import type { Cells, Change, History, Step } from './history';
 import { type Schedule, startOf } from './schedule';
 import { type Moment, partnerValue, Stamps, seenAs } from './stamps';
@@ -166,7 +167,7 @@ export class HistoryWriter {
 
     const onward = [...path, link.to];
     const first = this.insert(link.to, details, wanted, 'partner', onward);
-    if (first && !link.to.isUniqueOn([...wanted.keys()]) && !this.world.drivers.includes(link.to)) {
+    if (first && this.fansOut(link)) {
       const sibling = {
         ...details,
         persona: this.stranger(),
@@ -176,6 +177,17 @@ export class HistoryWriter {
       this.insert(link.to, sibling, wanted, 'ordinary', onward, [row]);
     }
     return first ? [first.row] : [];
+  }
+
+  private fansOut(link: Link): boolean {
+    const { links, drivers } = this.world;
+    const fanning = links.filter(
+      ({ from, to, pairs }) =>
+        from === link.from && !drivers.includes(to) && !to.isUniqueOn(pairs.map((pair) => pair.to.field)),
+    );
+    return (
+      [...new Set(fanning.map(({ to }) => to))].slice(0, MAX_FANNING_JOINS).includes(link.to) && fanning.includes(link)
+    );
   }
 
   private cellsFor(input: Input, details: Details, given: Cells): Cells | undefined {

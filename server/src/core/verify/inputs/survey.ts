@@ -1,5 +1,5 @@
 import type { ParsedBranch } from '../../facts/model-facts';
-import type { Column, Expression, Query, Select, SetOperation, SqlNode } from '../../sql/tree';
+import type { Expression, Query, Select, SetOperation, SqlNode } from '../../sql/tree';
 import { conjunctsOf, descendantsOf, selectsOf } from '../../sql/walk';
 import type { Duration, TimeUnit } from '../../time/duration';
 import { type Instant, parseInstant } from '../../time/instant';
@@ -56,15 +56,11 @@ export class Survey {
   /** `aside`: a hook or a template's own query, whose filters say nothing of the rows that the model keeps. */
   read(branch: ParsedBranch, purpose: 'model' | 'aside' = 'model'): void {
     const nodes = descendantsOf(branch.query);
-    for (const node of nodes) if (node.kind === 'table') this.lineage.inputAt(branch, node);
-    // Qualified names go first, since they tell which table holds a column that is elsewhere bare.
-    const qualified = nodes.flatMap((node) => (node.kind === 'column' && node.parts.length > 1 ? [node] : []));
-    // And of those, an input's own: one of a CTE may lead to such a bare name.
-    const isOfInput = (column: Column): boolean => {
-      const [bound] = branch.scopes.candidates(column);
-      return bound?.kind === 'sourceColumn' && !this.lineage.queryAt(branch, bound.source);
-    };
-    for (const value of [...qualified.filter(isOfInput), ...qualified]) this.lineage.term({ branch, value });
+    for (const node of nodes) {
+      if (node.kind === 'table') this.lineage.inputAt(branch, node);
+      // Qualified names go first, since they tell which table holds a column that is elsewhere bare.
+      if (node.kind === 'column' && node.parts.length > 1) this.lineage.term({ branch, value: node });
+    }
     for (const node of nodes) this.visit(branch, node, purpose);
   }
 
