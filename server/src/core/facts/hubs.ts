@@ -2,14 +2,16 @@ import type { Compiler } from '../compile/compiler';
 import type { ProjectNode } from '../project/nodes';
 import { descendantsOf } from '../sql/walk';
 import { MAX_FOLLOWED_BRANCHES, MAX_FOLLOWED_LENGTH } from './limits';
-import type { ParsedBranch } from './model-facts';
+import type { ProjectFacts } from './project-facts';
 
 /** Whether a model is a wide union of much of the project, so that following one column back would parse all of that. */
-export function isHub(compiler: Compiler, { node, query }: ParsedBranch): boolean {
-  const isWide = descendantsOf(query).some(
+export function isHub(facts: ProjectFacts, node: ProjectNode): boolean {
+  const branch = facts.definition(node);
+  if (!branch) return false;
+  const isWide = descendantsOf(branch.query).some(
     (part) => part.kind === 'setOperation' && part.branches.length > MAX_FOLLOWED_BRANCHES,
   );
-  return isWide && hasMuchSqlUpstream(compiler, node);
+  return isWide && hasMuchSqlUpstream(facts.compiler, node);
 }
 
 function hasMuchSqlUpstream(compiler: Compiler, node: ProjectNode): boolean {

@@ -33,7 +33,7 @@ export class ProjectFacts {
   readonly grains: Grains = new Grains(this);
   private readonly models = new Map<string, ModelFacts>();
   private retainedLength = 0;
-  private readonly hubs = new Map<string, boolean>();
+  private readonly knownHubs = new DeepCache<string, boolean>(false);
   private readonly knownColumns = new DeepCache<string, ColumnList>(unknownColumns);
   private readonly knownOrigins = new DeepCache<string, readonly ColumnOrigin[]>([]);
   private readonly knownRoles = new DeepCache<string, ColumnRole | undefined>(undefined);
@@ -59,9 +59,11 @@ export class ProjectFacts {
 
   /** The definition through which a node's columns are followed back. A hub has none, and is taken as a source is. */
   lineage(node: ProjectNode): ParsedBranch | undefined {
-    const branch = this.hubs.get(node.id) ? undefined : this.definition(node);
-    if (branch && !this.hubs.has(node.id)) this.hubs.set(node.id, isHub(this.compiler, branch));
-    return this.hubs.get(node.id) ? undefined : branch;
+    return this.isHub(node) ? undefined : this.definition(node);
+  }
+
+  isHub(node: ProjectNode): boolean {
+    return this.knownHubs.get(node.id, () => isHub(this, node));
   }
 
   /** For a rendering under a context of the caller's own. */
