@@ -24,8 +24,7 @@ test('a mistake gets a squiggle as it is typed, and loses it when undone', async
   await editor.goTo(2, 11);
   await page.keyboard.insertText("merge_update_columns=['status'], merge_exclude_columns=['amount'], ");
   await expect.poll(() => squiggles('error'), patiently).toBe(1);
-  await page.keyboard.press('Alt+F8');
-  await expect.poll(() => page.locator('.marker-widget').innerText(), patiently).toContain('merge-columns-conflict');
+  await editor.popUp(['Alt+F8'], '.marker-widget', 'merge-columns-conflict');
   await page.keyboard.press('Escape');
   await editor.runCommand('File: Revert File');
   await expect.poll(() => squiggles('error'), patiently).toBe(0);
@@ -34,13 +33,11 @@ test('a mistake gets a squiggle as it is typed, and loses it when undone', async
 test("completion offers the model's columns, and hover says what the next run does", async () => {
   const { page } = editor;
   await editor.goTo(2, 51);
-  await page.keyboard.press('Control+Space');
-  await page.locator('.suggest-widget .monaco-list-row', { hasText: 'updated_at' }).waitFor();
+  await editor.popUp(['Control+Space'], '.suggest-widget .monaco-list-row', 'updated_at');
   await page.keyboard.press('Escape');
   await editor.goTo(6, 10);
-  await page.keyboard.press('Control+k');
-  await page.keyboard.press('Control+i');
-  await expect.poll(hoverText, patiently).toMatch(/updated_at is no earlier than 3 days before/);
+  await editor.popUp(['Control+k', 'Control+i'], '.monaco-hover:visible', 'The next run of orders');
+  expect(await hoverText()).toMatch(/updated_at is no earlier than 3 days before/);
 });
 
 test('the compiled branch follows a quick fix', async () => {
@@ -54,11 +51,7 @@ test('the compiled branch follows a quick fix', async () => {
   expect(await editor.textOf(1)).toMatch(/merge into/);
 
   await editor.goTo(6, 10);
-  await page.keyboard.press('Control+.');
-  await page
-    .locator('.action-widget .monaco-list-row', { hasText: /lookback/i })
-    .first()
-    .waitFor();
+  await editor.popUp(['Control+.'], '.action-widget .monaco-list-row.focused', /Look back/);
   await page.keyboard.press('Enter');
   await expect.poll(() => squiggles('warning'), patiently).toBe(0);
   await expect.poll(() => editor.textOf(1), patiently).toMatch(/where updated_at >= .*dateadd/);

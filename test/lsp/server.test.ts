@@ -58,7 +58,7 @@ test('a quick fix clears its finding', async () => {
     range,
     context: { diagnostics: [] },
   });
-  const fix = actions.find(({ title }) => /lookback/i.test(title))!;
+  const fix = actions.find(({ title }) => /Look back/.test(title))!;
   const fixed = TextDocument.applyEdits(
     TextDocument.create('', '', 0, text),
     fix.edit!.changes![client.uriOf(shop(STRICT))]!,

@@ -11,6 +11,10 @@ interface Options {
   viewport?: { width: number; height: number };
 }
 
+function retried(attempt: () => Promise<void>, tries = 12): Promise<void> {
+  return attempt().catch((error) => (tries > 1 ? retried(attempt, tries - 1) : Promise.reject(error)));
+}
+
 export type Editor = Awaited<ReturnType<typeof openEditor>>;
 
 /** Real VS Code in a browser, with the packaged extension, on a copy of a dbt project. */
@@ -25,7 +29,7 @@ export async function openEditor({
   const server = await startCodeServer(home, settings);
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport });
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   await page.goto(`${server.url}/?folder=${encodeURIComponent(projectDir)}`);
   await page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
 
@@ -67,7 +71,17 @@ export async function openEditor({
       await page.locator(`.monaco-editor.focused[data-uri$="${path}"] .view-line`).first().waitFor();
     },
     /** Both count from 1. */
-    goTo: (line: number, column = 1) => pick(`:${line}:${column}`, `line ${line}`),
+    goTo: async (line: number, column = 1) => {
+      await pick(`:${line}:${column}`, `line ${line}`);
+      await page.locator('.editor-group-container .monaco-editor.focused').first().waitFor();
+    },
+    /** Presses the keys until the popup shows: the editor closes one whenever its focus or content settles late. */
+    popUp: (keys: string[], selector: string, hasText: string | RegExp) =>
+      retried(async () => {
+        await page.keyboard.press('Escape');
+        for (const key of keys) await page.keyboard.press(key);
+        await page.locator(selector, { hasText }).first().waitFor({ timeout: 5000 });
+      }),
     screenshot: async (name: string) => {
       mkdirSync('test-results', { recursive: true });
       await page.screenshot({ path: `test-results/${name}.png` });
