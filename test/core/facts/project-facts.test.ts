@@ -97,6 +97,22 @@ describe('large lineages', () => {
     expect(facts.traits(node).appendOnly?.value).toBe(true);
   });
 
+  it.each([
+    [9, 40_000, 'united'],
+    [8, 40_000, 'events'],
+    [9, 30_000, 'events'],
+  ])('follows a union of %i models of %i characters as far as %s', (count, length, origin) => {
+    const names = Array.from({ length: count }, (_, index) => `m${index}`);
+    const arm = `select event_id from ${source('events')} -- ${'x'.repeat(length)}`;
+    const { facts, node } = factsOf({
+      ...Object.fromEntries(names.map((name) => [name, arm])),
+      united: names.map((name) => `select * from {{ ref('${name}') }}`).join(' union all '),
+      last: "select * from {{ ref('united') }}",
+    });
+    expect(facts.origins(node, 'event_id').map((found) => found.node?.name)).toEqual([origin]);
+    expect(facts.columns(node).names).toEqual(['event_id']);
+  });
+
   it('does not walk each of the 2^60 paths through a ladder', () => {
     const rung = (index: number) =>
       `select a.id, a.x + b.x as x from {{ ref('m${index}') }} a join {{ ref('m${index}') }} b on a.id = b.id`;

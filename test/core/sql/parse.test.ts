@@ -216,3 +216,9 @@ describe('bad input', () => {
     expect(selectOf('select after_the_trap').items).toHaveLength(1);
   });
 });
+
+it('parses around any number of calls with the same unknown syntax', () => {
+  const arm = (index: number) => `select a from table(decode(input => table(select a from t${index})))`;
+  const sql = Array.from({ length: 40 }, (_, index) => arm(index)).join(' union all ');
+  expect(parseSql(sql, 'trino').query).toMatchObject({ kind: 'setOperation', branches: { length: 40 } });
+});

@@ -72,9 +72,27 @@ function maskName(range: TokenRange, pieces: string[], offset: number): boolean 
 function dropArguments(range: TokenRange, pieces: string[], offset: number): boolean {
   const opening = callAround(range, offset);
   if (opening === undefined || pieces[opening] === '') return false;
-  pieces.fill('', opening - 1, range.after(opening));
-  if (range.keyword(opening - 1) !== 'match_recognize') pieces[opening - 1] = `${MASK}gap()`;
+  for (const twin of callsLike(range, opening, offset)) {
+    if (pieces[twin] === '') continue;
+    pieces.fill('', twin - 1, range.after(twin));
+    if (range.keyword(twin - 1) !== 'match_recognize') pieces[twin - 1] = `${MASK}gap()`;
+  }
   return true;
+}
+
+/**
+ * The openings of this call and of those that read the same up to the offset, from the token before the name. A macro
+ * may have written many, and each would stop the parser in turn.
+ */
+function callsLike(range: TokenRange, opening: number, offset: number): number[] {
+  const { tokens } = range;
+  const start = Math.max(opening - 2, 0);
+  const head = tokens.slice(start).filter(({ span }) => span.start <= offset);
+  return tokens.flatMap((_token, position) =>
+    head.every(({ source }, index) => range.at(position + index)?.source === source)
+      ? [position + opening - start]
+      : [],
+  );
 }
 
 /** The opening parenthesis of the innermost call around an offset, unless a subquery lies in between. */
