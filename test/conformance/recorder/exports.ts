@@ -26,7 +26,7 @@ runs:
   - now: 2025-01-06 01:00:00
     given:
       - input: source('raw', '${name}')
-        column_types: {id: integer, amount: integer, updated_at: timestamp, _loaded_at: timestamp}
+        column_types: {id: integer, note: varchar(20), amount: integer, updated_at: timestamp, _loaded_at: timestamp}
         rows:
           - {id: 1, note: null, amount: 10, updated_at: 2025-01-04 10:00:00, _loaded_at: 2025-01-04 10:05:00}
           - {id: 2, note: 'no', amount: 20, updated_at: 2025-01-05 22:00:00, _loaded_at: 2025-01-05 22:05:00}

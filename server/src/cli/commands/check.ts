@@ -2,6 +2,7 @@ import { checkProject, reportOf } from '../../core/rules/check';
 import { applySafeFixes } from '../../core/rules/fix-all';
 import { Workspace } from '../../core/workspace/workspace';
 import { startSqlParser } from '../../host/start-sql-parser';
+import { tuneForAnalysis } from '../../host/tune-for-analysis';
 import { ExitCode } from '../exit-code';
 import { diagnosticsText } from '../output/diagnostics-text';
 import { githubAnnotations } from '../output/github';
@@ -12,6 +13,7 @@ import { saveFiles } from '../save-files';
 
 export async function check(selectors: string[], flags: ProjectFlags & { fix?: boolean }): Promise<ExitCode> {
   const project = new Project(flags);
+  tuneForAnalysis();
   const parserReady = startSqlParser();
   const workspace = new Workspace(project.load());
   await parserReady;
