@@ -81,10 +81,12 @@ function nullabilityOf({ facts, node }: RuleContext, { terms }: Slice, { term }:
   return base.kind === 'column' && base.node ? facts.nullability(base.node, base.name) : { kind: 'unknown' };
 }
 
-function mayBeNull({ compiler }: RuleContext, { kind }: Nullability, term: Term | undefined): boolean {
+function mayBeNull({ compiler, facts }: RuleContext, { kind }: Nullability, term: Term | undefined): boolean {
   if (kind !== 'unknown' || !term) return kind === 'nullable';
   const { base } = timeOf(term);
-  return base.kind === 'column' && base.node !== undefined && compiler.declared(base.node).columns.has(base.name);
+  if (base.kind !== 'column' || !base.node) return false;
+  // A hub's columns are not followed back, so the tests on its inputs cannot speak for it.
+  return compiler.declared(base.node).columns.has(base.name) && !facts.isHub(base.node);
 }
 
 /** A full refresh drops such rows too when it has its own test of the column. */
