@@ -77,7 +77,7 @@ export async function expectExportsToWork(warehouse: RealWarehouse, modelConfig 
   const [sound, strict, delays] = await record(warehouse, files, scenarios, {
     testsOf: ({ model }) => (model === 'delays' ? [] : [model]),
   });
-  expect(sound!.tests).toMatchObject({
+  expect(sound!.tests, JSON.stringify(sound!.tests)).toMatchObject({
     sound_equals_full_refresh: { status: 'pass' },
     sound_run_1: { status: 'pass' },
     sound_run_2: { status: 'pass' },

@@ -36,9 +36,12 @@ export function reconciliationTest(compiler: Compiler, node: BuildableNode, wind
     sameKey &&
     `\n      and not exists (select 1 from highwater_rebuilt as newer where ${sameKey} and newer.${time} > highwater_bounds.newest)`;
 
+  // `is_incremental()` lists the test's own schema, and Spark's Iceberg catalog fails on one that does not exist.
+  const inTargetSchema = facts.dialect === 'spark' ? '\n{{ config(schema=none) }}' : '';
+
   const text = `{#- Fails with the rows in which the table differs from a full refresh, over its newest ${formatDuration(window)}.
     Run it straight after the model: a late row that arrives in between counts as missing.
-    It repeats the model's query, so export it again when that changes. -#}
+    It repeats the model's query, so export it again when that changes. -#}${inTargetSchema}
 {%- set live = ${formatInputName(inputNameOf(node))} %}
 {%- set compared = [] %}
 {%- for column in adapter.get_columns_in_relation(live) if column.name | lower not in ${jinjaLiteral(ignoredColumnsOf(compiler, node, names).map((name) => name.toLowerCase()))} %}

@@ -71,7 +71,7 @@ function yamlCursor(path: string, text: string, word: Span): ConfigCursor | unde
   for (const line of text.slice(0, start).split('\n').reverse()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const above = readLine(line);
-    const isOwnEntry = above.column <= column && !hasLeftEntry;
+    const isOwnEntry: boolean = above.column <= column && !hasLeftEntry;
     if (isOwnEntry && above.key === 'name') modelName = above.value.trim().replace(/['"]/g, '');
     hasLeftEntry ||= isOwnEntry && above.isItem && above.key !== undefined;
     if (above.column >= column || above.key === undefined) continue;
