@@ -101,6 +101,14 @@ it('doubles the rows in five joins at most', async () => {
   expect(rows.length / new Set(rows.flat()).size).toBe(2 ** 5);
 });
 
+it('does not blame the user for a generated value that its column cannot hold', async () => {
+  const compiler = project('trino', 'select id from raw.pools where strike = 272225893536750770770699685');
+  expect(verifyModel(compiler, await sharedEngine(), 'm')).toMatchObject({
+    verdict: 'unknown',
+    reason: expect.stringContaining('A generated value does not fit its column'),
+  });
+});
+
 describe('a table that others fill', () => {
   const empty = 'select cast(null as integer) as id where 1 = 0';
 

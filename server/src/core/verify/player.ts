@@ -1,8 +1,11 @@
 import type { ReportTable } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import type { Engine } from '../engine/engine';
+import type { InputName } from '../scenario/scenario';
+import { CannotTell } from '../simulate/outcomes';
 import { type SavedState, Session } from '../simulate/session';
 import type { TypedRows } from '../simulate/session-types';
+import { InputError } from '../text/input-error';
 import { translateType } from '../translate/types';
 import type { History } from './data/history';
 import { type InputTable, tablesAfter } from './data/tables';
@@ -77,11 +80,22 @@ export class Player {
     const { session, builder } = this;
     session.restore(before.state);
     if (builder) session.useCompiler(history.length === 1 ? builder : this.world.facts.compiler);
-    for (const { name, rows } of inputs) session.setInput(name, rows);
+    for (const { name, rows } of inputs) this.setInput(name, rows);
     const { error } = session.run({ now: step.now });
     const run = { error, table: session.table(), state: session.save(), next: new Map() };
     before.next.set(identity, run);
     return run;
+  }
+
+  /** The rows are our own, so a value that its column cannot hold is no fault of the user's. */
+  private setInput(name: InputName, rows: TypedRows): void {
+    try {
+      this.session.setInput(name, rows);
+    } catch (error) {
+      if (error instanceof InputError)
+        throw new CannotTell(`A generated value does not fit its column. ${error.message}`);
+      throw error;
+    }
   }
 
   private content({ columns, rows }: InputTable): { id: number; rows: TypedRows } {

@@ -124,7 +124,8 @@ function playHazards(
 /** A verdict never rests on a made-up value, so the reason says which real ones would give it. */
 function withUnsetVars(reason: string, names: readonly string[]): string {
   const unnamed = names.filter((name) => !reason.includes(name));
-  return unnamed.length > 0 ? `${reason} Set ${listed(unnamed)} under \`vars\` in ${SETTINGS_FILE}.` : reason;
+  if (unnamed.length === 0) return reason;
+  return `${reason.replace(/\.$/, '')}. Set ${listed(names)} under \`vars\` in ${SETTINGS_FILE}.`;
 }
 
 function playHazard(bench: Bench, hazard: Hazard, expected: boolean): { verdict: HazardVerdict; found?: Break } {
