@@ -1,10 +1,10 @@
 import { openEditor } from '../editor/harness/editor';
-import { median, milliseconds } from './timing';
+import { milliseconds, percentile } from './timing';
 
-/** Runs in the page. Playwright's own waits poll, which would add to the time. */
-function textAppears(body: Element, text: string) {
-  return new Promise<void>((resolve) => {
-    const observer = new MutationObserver(() => body.textContent!.includes(text) && resolve());
+/** Runs in the panel, and gives the time at which the text is there. Playwright's own waits would add to it. */
+function whenTextAppears(body: Element, text: string) {
+  return new Promise<number>((resolve) => {
+    const observer = new MutationObserver(() => body.textContent!.includes(text) && resolve(Date.now()));
     observer.observe(body, { childList: true, subtree: true, characterData: true });
   });
 }
@@ -23,11 +23,15 @@ export async function timePanel(project: string, path: string) {
 
     await editor.openFile(path);
     await editor.goTo(3, 8);
-    const edit = await median(9, async (index) => {
-      const redrawn = panel.locator('body').evaluate(textAppears, `added_${index}`);
+    const edits: number[] = [];
+    for (let index = 0; index < 9; index++) {
+      const redrawn = panel.locator('body').evaluate(whenTextAppears, `added_${index}`);
+      await page.waitForTimeout(1000);
+      const typedAt = Date.now();
       await page.keyboard.insertText(`${index} as added_${index}, `);
-      await redrawn;
-    });
+      edits.push((await redrawn) - typedAt);
+    }
+    const edit = percentile(edits, 0.5);
 
     await editor.runCommand('Developer: Show Running Extensions');
     const entry = await page.locator('.runtime-extensions-editor .extension', { hasText: 'Highwater' }).innerText();
