@@ -95,7 +95,7 @@ export function AlignedGrids(props: Props): JSX.Element {
 
 /** In pixels. A table too wide to fit anywhere needs room for its key and a few columns. */
 function roomToStandLevel(layouts: readonly (readonly ColumnLayout[])[]): number {
-  const [characterWidth, enough, gap] = [7.2, 240, 12];
+  const [characterWidth, enough, gap] = [7.2, 220, 12];
   return layouts.reduce(
     (sum, columns) => sum + Math.min(Math.max(tableWidth(columns), 20) * characterWidth, enough) + gap,
     0,
@@ -132,7 +132,9 @@ function TitledGrid(props: GridProps): JSX.Element {
         <CopyButton subject={pane.title} text={() => clipboardText(pane, columns, present)} />
       </header>
       <Grid {...props} lines={lines} />
-      {lines.length === 0 && <p class="placeholder">{pane.rowCount === 0 ? 'No rows' : 'No rows pass the filter'}</p>}
+      {lines.length === 0 && (
+        <p class="placeholder">{pane.rowCount === 0 ? 'No rows' : 'None of its rows are among those shown'}</p>
+      )}
     </section>
   );
 }
