@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { FileInfo } from '../../../server/src/protocol/editor';
+import { rangeOf } from './editor-range';
 import { type LanguageServer, projectFiles } from './language-server';
 
 export function fileInfoOf(server: LanguageServer, document: vscode.TextDocument): Promise<FileInfo | null> {
@@ -45,10 +46,7 @@ export class ActiveFile implements vscode.Disposable {
     if (editor.document.version !== version) return;
     const isShaded = vscode.workspace.getConfiguration('highwater').get<boolean>('shadeIncrementalLines');
     const ranges = (isShaded && info?.incrementalOnly) || [];
-    editor.setDecorations(
-      this.shading,
-      ranges.map(({ start, end }) => new vscode.Range(start.line, start.character, end.line, end.character)),
-    );
+    editor.setDecorations(this.shading, ranges.map(rangeOf));
     if (editor !== vscode.window.activeTextEditor) return;
 
     void vscode.commands.executeCommand('setContext', 'highwater.fileKind', info?.kind);

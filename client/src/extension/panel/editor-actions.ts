@@ -4,8 +4,8 @@ import * as vscode from 'vscode';
 import type { ProjectInputs } from '../../../../server/src/core/project/inputs';
 import type { SentInputs } from '../../../../server/src/protocol/editor';
 import type { EditorApi } from '../../../../server/src/protocol/panel';
-import type { Range } from '../../../../server/src/protocol/positions';
 import type { ModelVerdict } from '../../../../server/src/protocol/verdict';
+import { rangeOf } from '../editor-range';
 import type { PreviewProject } from './preview-project';
 
 export interface PanelContext {
@@ -73,10 +73,6 @@ export function editorActions({ project, textColumn, onVerdict }: PanelContext):
 
 export function sentInputs(inputs: ProjectInputs): SentInputs<ProjectInputs> {
   return { ...inputs, files: [...inputs.files] };
-}
-
-function rangeOf({ start, end }: Range): vscode.Range {
-  return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
 /** A document keeps its own byte order mark and line endings, whatever is put into it. */
