@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { mergeLines } from '../../../server/src/core/explain/merge-lines';
 import { versusLines } from '../../../server/src/core/explain/versus-lines';
-import { comparisonOf, countDrift, driftRowsOf } from '../../../server/src/core/simulate/drift';
+import { comparisonOf, countDrift, driftRowsOf } from '../../../server/src/core/simulate/compare/drift';
 
 const table = (...rows: string[]) => ({
   columns: ['id', 'status'],

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { inputContent } from '../../../client/src/panel/data/input-content';
-import { RowRecipes } from '../../../server/src/core/scenario/edit-recipes';
-import { editScenario, type InputEdit, type ScenarioEdit } from '../../../server/src/core/scenario/edit-scenario';
+import { editScenario, type InputEdit, type ScenarioEdit } from '../../../server/src/core/scenario/edit/edit-scenario';
+import { RowRecipes } from '../../../server/src/core/scenario/edit/row-recipes';
 import { readScenario } from '../../../server/src/core/scenario/read-scenario';
 import { parseInstant } from '../../../server/src/core/time/instant';
 import type { Row } from '../../../server/src/protocol/table';

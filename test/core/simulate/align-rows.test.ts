@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { alignRows } from '../../../server/src/core/simulate/align-rows';
+import { alignRows } from '../../../server/src/core/simulate/compare/align-rows';
 import type { Row } from '../../../server/src/protocol/table';
 
 const table = (rows: Row[], type = 'VARCHAR') => ({ columns: ['id', 'v'], types: ['INTEGER', type], rows });

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { AlignOptions } from '../../../../server/src/core/simulate/align-rows';
-import { comparisonOf, countDrift, driftRowsOf } from '../../../../server/src/core/simulate/drift';
+import type { AlignOptions } from '../../../../server/src/core/simulate/compare/align-rows';
+import { comparisonOf, countDrift, driftRowsOf } from '../../../../server/src/core/simulate/compare/drift';
 import { listed } from '../../../../server/src/core/text/wording';
 import type { ReportTable } from '../../../../server/src/protocol/report';
 import type { Table } from '../../../../server/src/protocol/table';

@@ -1,4 +1,4 @@
-import { editScenario, type ScenarioEdit } from '../../../../server/src/core/scenario/edit-scenario';
+import { editScenario, type ScenarioEdit } from '../../../../server/src/core/scenario/edit/edit-scenario';
 import { InputError } from '../../../../server/src/core/text/input-error';
 
 export interface DraftOrigin {

@@ -1,4 +1,4 @@
-import type { ScenarioEdit } from '../../../../server/src/core/scenario/edit-scenario';
+import type { ScenarioEdit } from '../../../../server/src/core/scenario/edit/edit-scenario';
 import { isScenarioPath } from '../../../../server/src/core/scenario/scenario-files';
 import { messageOf } from '../../../../server/src/core/text/input-error';
 import type { OpenOptions, PanelView } from '../../../../server/src/protocol/panel';

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { isSample, type ShownTable } from '../../../../server/src/core/explain/merge-lines';
 import { type VersusLine, versusLines } from '../../../../server/src/core/explain/versus-lines';
 import { driftKinds } from '../../../../server/src/core/explain/wording';
-import type { AlignOptions } from '../../../../server/src/core/simulate/align-rows';
+import type { AlignOptions } from '../../../../server/src/core/simulate/compare/align-rows';
 import { listed } from '../../../../server/src/core/text/wording';
 import type { DriftReason } from '../../../../server/src/protocol/explanation';
 import type { Comparison, Report, RunReport } from '../../../../server/src/protocol/report';

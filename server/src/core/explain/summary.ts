@@ -1,6 +1,6 @@
 import type { Summary } from '../../protocol/explanation';
 import type { Report } from '../../protocol/report';
-import { describeDrift } from '../simulate/drift';
+import { describeDrift } from '../simulate/compare/drift';
 import { counted, listed } from '../text/wording';
 
 /** The worst thing that is true of a report, in one sentence. */

@@ -1,6 +1,6 @@
 import type { Comparison, DriftKind } from '../../protocol/report';
 import type { Row } from '../../protocol/table';
-import { type AlignableTable, type AlignOptions, alignRows } from '../simulate/align-rows';
+import { type AlignableTable, type AlignOptions, alignRows } from '../simulate/compare/align-rows';
 import { cellReader, Pool, sortedBy } from './row-identity';
 
 /** One row of the model's table beside its counterpart in a full refresh. */

@@ -6,7 +6,7 @@ import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import { earlierSql } from '../rules/fixes/dialect-sql';
 import { formatInputName, inputNameOf } from '../scenario/input-name';
-import { ignoredColumnsOf } from '../simulate/compared-columns';
+import { ignoredColumnsOf } from '../simulate/compare/compared-columns';
 import { applyEdits } from '../text/edits';
 import { type Duration, formatDuration } from '../time/duration';
 import { jinjaLiteral } from './jinja-literal';

@@ -4,14 +4,14 @@ import { type Branch, DEFAULT_CLOCK, type RenderContext, type Rendered } from '.
 import type { BuildableNode } from '../project/nodes';
 import type { Instant } from '../time/instant';
 import { batchesOf, describeBatch, type Window } from './batches';
-import { renderWriteMacro, writeMacroOf } from './custom-strategy';
 import { orderHooks } from './hook-order';
 import { MAX_LISTED_BATCHES } from './limits';
 import { buildStatement, type ModelPlan, planOf, stageStatement } from './model-plan';
-import { MAX_PARTITION, maxPartitionQuery } from './overwrite';
-import { planWrite } from './plan-write';
-import { planSnapshot, readSnapshot, snapshotRefusal, versionsQuery } from './snapshot';
 import { EVERY_COLUMN } from './step';
+import { renderWriteMacro, writeMacroOf } from './writes/custom-strategy';
+import { MAX_PARTITION, maxPartitionQuery } from './writes/overwrite';
+import { planWrite } from './writes/plan-write';
+import { planSnapshot, readSnapshot, snapshotRefusal, versionsQuery } from './writes/snapshot';
 
 export interface BranchOptions {
   readonly now?: Instant | undefined;

@@ -3,9 +3,9 @@ import type { Location, Span } from '../text/span';
 import { parseYaml, type YamlNode } from '../text/yaml';
 import { entriesOf, type PlainValue, plainYaml, textOf, yamlAt } from '../text/yaml-values';
 import { scenarioFile } from './file-schema';
-import { type Fault, type FilePath, ScenarioBuilder } from './from-file';
 import { MAX_SCENARIO_CHARACTERS } from './limits';
 import type { Scenario } from './scenario';
+import { type Fault, type FilePath, ScenarioBuilder } from './scenario-builder';
 
 export interface ScenarioProblem {
   readonly message: string;

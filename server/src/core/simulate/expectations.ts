@@ -4,12 +4,12 @@ import type { Content, Expectation } from '../scenario/scenario';
 import { historyFault, repeatedKey } from '../scenario/table-checks';
 import { counted } from '../text/wording';
 import type { Instant } from '../time/instant';
-import { compareTables } from './compare-tables';
-import type { ContentLoader } from './contents';
-import { describeDrift } from './drift';
+import { compareTables } from './compare/compare-tables';
+import { describeDrift } from './compare/drift';
+import type { StoredTable } from './database/table-store';
+import type { ContentLoader } from './inputs/contents';
 import { MAX_TABLE_ROWS } from './limits';
 import type { Session } from './session';
-import type { StoredTable } from './table-store';
 
 type Verdict = Omit<ExpectationReport, 'kind'>;
 

@@ -2,7 +2,7 @@ import type { Branch } from '../compile/rendering';
 import { type Engine, EngineError } from '../engine/engine';
 import type { Dialect } from '../sql/dialect';
 import { parseSql } from '../sql/parse';
-import type { Job } from './job';
+import type { Job } from './build/job';
 
 /** Faults that no warehouse lets through. */
 const universalFaults =

@@ -9,13 +9,13 @@ import type { Scenario, ScenarioRun } from '../scenario/scenario';
 import { InputError } from '../text/input-error';
 import { sourceLink } from '../text/source-link';
 import { formatTimestamp } from '../time/instant';
-import { usableKey } from './align-rows';
-import { concatenated, describeChange } from './compare-tables';
-import { ContentLoader } from './contents';
+import { RunLog } from './build/run-log';
+import { usableKey } from './compare/align-rows';
+import { concatenated, describeChange } from './compare/compare-tables';
 import { checkExpectation } from './expectations';
+import { ContentLoader } from './inputs/contents';
+import { ScenarioInputs } from './inputs/scenario-inputs';
 import { CannotTell } from './outcomes';
-import { RunLog } from './run-log';
-import { ScenarioInputs } from './scenario-inputs';
 import { Session } from './session';
 import type { RunSettings } from './session-types';
 

@@ -8,20 +8,20 @@ import { formatInputName, parseInputName } from '../scenario/input-name';
 import type { InputName } from '../scenario/scenario';
 import { InputError } from '../text/input-error';
 import { adapterProfile } from '../warehouse/adapters';
-import { branchOf, buildNode } from './build-node';
-import { type CatalogState, tablesOf } from './catalog';
-import { compareTables } from './compare-tables';
-import { alignmentKey, ignoredColumnsOf } from './compared-columns';
-import { Database } from './database';
-import { unavailableComparison } from './drift';
-import type { Job } from './job';
-import { loadRows } from './load-rows';
+import { ancestorsOf } from './ancestors';
+import { branchOf, buildNode } from './build/build-node';
+import type { Job } from './build/job';
+import type { RunLog } from './build/run-log';
+import { compareTables } from './compare/compare-tables';
+import { alignmentKey, ignoredColumnsOf } from './compare/compared-columns';
+import { unavailableComparison } from './compare/drift';
+import { type CatalogState, tablesOf } from './database/catalog';
+import { Database } from './database/database';
+import type { StoredTable } from './database/table-store';
+import { loadRows } from './inputs/load-rows';
+import { loadSeed } from './inputs/seeds';
 import { CannotTell, RunFailure } from './outcomes';
-import type { RunLog } from './run-log';
-import { loadSeed } from './seeds';
 import type { RunOutcome, RunSettings, TypedRows } from './session-types';
-import type { StoredTable } from './table-store';
-import { ancestorsOf } from './upstream';
 
 /** Where a history stands, its tables aside. */
 interface Progress {

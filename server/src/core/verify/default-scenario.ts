@@ -4,7 +4,6 @@ import type { Engine } from '../engine/engine';
 import type { Scenario } from '../scenario/scenario';
 import { CannotTell } from '../simulate/outcomes';
 import { type Duration, HOUR } from '../time/duration';
-import { modelNamed, setUpBench } from './bench';
 import type { History } from './data/history';
 import type { HistoryWriter } from './data/history-writer';
 import { runTime } from './data/schedule';
@@ -17,6 +16,7 @@ import { lateTrial } from './hazards/timing';
 import type { Input } from './inputs/input';
 import { standInVars } from './stand-in-vars';
 import { toScenario } from './to-scenario';
+import { modelNamed, setUpBench } from './trial/bench';
 
 export interface ScenarioOptions {
   readonly seed?: number | undefined;

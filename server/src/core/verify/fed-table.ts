@@ -11,10 +11,10 @@ import { runScenario } from '../simulate/run-scenario';
 import { descendantsOf } from '../sql/walk';
 import { sourceLink } from '../text/source-link';
 import { DAY, HOUR } from '../time/duration';
-import { modelNamed } from './bench';
 import { nthValue, timeValue } from './data/vocabulary';
 import { Input } from './inputs/input';
 import { kindOfType } from './inputs/kinds';
+import { modelNamed } from './trial/bench';
 
 export const FED_TABLE_NOTE =
   'The model reads no table and returns no rows: it only makes a table for hooks or other tools to fill. ' +

@@ -2,11 +2,11 @@ import type { RefreshVerdict } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
 import type { Engine } from '../engine/engine';
 import type { BuildableNode } from '../project/nodes';
+import { ancestorsOf } from '../simulate/ancestors';
 import { CannotTell } from '../simulate/outcomes';
-import { ancestorsOf } from '../simulate/upstream';
-import { setUpBench } from './bench';
 import { ordinaryHistory } from './hazards/ordinary';
-import { Player } from './player';
+import { setUpBench } from './trial/bench';
+import { Player } from './trial/player';
 
 export interface RefreshOptions {
   readonly since: Compiler;

@@ -6,17 +6,17 @@ import type { BuildableNode } from '../project/nodes';
 import { SETTINGS_FILE } from '../project/settings';
 import { CannotTell } from '../simulate/outcomes';
 import { listed } from '../text/wording';
-import { type Bench, modelNamed, setUpBench } from './bench';
 import { FED_TABLE_NOTE, fedTableScenario, fedTableVerdict } from './fed-table';
-import { measureFigures } from './figures';
 import { catalogue } from './hazards/catalogue';
 import type { Hazard } from './hazards/hazard';
 import { ordinaryHistory } from './hazards/ordinary';
 import { MAX_SHRINK_TRIES } from './limits';
 import { refreshNeed } from './refresh-need';
 import { unsetVars } from './stand-in-vars';
-import { explainedStoryOf, storyOf } from './story';
-import { type Break, firstBreak, smallest } from './trials';
+import { type Bench, modelNamed, setUpBench } from './trial/bench';
+import { measureFigures } from './trial/figures';
+import { explainedStoryOf, storyOf } from './trial/story';
+import { type Break, firstBreak, smallest } from './trial/trials';
 
 export interface VerifyOptions {
   readonly seed?: number | undefined;

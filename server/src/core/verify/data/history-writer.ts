@@ -1,10 +1,10 @@
 import type { Cell } from '../../../protocol/table';
 import { DAY } from '../../time/duration';
 import type { Instant } from '../../time/instant';
-import type { Way } from '../inputs/conditions';
 import { type Field, type FieldUse, fieldsOf, type Input } from '../inputs/input';
-import type { Link } from '../inputs/links';
 import { isCalendar, isIdentifier, isOccurrenceId, isSetOnce } from '../inputs/names';
+import type { Way } from '../inputs/survey/conditions';
+import type { Link } from '../inputs/survey/links';
 import type { World } from '../inputs/world';
 import { MAX_FANNING_JOINS } from '../limits';
 import type { Cells, Change, History, Step } from './history';

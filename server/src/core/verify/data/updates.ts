@@ -1,8 +1,8 @@
 import type { Cell } from '../../../protocol/table';
 import type { Instant } from '../../time/instant';
-import { type Condition, negate, type Way } from '../inputs/conditions';
 import { type Field, fieldsOf, type Input } from '../inputs/input';
 import { isIdentifier, isLifecycle, isSetOnce, isVersionCounter } from '../inputs/names';
+import { type Condition, negate, type Way } from '../inputs/survey/conditions';
 import type { World } from '../inputs/world';
 import type { Change } from './history';
 import type { HistoryWriter } from './history-writer';

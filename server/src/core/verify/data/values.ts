@@ -1,9 +1,9 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import type { Cell } from '../../../protocol/table';
-import type { Condition } from '../inputs/conditions';
 import { type Field, fieldsOf } from '../inputs/input';
 import { describedId, isIdentifier } from '../inputs/names';
+import type { Condition } from '../inputs/survey/conditions';
 import type { World } from '../inputs/world';
 import { isPosition, nthValue } from './vocabulary';
 

@@ -1,8 +1,8 @@
 import type { Change } from '../data/history';
 import type { HistoryWriter } from '../data/history-writer';
 import { hasUpdateTime, update } from '../data/updates';
-import type { Way } from '../inputs/conditions';
 import { type Field, fieldsOf } from '../inputs/input';
+import type { Way } from '../inputs/survey/conditions';
 import type { World } from '../inputs/world';
 import type { Hazard, Trial } from './hazard';
 import { nextPeriod, writeOpening } from './opening';

@@ -4,7 +4,7 @@ import type { History } from '../data/history';
 import type { Arrival, HistoryWriter } from '../data/history-writer';
 import { runTime, startOf } from '../data/schedule';
 import { isPosition, POINT_PLACES } from '../data/vocabulary';
-import { negate, type Way } from '../inputs/conditions';
+import { negate, type Way } from '../inputs/survey/conditions';
 import { MAX_GOALS } from '../limits';
 import type { Hazard } from './hazard';
 import { laterFeeds, newestTime, nextPeriod, oldTime, writeOpening } from './opening';

@@ -5,13 +5,13 @@ import type { DataTraits, DeclaredColumn } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
 import { columnIndex } from '../../scenario/columns';
 import { parseCsv } from '../../scenario/csv';
-import { alignmentKey } from '../../simulate/compared-columns';
+import { alignmentKey } from '../../simulate/compare/compared-columns';
 import { translateType } from '../../translate/types';
 import { MAX_UNREAD_COLUMNS } from '../limits';
 import { type Field, fieldsOf, type Input } from './input';
 import { kindOfType, kindOfValues } from './kinds';
-import type { Survey } from './survey';
-import { weights } from './type-evidence';
+import type { Survey } from './survey/survey';
+import { weights } from './survey/type-evidence';
 
 /** Gives an input what the project says of it. */
 export function applyDeclarations(facts: ProjectFacts, input: Input, node: ProjectNode): void {

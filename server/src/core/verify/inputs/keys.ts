@@ -4,9 +4,9 @@ import type { ResolvedStrategy } from '../../plan/strategy';
 import type { BuildableNode } from '../../project/nodes';
 import type { Cut } from './cuts';
 import { type FieldUse, fieldsOf, type Input } from './input';
-import { reversed } from './links';
 import { isBeginning, isOwnId, isSubjectId, picksOneVersion } from './names';
-import type { Survey } from './survey';
+import { reversed } from './survey/links';
+import type { Survey } from './survey/survey';
 
 export interface KeyContext {
   readonly facts: ProjectFacts;

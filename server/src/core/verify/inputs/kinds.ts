@@ -4,7 +4,7 @@ import { shapeOfType } from '../../translate/shape';
 import { translateType } from '../../translate/types';
 import type { Field, Input, Kind } from './input';
 import { kindByName } from './names';
-import { weights } from './type-evidence';
+import { weights } from './survey/type-evidence';
 
 const kindOfShape = new Map<string | undefined, Kind>([
   ['boolean', 'boolean'],

@@ -13,11 +13,11 @@ import { applyDeclarations, applyDownstreamDeclarations } from './declared';
 import { type Field, fieldsOf, type Input } from './input';
 import { assumeKeys, feedsCollide, type KeyContext } from './keys';
 import { settleKinds } from './kinds';
-import { Lineage, type Term } from './lineage';
-import { type Link, reversed } from './links';
 import { isCalendar } from './names';
-import { Survey } from './survey';
-import { weights } from './type-evidence';
+import { Lineage, type Term } from './survey/lineage';
+import { type Link, reversed } from './survey/links';
+import { Survey } from './survey/survey';
+import { weights } from './survey/type-evidence';
 
 /** A model's inputs as far as they can be told, and what its SQL asks of them. */
 export interface World extends KeyContext {

@@ -1,0 +1,68 @@
+import type { Compiler } from '../../compile/compiler';
+import { DEFAULT_CLOCK } from '../../compile/rendering';
+import type { ParsedBranch } from '../../facts/model-facts';
+import { projectFacts } from '../../facts/project-facts';
+import { planOf } from '../../plan/model-plan';
+import { columnNamed, includesName } from '../../plan/names';
+import { splitAtCommas } from '../../plan/partitioning';
+import { readSnapshot } from '../../plan/writes/snapshot';
+import type { BuildableNode } from '../../project/nodes';
+import { ingredientsOf, tableColumnsOf } from '../../sql/lineage';
+import type { Value } from '../../sql/scopes';
+import { DAY, HOUR, MINUTE, SECOND } from '../../time/duration';
+
+/** Differs from the default clock in every field. */
+const OTHER_CLOCK = DEFAULT_CLOCK + 400 * DAY + HOUR + MINUTE + SECOND;
+
+/** The columns that tell the model's rows apart: its key, or else one that a test declares. Empty if there is neither. */
+export function alignmentKey(compiler: Compiler, node: BuildableNode): readonly string[] {
+  const plan = planOf(compiler, node);
+  if (plan.materialized === 'snapshot') return [readSnapshot(plan).meta.id];
+  const names = (plan.strategy.key?.parts ?? []).flatMap(splitAtCommas).map(columnNamed);
+  if (names.length > 0 && names.every((name) => name !== undefined)) return names;
+  return compiler.declared(node).uniqueKeys[0]?.value ?? [];
+}
+
+/** Those of a model's columns that a comparison sets aside: `ignore_columns`, and the run's own clock or id. */
+export function ignoredColumnsOf(compiler: Compiler, node: BuildableNode, columns: readonly string[]): string[] {
+  const listed = projectFacts(compiler).traits(node).ignoreColumns?.value ?? [];
+  const key = alignmentKey(compiler, node);
+  return columns.filter(
+    (column) => includesName(listed, column) || (!includesName(key, column) && holdsRunStamp(compiler, node, column)),
+  );
+}
+
+/** Whether a column holds the clock or the id of the run that wrote the row, and nothing of the row itself. */
+function holdsRunStamp(compiler: Compiler, node: BuildableNode, column: string): boolean {
+  const parsedAt = (now: number): ParsedBranch | undefined =>
+    projectFacts(compiler).parse(node, compiler.render(node, { branch: 'full', now })).parsed;
+  const parsed = parsedAt(DEFAULT_CLOCK);
+  if (!parsed) return false;
+  const ingredients = (branch: ParsedBranch | undefined): Value[] =>
+    branch?.scopes
+      .outputs(branch.query, column.toLowerCase())
+      .flatMap((value) => [...ingredientsOf(branch.scopes, value)]) ?? [];
+  const values = parsed.scopes.outputs(parsed.query, column.toLowerCase());
+  const parts = ingredients(parsed);
+  const mayReadRows = parts.some(
+    (part) =>
+      part.kind === 'aggregate' || part.kind === 'window' || (part.kind === 'column' && !parsed.scopes.resolve(part)),
+  );
+  if (mayReadRows) return false;
+
+  const read = values.flatMap((value) => tableColumnsOf(parsed.scopes, value));
+  if (read.length > 0) {
+    // A parent that is rebuilt in every run passes on that run's stamp. One that keeps its rows has stored data.
+    return read.every(({ table, name }) => {
+      const parent = parsed.nodeOf(table);
+      const isRebuilt = parent?.kind === 'model' && parent.id !== node.id && !planOf(compiler, parent).isIncremental;
+      return isRebuilt && holdsRunStamp(compiler, parent, name);
+    });
+  }
+  if (parts.some((part) => part.kind === 'sourceColumn' && part.source.kind === 'function')) return false;
+  if (parts.some((part) => part.kind === 'clock')) return true;
+  if (!parsed.rendered.readsClock) return false;
+  const literals = (branch: ParsedBranch | undefined): string =>
+    JSON.stringify(ingredients(branch).map((part) => part.kind === 'literal' && branch?.textAt(part.span)));
+  return literals(parsed) !== literals(parsedAt(OTHER_CLOCK));
+}
