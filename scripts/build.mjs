@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { shippedWasm, wasmNames, wasmSources } from './shipped-wasm.mjs';
 import { thirdPartyNotices } from './third-party-notices.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -30,16 +31,9 @@ const bundles = {
   'report-page': { ...browser, entry: 'client/src/panel/report-page.tsx' },
 };
 
-const wasmFiles = {
-  'sql-parser.wasm': 'node_modules/@polyglot-sql/sdk/dist/polyglot_sql.wasm',
-  'duckdb.wasm': 'node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm',
-};
-
 const names = positionals.length > 0 ? positionals : Object.keys(bundles);
 await mkdir(values.outdir, { recursive: true });
-await Promise.all(
-  Object.entries(wasmFiles).map(([name, path]) => copyFile(join(root, path), join(values.outdir, name))),
-);
+await Promise.all(wasmNames.map((name) => copyFile(shippedWasm(name), join(values.outdir, name))));
 const results = await Promise.all(
   names.map((name) => {
     const { entry, ...options } = bundles[name];
@@ -55,6 +49,6 @@ const results = await Promise.all(
     });
   }),
 );
-const shipped = [...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(wasmFiles)];
+const shipped = [...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(wasmSources)];
 await writeFile(join(values.outdir, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, shipped));
 if (names.includes('cli')) await chmod(join(values.outdir, 'cli.js'), 0o755);

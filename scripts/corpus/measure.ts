@@ -12,11 +12,12 @@ import { verifyModel } from '../../server/src/core/verify/verify-model';
 import { Workspace } from '../../server/src/core/workspace/workspace';
 import { loadProject } from '../../server/src/host/load-project';
 import { createNodeEngine } from '../../server/src/worker/duckdb/node';
+import { shippedWasm } from '../shipped-wasm.mjs';
 import type { Listing, Reply, Request, Stage } from './messages';
 
 const started = Promise.all([
-  createNodeEngine(require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')),
-  loadSqlParser(readFileSync(require.resolve('@polyglot-sql/sdk/polyglot_sql.wasm'))),
+  createNodeEngine(shippedWasm('duckdb.wasm.gz')),
+  loadSqlParser(readFileSync(shippedWasm('sql-parser.wasm'))),
 ]);
 
 // A project may reach macros and sources anywhere in the corpus, as it may in its repository.

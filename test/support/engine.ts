@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
+import { shippedWasm } from '../../scripts/shipped-wasm.mjs';
 import type { Engine } from '../../server/src/core/engine/engine';
 import { createNodeEngine } from '../../server/src/worker/duckdb/node';
 
-export const duckdbWasmPath = createRequire(import.meta.url).resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm');
+export const duckdbWasmPath = shippedWasm('duckdb.wasm.gz');
 
 let started: Promise<Engine> | undefined;
 

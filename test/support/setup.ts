@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { shippedWasm } from '../../scripts/shipped-wasm.mjs';
 import { loadSqlParser } from '../../server/src/core/sql/polyglot';
 
-await loadSqlParser(readFileSync(createRequire(import.meta.url).resolve('@polyglot-sql/sdk/polyglot_sql.wasm')));
+await loadSqlParser(readFileSync(shippedWasm('sql-parser.wasm')));

@@ -4,10 +4,18 @@ import { serve } from './rpc/serve';
 import { type StartEngine, simulationService } from './simulation-service';
 
 const startEngine: StartEngine = async ({ duckdb, sqlParser }) => {
-  const parser = WebAssembly.compileStreaming(fetch(sqlParser)).then(loadSqlParser);
-  const [engine] = await Promise.all([createBrowserEngine(duckdb), parser]);
+  const [engine] = await Promise.all([
+    compile(duckdb).then(createBrowserEngine),
+    compile(sqlParser).then(loadSqlParser),
+  ]);
   return engine;
 };
+
+async function compile(gzipUrl: string): Promise<WebAssembly.Module> {
+  const { body } = await fetch(gzipUrl);
+  const wasm = body?.pipeThrough(new DecompressionStream('gzip'));
+  return WebAssembly.compileStreaming(new Response(wasm, { headers: { 'Content-Type': 'application/wasm' } }));
+}
 
 const listener = serve(
   (reporter) => simulationService(startEngine, reporter),

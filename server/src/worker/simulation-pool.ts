@@ -11,7 +11,7 @@ const MAX_WORKERS = 16;
 export function nodeSimulation(bundleDir: string, readDataFile: SimulationHost['readDataFile']): SimulationClient {
   return new SimulationClient({
     spawn: nodeWorker(join(bundleDir, 'worker-node.js')),
-    wasm: { sqlParser: join(bundleDir, 'sql-parser.wasm'), duckdb: join(bundleDir, 'duckdb.wasm') },
+    wasm: { sqlParser: join(bundleDir, 'sql-parser.wasm'), duckdb: join(bundleDir, 'duckdb.wasm.gz') },
     readDataFile,
   });
 }

@@ -19,8 +19,8 @@ export function webviewHtml({ origin, nonce, address }: WebviewSources): string 
   ].join('; ');
   const assets: PanelAssets = {
     worker: address('worker-browser.js'),
-    sqlParser: address('sql-parser.wasm'),
-    duckdb: address('duckdb.wasm'),
+    sqlParser: address('sql-parser.wasm.gz'),
+    duckdb: address('duckdb.wasm.gz'),
   };
   return `<!DOCTYPE html>
 <html lang="en">

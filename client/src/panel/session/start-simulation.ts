@@ -7,8 +7,8 @@ import type { EditorLink } from './editor-link';
 export async function startSimulation(assets: PanelAssets, editor: EditorLink): Promise<SimulationClient> {
   const [worker, sqlParser, duckdb] = await Promise.all([
     blobUrl(assets.worker, 'text/javascript'),
-    blobUrl(assets.sqlParser, 'application/wasm'),
-    blobUrl(assets.duckdb, 'application/wasm'),
+    blobUrl(assets.sqlParser, 'application/gzip'),
+    blobUrl(assets.duckdb, 'application/gzip'),
   ]);
   return new SimulationClient({
     spawn: browserWorker(worker),

@@ -5,7 +5,7 @@ import { createEngine } from './create-engine';
 // A browser bundle gets the package's browser build, but the type checker sees the Node build.
 const { BROWSER_RUNTIME } = duckdb as unknown as { BROWSER_RUNTIME: duckdb.DuckDBRuntime };
 
-/** `wasmUrl` is a blob URL of duckdb-eh.wasm. Call this inside a worker: every statement blocks. */
-export function createBrowserEngine(wasmUrl: string): Promise<Engine> {
-  return createEngine(duckdb.createDuckDB, BROWSER_RUNTIME, wasmUrl);
+/** Call this inside a worker: every statement blocks. */
+export function createBrowserEngine(module: WebAssembly.Module): Promise<Engine> {
+  return createEngine(duckdb.createDuckDB, BROWSER_RUNTIME, module);
 }

@@ -5,18 +5,29 @@ import { callTextFunction } from './text-functions';
 
 type CreateBindings = (bundles: DuckDBBundles, logger: Logger, runtime: DuckDBRuntime) => Promise<DuckDBBindings>;
 
+type OnInstance = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
+
 /** Starts DuckDB with the blocking bindings of either platform. */
 export async function createEngine(
   createBindings: CreateBindings,
-  runtime: DuckDBRuntime,
-  wasmLocation: string,
+  platformRuntime: DuckDBRuntime,
+  module: WebAssembly.Module,
 ): Promise<Engine> {
-  const bundle = { mainModule: wasmLocation, mainWorker: '' };
-  const silent: Logger = { log: () => undefined };
-  const bindings = await createBindings({ mvp: bundle, eh: bundle }, silent, {
-    ...runtime,
-    callScalarUDF: callTextFunction,
+  const runtime = { ...platformRuntime, callScalarUDF: callTextFunction };
+  const noFile = { mainModule: '', mainWorker: '' };
+  const bindings = await createBindings({ mvp: noFile, eh: noFile }, { log: () => undefined }, runtime);
+  await new Promise((resolve, reject) => {
+    // The bindings' own version of this method can only read an uncompressed file, and never reports a failure.
+    const instantiateWasm = (imports: WebAssembly.Imports, onInstance: OnInstance): WebAssembly.Exports => {
+      Object.assign(globalThis, { DUCKDB_RUNTIME: runtime });
+      WebAssembly.instantiate(module, imports)
+        .then((instance) => onInstance(instance, module))
+        .catch(reject);
+      return {};
+    };
+    Object.assign(bindings, { instantiateWasm })
+      .instantiate(() => undefined)
+      .then(resolve, reject);
   });
-  await bindings.instantiate(() => undefined);
   return new DuckDbEngine(bindings);
 }
