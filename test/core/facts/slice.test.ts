@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { describeBound } from '../../../server/src/core/facts/slice/describe';
 import type { Watermark } from '../../../server/src/core/facts/slice/slice';
 import { sliceOf } from '../../../server/src/core/facts/slice/slice-of';
+import { ingredientsOfTerms } from '../../../server/src/core/facts/slice/terms';
 import type { ModelNode } from '../../../server/src/core/project/nodes';
 import { DAY, HOUR } from '../../../server/src/core/time/duration';
-import { events, fetched, guarded, model, recent } from '../../support/model-text';
-import { exampleWorkspace } from '../../support/rules';
+import { events, fetched, guarded, model, recent, since } from '../../support/model-text';
+import { exampleWorkspace, expectFlagged } from '../../support/rules';
 
 function slice(text: string, adapter = 'postgres') {
   const { compiler } = exampleWorkspace(text, { adapter });
@@ -102,4 +103,21 @@ test('follows a filter through 2,000 CTEs, each of which reads the one before tw
   const sql = `with c0 as (select * from ${events} ${guarded(`where event_at >= ${recent('event_at')}`)}), ${steps.join(', ')}
     select event_at, count(*) over () as n from c2000`;
   expect(slice(model('', sql))!.partialOperators).toMatchObject([{ kind: 'window', name: 'count' }]);
+});
+
+test('the paths through upstream models can double at every step', () => {
+  const step = (index: number) => {
+    const parent = index === 0 ? events : `{{ ref('step_${index - 1}') }}`;
+    return `select user_id, event_at from ${parent} union all select user_id, event_at from ${parent}`;
+  };
+  const files = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`models/step_${index}.sql`, step(index)]));
+  const sql = `select user_id, count(*) as n, max(event_at) as last_at from {{ ref('step_39') }}
+    ${since('event_at', 'last_at')} group by 1`;
+  expectFlagged('aggregate-over-slice', model("unique_key='user_id'", sql), { files });
+});
+
+test('a long VALUES list is one term', () => {
+  const rows = Array.from({ length: 500 }, (_, index) => `(${index})`).join(', ');
+  const { terms } = slice(model('', `select n from (values ${rows}) as list (n)`))!;
+  expect(ingredientsOfTerms(terms.outputs())).toHaveLength(1);
 });

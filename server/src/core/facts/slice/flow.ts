@@ -32,21 +32,25 @@ export class Flow {
   readonly conditions: readonly Condition[];
   readonly links: Links;
   private readonly setConditions = new Map<SetOperation, Condition>();
-  /** Everything that goes into a column of the result. */
-  readonly returned: ReadonlySet<Term>;
+  private knownReturned: ReadonlySet<Term> | undefined;
   private readonly results = new DeepCache<Query, readonly Cut[]>([]);
 
   constructor(
     readonly reader: FilterReader,
     private readonly isCommon: IsCommon,
   ) {
-    this.returned = new Set(ingredientsOfTerms(reader.terms.outputs()));
     this.cuts = this.cutsOf(reader.terms.parsed.query);
     this.conditions = [
       ...[...this.selects.values()].flatMap((select) => select.conditions),
       ...this.setConditions.values(),
     ];
     this.links = linksOf([...this.selects.keys()].flatMap((select) => reader.equalities(select)));
+  }
+
+  /** Everything that goes into a column of the result. */
+  get returned(): ReadonlySet<Term> {
+    this.knownReturned ??= new Set(ingredientsOfTerms(this.reader.terms.outputs()));
+    return this.knownReturned;
   }
 
   private cutsOf(query: Query): readonly Cut[] {

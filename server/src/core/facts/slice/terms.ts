@@ -58,6 +58,9 @@ export interface UnionTerm extends TermBase {
   readonly kind: 'union';
 }
 
+/** Paths through a project can double at every model. Past this many to one model, it is taken as a source is. */
+const MAX_FOLLOWED_MENTIONS = 32;
+
 /** Stands for the column of a recursive CTE while its own term is being worked out. */
 const circular: Term = { kind: 'computed', id: -1, inputs: [], expression: undefined };
 
@@ -73,6 +76,8 @@ export class Terms {
     readonly parsed: ParsedBranch,
     /** The models through which this one was reached, so that a cycle of refs ends. */
     private readonly readers: readonly string[] = [],
+    /** How often each model has been followed, by any path from the first reader. */
+    private readonly mentions: Map<string, number> = new Map(),
   ) {}
 
   of(value: Value): Term {
@@ -100,30 +105,37 @@ export class Terms {
 
   /** The terms of the model that a table name stands for. Each mention of the model has terms of its own. */
   upstream(source: Source): Terms | undefined {
-    if (!this.upstreams.has(source)) {
-      const node = this.parsed.nodeOf(source);
-      const readers = [...this.readers, this.parsed.node.id];
-      const parsed = node?.kind === 'model' && !readers.includes(node.id) && this.facts.lineage(node);
-      this.upstreams.set(source, parsed ? new Terms(this.facts, parsed, readers) : undefined);
-    }
+    if (!this.upstreams.has(source)) this.upstreams.set(source, this.follow(this.parsed.nodeOf(source)));
     return this.upstreams.get(source);
+  }
+
+  private follow(node: ProjectNode | undefined): Terms | undefined {
+    const readers = [...this.readers, this.parsed.node.id];
+    if (node?.kind !== 'model' || readers.includes(node.id)) return undefined;
+    const count = this.mentions.get(node.id) ?? 0;
+    const parsed = count < MAX_FOLLOWED_MENTIONS ? this.facts.lineage(node) : undefined;
+    this.mentions.set(node.id, count + 1);
+    return parsed && new Terms(this.facts, parsed, readers, this.mentions);
   }
 
   private build(value: Value): Term {
     const { scopes } = this.parsed;
     if (value.kind === 'sourceColumn') {
       const definitions = scopes.definitions(value);
-      return definitions.length > 0 ? this.union(definitions) : this.column(value);
+      // A VALUES list may have thousands of rows, and one constant says as much of the tables as another.
+      const isList = scopes.queryOf(value.source)?.kind === 'values';
+      return definitions.length > 0 ? this.union(isList ? definitions.slice(0, 1) : definitions) : this.column(value);
     }
     if (value.kind === 'column') {
       const target = this.aliasMeantBy(value) ?? this.likeliest(scopes.candidates(value));
       return target ? this.of(target) : this.column({ source: undefined, name: value.name });
     }
-    const isCast = value.kind === 'cast';
-    const expression: Expression = value;
-    if (isLosslessCast(value)) return this.of(value.operand);
+    return isLosslessCast(value) ? this.of(value.operand) : this.computed(value);
+  }
+
+  private computed(expression: Expression): Term {
     const truncation = truncationOf(expression);
-    if (truncation) return this.bucket(truncation.unit, this.of(truncation.operand), isCast);
+    if (truncation) return this.bucket(truncation.unit, this.of(truncation.operand), expression.kind === 'cast');
     if (expression.kind === 'aggregate' || expression.kind === 'window') return this.operator(expression);
     const inputs =
       expression.kind === 'subquery'
@@ -226,7 +238,9 @@ export function columnsOfTerms(terms: Iterable<Term>): ColumnTerm[] {
 
 /** The term itself, or what it is in each arm of a union. */
 export function armsOf(term: Term): Term[] {
-  return term.kind === 'union' ? term.inputs.flatMap(armsOf) : [term];
+  const reached = new Set([term]);
+  for (const { kind, inputs } of reached) if (kind === 'union') for (const input of inputs) reached.add(input);
+  return [...reached].filter(({ kind }) => kind !== 'union');
 }
 
 function labelOf(expression: Expression): string {

@@ -14,29 +14,24 @@ const dayName = /(^|_)(date|dt|ds|day)(_utc)?$/;
 const dateMakers = new Set(['parse_date', 'make_date', 'date_from_parts', 'datefromparts']);
 const periodName = /(?:^|_)(hour|week|month|quarter|year)(?:_start)?$/;
 
-const knownTimes = new WeakMap<Term, Time>();
-
 /** Follows truncations, maxima and upstream models back to the column that holds the time. */
-export function timeOf(term: Term): Time {
-  const time = knownTimes.get(term) ?? followTime(term);
-  knownTimes.set(term, time);
-  return time;
-}
-
-function followTime(term: Term): Time {
+export const timeOf: (term: Term) => Time = remembered((term) => {
   const isExtreme = term.kind === 'operator' && /^(max|min)$/.test(term.expression.name);
   const earlier = term.kind === 'bucket' || isExtreme ? term.inputs[0] : definitionOf(term);
   if (!earlier) return { base: term, unit: ownUnit(term) };
   const { base, unit } = timeOf(earlier);
   return { base, unit: coarser(term.kind === 'bucket' ? term.unit : undefined, unit) };
-}
+});
 
 /** The same for each arm of a union. */
-export function timesOf(term: Term): Time[] {
+export const timesOf: (term: Term) => readonly Time[] = remembered((term) => {
   const time = timeOf(term);
   if (time.base.kind !== 'union') return [time];
-  return time.base.inputs.flatMap(timesOf).map(({ base, unit }) => ({ base, unit: coarser(unit, time.unit) }));
-}
+  const arms = time.base.inputs.flatMap(timesOf).map(({ base, unit }) => ({ base, unit: coarser(unit, time.unit) }));
+  const unitsByBase = new Map<Term, Set<Time['unit']>>();
+  for (const { base, unit } of arms) unitsByBase.set(base, (unitsByBase.get(base) ?? new Set()).add(unit));
+  return [...unitsByBase].flatMap(([base, units]) => [...units].map((unit) => ({ base, unit })));
+});
 
 export function readsClock(terms: Iterable<Term>): boolean {
   return ingredientsOfTerms(terms).some((term) => term.kind === 'computed' && term.expression?.kind === 'clock');
@@ -47,7 +42,7 @@ export function isNamedAsTime(name: string): boolean {
 }
 
 /** Whether it holds a date or a time, by its declared type or else by its name. */
-export function isTemporal(term: Term): boolean {
+export const isTemporal: (term: Term) => boolean = remembered((term) => {
   if (term.kind === 'bucket' || (term.kind === 'computed' && ownUnit(term))) return true;
   if (term.kind === 'column') {
     const type = declaredType(term);
@@ -60,14 +55,24 @@ export function isTemporal(term: Term): boolean {
   if (expression?.kind === 'clock' || expression?.kind === 'dateAdd') return true;
   const name = expression && 'name' in expression ? expression.name : expression?.kind;
   return /^(coalesce|greatest|least|max|min|convert_timezone)$/.test(name ?? '') && term.inputs.some(isTemporal);
-}
+});
 
 /** Whether its type is a date, as opposed to a timestamp that may fall on midnight. */
-export function isDate(term: Term): boolean {
+export const isDate: (term: Term) => boolean = remembered((term) => {
   if (term.kind === 'bucket') return term.isDate || isDate(term.of);
   if (term.kind !== 'column') return term.inputs.some(isDate);
   const definition = declaredType(term) ? undefined : definitionOf(term);
   return definition ? isDate(definition) : isDateColumn(term);
+});
+
+/** Terms share their inputs, so the paths to one of them can be exponentially many. */
+function remembered<Answer>(answer: (term: Term) => Answer): (term: Term) => Answer {
+  const known = new WeakMap<Term, Answer>();
+  return (term) => {
+    const found = known.get(term) ?? answer(term);
+    known.set(term, found);
+    return found;
+  };
 }
 
 function ownUnit(term: Term): TimeUnit | undefined {
