@@ -2,12 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { type Dialect, dialects } from '../../../server/src/core/sql/dialect';
 import { MAX_NESTING, MAX_SQL_LENGTH } from '../../../server/src/core/sql/limits';
 import { parseExpression, parseSql } from '../../../server/src/core/sql/parse';
-import { parseRaw } from '../../../server/src/core/sql/parse-raw';
 import { rawParse } from '../../../server/src/core/sql/polyglot';
 import type { SqlNode } from '../../../server/src/core/sql/tree';
 import { childrenOf, columnsIn, conjunctsOf, descendantsOf, tablesIn } from '../../../server/src/core/sql/walk';
 import { textAt } from '../../../server/src/core/text/span';
-import { expressionOf, queryOf, selectOf } from './parsed';
+import { expressionOf, queryOf, rawOf, selectOf } from './parsed';
 
 const textsOf = (sql: string, nodes: readonly Pick<SqlNode, 'span'>[]) => nodes.map(({ span }) => textAt(sql, span));
 
@@ -128,7 +127,7 @@ describe('mends', () => {
     const sql =
       'select a from t where a > (select max(a) from u) union all select a from (select 1 as a) union all select 3';
     expect(childrenOf(queryOf(sql, 'snowflake'))).toHaveLength(3);
-    expect(parseRaw(sql, 'snowflake').statements?.[0]).toHaveProperty('union');
+    expect(rawOf(sql, 'snowflake').raw).toHaveProperty('union');
   });
 
   it('takes words that polyglot reserves as aliases', () => {
@@ -161,7 +160,7 @@ describe('mends', () => {
   it('keeps the columns of a call whose syntax is unknown, but will not translate it', () => {
     const sql = "select 1 from t where json_object('a': price, 'b': t.qty) is not null and x = 1";
     expect(columnsIn(selectOf(sql, 'trino').where!).map(({ name }) => name)).toEqual(['price', 'qty', 'x']);
-    expect(parseRaw(sql, 'trino').error?.kind).toBe('syntax');
+    expect(rawOf(sql, 'trino').error?.kind).toBe('syntax');
   });
 });
 

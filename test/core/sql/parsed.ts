@@ -1,5 +1,8 @@
 import type { Dialect } from '../../../server/src/core/sql/dialect';
 import { parseExpression, parseSql } from '../../../server/src/core/sql/parse';
+import { parseRange } from '../../../server/src/core/sql/parse-raw';
+import { TokenRange } from '../../../server/src/core/sql/token-range';
+import { tokenize } from '../../../server/src/core/sql/tokens';
 import type { Expression, Query, Select } from '../../../server/src/core/sql/tree';
 
 export function queryOf(sql: string, dialect: Dialect = 'duckdb'): Query {
@@ -18,4 +21,8 @@ export function expressionOf(sql: string, dialect: Dialect = 'duckdb'): Expressi
   const { expression, error } = parseExpression(sql, dialect);
   if (error) throw new Error(`${error.message} in ${sql}`);
   return expression;
+}
+
+export function rawOf(sql: string, dialect: Dialect) {
+  return parseRange(new TokenRange(tokenize(sql, dialect).tokens ?? []), dialect);
 }

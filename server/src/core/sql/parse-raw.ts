@@ -3,29 +3,15 @@ import { MAX_REPAIRS } from './limits';
 import { keywordsBeforeParenthesis, MASK, mend, overReservedWords } from './mend';
 import { type RawExpression, type RawFailure, rawParse } from './polyglot';
 import type { OrError, SqlError } from './sql-error';
-import { statementsOf } from './statements';
 import type { TokenRange } from './token-range';
-import { tokenize } from './tokens';
 
 const PLACEHOLDER = 'highwater_subquery_';
 
 /**
- * polyglot's own trees, after our mends. A call whose arguments are a plain list is a generic `function` node (or
- * `aggregate_function`, with DISTINCT or FILTER) with its arguments as written. The trees' spans mean nothing.
+ * polyglot's own tree, after our mends. A call whose arguments are a plain list is a generic `function` node (or
+ * `aggregate_function`, with DISTINCT or FILTER) with its arguments as written. The tree's spans mean nothing.
+ * `frame` is a statement in which the tokens take the place of the ellipsis.
  */
-export function parseRaw(text: string, dialect: Dialect): OrError<{ statements: RawExpression[] }> {
-  const { tokens, error } = tokenize(text, dialect);
-  if (error) return { error };
-  const statements: RawExpression[] = [];
-  for (const range of statementsOf(tokens)) {
-    const parsed = parseRange(range, dialect);
-    if (parsed.error) return { error: parsed.error };
-    statements.push(parsed.raw);
-  }
-  return { statements };
-}
-
-/** `frame` is a statement in which the tokens take the place of the ellipsis. */
 export function parseRange(range: TokenRange, dialect: Dialect, frame: string = '…'): OrError<{ raw: RawExpression }> {
   return parseRepairing(range, dialect, frame, [maskName]);
 }

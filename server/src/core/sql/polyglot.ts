@@ -20,14 +20,7 @@ export interface RawFailure {
 
 export type RawResult<Value> = { readonly ok: true; readonly value: Value } | RawFailure;
 
-export interface RawToken {
-  readonly token_type: string;
-  readonly text: string;
-  /** In code points. */
-  readonly span: { readonly start: number; readonly end: number };
-}
-
-type Entry = 'tokenize' | 'parse' | 'parse_data_type' | 'generate';
+type Entry = 'parse' | 'parse_data_type' | 'generate';
 
 type Exports = Record<Entry, (result: number, ...strings: number[]) => void> & {
   readonly memory: WebAssembly.Memory;
@@ -42,7 +35,6 @@ interface Reply {
   readonly success: boolean;
   readonly error?: string;
   readonly errorStart?: number | null;
-  readonly tokens: RawToken[];
   readonly ast: string;
   readonly dataType: string;
   readonly sql: string[];
@@ -61,11 +53,7 @@ export async function loadSqlParser(wasm: BufferSource | WebAssembly.Module): Pr
   compiled ??= wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm);
 }
 
-export function rawTokenize(sql: string, dialect: Dialect): RawResult<RawToken[]> {
-  return request('tokenize', [sql, dialect], (reply) => reply.tokens);
-}
-
-/** Prefer `parseRaw`, which mends the text first. `mask` is taken off the front of every name in the result. */
+/** Prefer `parseRange`, which mends the text first. `mask` is taken off the front of every name in the result. */
 export function rawParse(sql: string, dialect: Dialect, mask: string = ''): RawResult<RawExpression[]> {
   return request('parse', [sql, dialect], (reply) => JSON.parse(reply.ast.replaceAll(`"name":"${mask}`, '"name":"')));
 }

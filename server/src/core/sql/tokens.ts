@@ -1,11 +1,11 @@
 import type { Span } from '../text/span';
 import type { Dialect } from './dialect';
+import { type Lexicon, lexiconOf, type TokenKind } from './lexicon';
 import { MAX_NESTING, MAX_SQL_LENGTH } from './limits';
-import { type RawToken, rawTokenize } from './polyglot';
-import type { OrError } from './sql-error';
+import type { OrError, SqlError } from './sql-error';
 
 export interface Token {
-  readonly kind: 'word' | 'quoted' | 'string' | 'number' | 'binary' | 'symbol';
+  readonly kind: TokenKind;
   /** A word in lower case, a quoted name or string without its quotes, or a binary literal's hex digits. */
   readonly text: string;
   /** As it stands in the SQL. */
@@ -26,82 +26,120 @@ const closers = new Map([
   ['case', 'end'],
 ]);
 
-/** Leaves out comments and optimiser hints. */
+const controlCharacters = new Map([
+  ['n', '\n'],
+  ['r', '\r'],
+  ['t', '\t'],
+]);
+
+/**
+ * Leaves out comments and optimiser hints. polyglot can tokenize too, but it hands the tokens over as JSON, which takes
+ * as long as parsing.
+ */
 export function tokenize(text: string, dialect: Dialect): OrError<{ tokens: readonly Token[] }> {
   if (text.length > MAX_SQL_LENGTH) {
     const message = `The SQL is longer than ${MAX_SQL_LENGTH.toLocaleString('en')} characters.`;
     return { error: { kind: 'limit', message, span: { start: 0, end: 0 } } };
   }
-  const toOffset = offsetConverter(text);
-  const raw = rawTokenize(text.replace(/^\uFEFF/, ' '), dialect);
-  if (!raw.ok) {
-    const start = toOffset(raw.offset ?? 0);
-    const message = `${raw.message.replace(/^.*?column \d+: /, '').replace(/\.$/, '')}.`;
-    return { error: { kind: 'syntax', message, span: { start, end: Math.min(start + 1, text.length) } } };
-  }
+  const lexicon = lexiconOf(dialect);
   const tokens: Draft[] = [];
-  for (const token of raw.value) {
-    if (token.token_type === 'HINT' || token.token_type.endsWith('_COMMENT')) continue;
-    append(tokens, token, text, { start: toOffset(token.span.start), end: toOffset(token.span.end) });
+  for (let start = skipBlank(text, 0, lexicon); start < text.length; ) {
+    const token = text.startsWith('/*', start) ? undefined : tokenAt(text, start, lexicon);
+    if (!token) return { error: unreadable(text, start) };
+    if (token.kind === 'word' && isMemberName(tokens, start)) token.keyword = '';
+    tokens.push(token);
+    start = skipBlank(text, token.span.end, lexicon);
   }
   const tooDeep = matchBrackets(tokens);
   if (!tooDeep) return { tokens };
   return { error: { kind: 'limit', message: `The SQL is nested over ${MAX_NESTING} deep.`, span: tooDeep.span } };
 }
 
-function append(tokens: Draft[], raw: RawToken, text: string, span: Span): void {
-  const source = text.slice(span.start, span.end);
-  const previous = tokens.at(-1);
-  // Outside a few dialects polyglot reads 0x1f as the number 0 with the alias x1f.
-  if (previous?.source === '0' && previous.span.end === span.start && /^x[\da-f]*$/i.test(source)) {
-    const whole = { start: previous.span.start, end: span.end };
-    Object.assign(previous, { kind: 'binary', text: source.slice(1), source: `0${source}`, span: whole });
-    return;
+/** The offset of the next token, or of a comment that never closes. */
+function skipBlank(text: string, offset: number, { blank, flatComments }: Lexicon): number {
+  for (let start = offset; ; ) {
+    blank.lastIndex = start;
+    blank.test(text);
+    const end = text.startsWith('/*', blank.lastIndex) ? commentEnd(text, blank.lastIndex, !flatComments) : undefined;
+    if (end === undefined) return blank.lastIndex;
+    start = end;
   }
-  const kind = kindOf(raw.token_type, source);
-  const value = kind === 'word' ? source.toLowerCase() : kind === 'number' || kind === 'symbol' ? source : raw.text;
-  const isName = kind === 'word' && (previous?.keyword === '.' || isPathColon(previous, tokens.at(-2), span));
-  const keyword = kind === 'symbol' || (kind === 'word' && !isName) ? value : '';
-  tokens.push({ kind, text: value, source, keyword, span, reach: 0 });
 }
 
-/** The colon of `payload:end`, as opposed to that of `{'a': case …}`. */
-function isPathColon(colon: Token | undefined, before: Token | undefined, next: Span): boolean {
-  return (
-    colon?.keyword === ':' && before?.kind !== 'string' && (before?.kind !== 'word' || colon.span.end === next.start)
+function commentEnd(text: string, start: number, nests: boolean): number | undefined {
+  const delimiter = nests ? /\/\*|\*\//g : /\*\//g;
+  delimiter.lastIndex = start + 2;
+  for (let depth = 1; depth > 0; ) {
+    const found = delimiter.exec(text);
+    if (!found) return undefined;
+    depth += found[0] === '/*' ? 1 : -1;
+  }
+  return delimiter.lastIndex;
+}
+
+function tokenAt(text: string, start: number, lexicon: Lexicon): Draft | undefined {
+  for (const { kind, pattern } of lexicon.patterns) {
+    pattern.lastIndex = start;
+    if (!pattern.test(text)) continue;
+    const source = text.slice(start, pattern.lastIndex);
+    const value = textOfToken(kind, source, lexicon);
+    const keyword = kind === 'word' || kind === 'symbol' ? value : '';
+    return { kind, text: value, source, keyword, span: { start, end: pattern.lastIndex }, reach: 0 };
+  }
+  return undefined;
+}
+
+function textOfToken(kind: TokenKind, source: string, lexicon: Lexicon): string {
+  if (kind === 'word') return source.toLowerCase();
+  if (kind === 'symbol' || kind === 'number') return source;
+  if (kind === 'binary') return source.replace(/^0?x|'/gi, '');
+  const [opening = '', prefix = ''] = /^\$\w*\$|^([a-z&]*)./i.exec(source) ?? [];
+  if (opening.startsWith('$')) return source.slice(opening.length, -opening.length);
+  const quote = source.charAt(source.length - 1);
+  const width = lexicon.pythonStrings && source.startsWith(quote.repeat(3), prefix.length) ? 3 : 1;
+  const body = source.slice(prefix.length + width, -width);
+  const hasEscapes = kind === 'string' && (/e/i.test(prefix) || (lexicon.backslashEscapes && !/r/i.test(prefix)));
+  if (!hasEscapes) return body.replaceAll(quote + quote, quote);
+  return body.replace(/\\([nrt\\'"])|(['"])\2/g, (written, escaped?: string, doubled?: string) =>
+    escaped ? (controlCharacters.get(escaped) ?? escaped) : doubled === quote ? quote : written,
   );
 }
 
-function kindOf(type: string, source: string): Token['kind'] {
-  if (type === 'QUOTED_IDENTIFIER') return 'quoted';
-  if (type === 'NUMBER' || type === 'HEX_NUMBER') return 'number';
-  if (type === 'HEX_STRING') return 'binary';
-  if (type.endsWith('STRING') && /['"$]$/.test(source)) return 'string';
-  return /[\p{L}\d_]/u.test(source) ? 'word' : 'symbol';
+/** Whether a word follows a dot, or the colon of `payload:end` as opposed to that of `{'a': case …}`. */
+function isMemberName(earlier: readonly Token[], start: number): boolean {
+  const previous = earlier[earlier.length - 1];
+  if (previous?.keyword !== ':') return previous?.keyword === '.';
+  const before = earlier[earlier.length - 2];
+  return before?.kind !== 'string' && (before?.kind !== 'word' || previous.span.end === start);
+}
+
+function unreadable(text: string, start: number): SqlError {
+  const rest = text.slice(start, start + 3);
+  const message = rest.startsWith('/*')
+    ? 'This comment is never closed.'
+    : /^[a-z&]*['"`]/i.test(rest)
+      ? 'This quote is never closed.'
+      : `Unexpected character \`${[...rest][0]}\`.`;
+  return { kind: 'syntax', message, span: { start, end: start + 1 } };
 }
 
 /** Sets each opener's reach. Returns the first one that is nested too deep. */
 function matchBrackets(tokens: readonly Draft[]): Token | undefined {
   const open: { token: Draft; index: number; closer: string }[] = [];
-  for (const [index, token] of tokens.entries()) {
-    if (!token.keyword) continue;
-    const opensType = token.keyword === '<' && /^(array|struct|map)$/.test(tokens[index - 1]?.keyword ?? '');
-    const closer = opensType ? '>' : closers.get(token.keyword);
+  const close = (closer: string, index: number): void => {
+    const opener = open.at(-1)?.closer === closer ? open.pop() : undefined;
+    if (opener) opener.token.reach = index - opener.index;
+  };
+  for (let index = 0; index < tokens.length; index++) {
+    const token = tokens[index] as Draft;
+    const { keyword } = token;
+    const opensType = keyword === '<' && /^(array|struct|map)$/.test(tokens[index - 1]?.keyword ?? '');
+    const closer = opensType ? '>' : closers.get(keyword);
     if (closer && open.push({ token, index, closer }) > MAX_NESTING) return token;
     // A CASE or a type's angle bracket that never closes was a name or a comparison.
-    while (token.keyword === ')' && /^(end|>)$/.test(open.at(-1)?.closer ?? '')) open.pop();
-    for (const closing of /^>+$/.test(token.keyword) ? token.keyword : [token.keyword]) {
-      const opener = open.at(-1)?.closer === closing ? open.pop() : undefined;
-      if (opener) opener.token.reach = index - opener.index;
-    }
+    while (keyword === ')' && /^(end|>)$/.test(open.at(-1)?.closer ?? '')) open.pop();
+    if (keyword === '>>') close('>', index);
+    close(keyword === '>>' ? '>' : keyword, index);
   }
   return undefined;
-}
-
-/** polyglot counts code points, and editors count UTF-16 units. */
-function offsetConverter(text: string): (codePoints: number) => number {
-  if (!/[\uD800-\uDBFF]/.test(text)) return (codePoints) => Math.min(codePoints, text.length);
-  const offsets = [0];
-  for (const character of text) offsets.push((offsets.at(-1) ?? 0) + character.length);
-  return (codePoints) => offsets[codePoints] ?? text.length;
 }
