@@ -25,6 +25,7 @@ const bundles = {
   server: { ...node, entry: 'server/src/lsp/main.ts' },
   'analysis-worker': { ...node, entry: 'server/src/lsp/analysis/main.ts' },
   cli: { ...node, entry: 'server/src/cli/main.ts', banner: { js: '#!/usr/bin/env node' } },
+  'cli-worker': { ...node, entry: 'server/src/cli/analysis/main.ts' },
   'worker-node': { ...node, entry: 'server/src/worker/node.ts' },
   'worker-browser': { ...browser, entry: 'server/src/worker/browser.ts', alias: blockingDuckDb },
   panel: { ...browser, entry: 'client/src/panel/main.tsx' },

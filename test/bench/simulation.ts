@@ -4,7 +4,8 @@ import { DAY } from '../../server/src/core/time/duration';
 import { formatTimestamp } from '../../server/src/core/time/instant';
 import { Workspace } from '../../server/src/core/workspace/workspace';
 import { loadProject } from '../../server/src/host/load-project';
-import { mapOnWorkers, nodeSimulation } from '../../server/src/worker/simulation-pool';
+import { nodeSimulation } from '../../server/src/worker/node-simulation';
+import { mapOnWorkers } from '../../server/src/worker/pool';
 import { folderWith } from '../support/folders';
 import { highwater, milliseconds, percentile, program } from './timing';
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { checkProject } from '../../server/src/core/rules/check';
+import { checkProject } from '../../server/src/core/rules/check-project';
 import { readScenario } from '../../server/src/core/scenario/read-scenario';
 import { runScenario } from '../../server/src/core/simulate/run-scenario';
 import { verifyModel } from '../../server/src/core/verify/verify-model';
@@ -20,7 +20,7 @@ describe.each(readdirSync('examples/patterns'))('the %s patterns', (project) => 
 
   test('each have a scenario, and draw no finding', () => {
     const checked = checkProject(open().compiler);
-    expect(checked.problems.map(({ diagnostic }) => diagnostic.message)).toEqual([]);
+    expect(checked.diagnostics.map(({ message }) => message)).toEqual([]);
     expect(checked.models.map(({ name, status }) => [name, status]).sort()).toEqual(
       models.map((name) => [name, 'analysed']),
     );

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import type { ModelVerdict } from '../../../server/src/protocol/verdict';
+import { nodeSimulation } from '../../../server/src/worker/node-simulation';
+import { mapOnWorkers } from '../../../server/src/worker/pool';
 import { testScenario, verdictOn } from '../../../server/src/worker/project-runs';
 import { Cancelled } from '../../../server/src/worker/rpc/supervised-worker';
-import { mapOnWorkers, nodeSimulation } from '../../../server/src/worker/simulation-pool';
-import type { EditorProjects } from './editor-projects';
+import { EditorProject } from './editor-project';
+import type { LanguageServer } from './language-server';
 import type { Verdicts } from './verdicts';
 
 /** A model to verify or, without `model`, a scenario to play. */
@@ -18,7 +20,7 @@ export interface ProjectTest {
 export class TestRunner {
   constructor(
     private readonly bundleDir: string,
-    private readonly projects: EditorProjects,
+    private readonly server: LanguageServer,
     private readonly verdicts: Verdicts,
   ) {}
 
@@ -46,13 +48,14 @@ export class TestRunner {
     run: vscode.TestRun,
     signal: AbortSignal,
   ): Promise<void> {
-    const project = this.projects.at(dir);
+    const project = new EditorProject(this.server, dir);
     const record = this.verdicts.recorder(dir);
-    const inputs = await project.inputs();
+    const sent = await project.inputs();
+    const inputs = { ...sent, files: new Map(sent.files) };
     const pool = {
       inputs,
       itemsPerWorker: 2,
-      createClient: () => nodeSimulation(this.bundleDir, project.readDataFile),
+      createClient: () => nodeSimulation(this.bundleDir, (path) => project.readDataFile(path)),
     };
     await mapOnWorkers(pool, tests, async (client, { item, path, model }) => {
       run.started(item);

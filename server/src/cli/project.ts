@@ -1,19 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import type { Compiler } from '../core/compile/compiler';
 import type { PlainObject, ProjectInputs } from '../core/project/inputs';
-import type { BuildableNode } from '../core/project/nodes';
 import { InputError } from '../core/text/input-error';
 import { parseYaml } from '../core/text/yaml';
 import { plainYaml } from '../core/text/yaml-values';
-import { findModel, isBuildable } from '../core/workspace/find-model';
+import type { Selector } from '../core/workspace/select-models';
 import { type ConfinedReader, projectPath } from '../host/confined-reader';
 import { findUpward } from '../host/find-upward';
 import { loadProject } from '../host/load-project';
 import { projectReader } from '../host/project-reader';
 import type { ProjectFile } from '../protocol/preview';
+import { nodeSimulation } from '../worker/node-simulation';
+import type { PooledClient } from '../worker/pool';
 import type { SimulationClient } from '../worker/simulation-client';
-import { nodeSimulation } from '../worker/simulation-pool';
+import { AnalysisClient } from './analysis/analysis-client';
 import { warn } from './output/terminal';
 
 /** The options that every command takes. */
@@ -56,16 +56,12 @@ export class Project {
       this.named.has(path) ? readFileSync(resolve(this.dir, path)) : this.reader.readBytes(path),
     );
 
-  /** Gives `work` a worker that has the project, which is read while the worker's engine starts. */
-  async simulate<Result>(work: (client: SimulationClient) => Promise<Result>): Promise<Result> {
-    const client = this.createClient();
-    try {
-      const loaded = new Promise(setImmediate).then(() => client.load(this.load()));
-      await Promise.all([client.warmUp(), loaded]);
-      return await work(client);
-    } finally {
-      client.dispose();
-    }
+  simulate<Result>(work: (client: SimulationClient) => Promise<Result>): Promise<Result> {
+    return this.onWorker(this.createClient(), work);
+  }
+
+  analyse<Result>(work: (client: AnalysisClient, inputs: ProjectInputs) => Promise<Result>): Promise<Result> {
+    return this.onWorker(new AnalysisClient(), work);
   }
 
   /** The project path of a file or folder given from the working folder or from the project's. */
@@ -89,17 +85,22 @@ export class Project {
   /** A path as the user's terminal and CI know it. */
   readonly displayPath = (path: string): string => relative('.', resolve(this.dir, path)).replaceAll('\\', '/');
 
-  /** The models that each argument stands for: a name, a model's file, or a folder of them. */
-  select(compiler: Compiler, selectors: readonly string[]): BuildableNode[] {
-    const nodes = selectors.flatMap((selector) => {
-      const path = compiler.node(selector) ? undefined : this.pathOf(selector);
-      if (path === undefined) return [findModel(compiler, selector)];
-      return compiler
-        .nodes()
-        .filter(isBuildable)
-        .filter((node) => path === '' || node.path === path || node.path.startsWith(`${path}/`));
-    });
-    return [...new Set(nodes)];
+  selectors(names: readonly string[]): Selector[] {
+    return names.map((name) => ({ name, path: this.pathOf(name) }));
+  }
+
+  /** Gives `work` a worker that has the project, which is read while the worker starts. */
+  private async onWorker<Client extends PooledClient & { warmUp(): Promise<unknown> }, Result>(
+    client: Client,
+    work: (client: Client, inputs: ProjectInputs) => Promise<Result>,
+  ): Promise<Result> {
+    try {
+      const loading = new Promise(setImmediate).then(() => this.load());
+      const [inputs] = await Promise.all([loading, client.warmUp(), loading.then((read) => client.load(read))]);
+      return await work(client, inputs);
+    } finally {
+      client.dispose();
+    }
   }
 }
 

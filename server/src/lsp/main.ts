@@ -11,13 +11,11 @@ import { URI } from 'vscode-uri';
 import { version } from '../../../package.json';
 import { messageOf } from '../core/text/input-error';
 import { type EditorSettings, MAKE_INCREMENTAL_KIND, PROJECT_CHANGED, type ProjectChange } from '../protocol/editor';
+import { ANALYSIS_STEP_LIMIT } from '../worker/limits';
 import { nodeWorker } from '../worker/rpc/spawn-node';
 import { SupervisedWorker } from '../worker/rpc/supervised-worker';
 import type { AnalysisService, Setup } from './analysis/analysis-service';
 import { DiagnosticsScheduler } from './diagnostics-scheduler';
-
-/** The longest that one model, or the reading of one project, may take. */
-const STEP_LIMIT = 60_000;
 
 const connection = createConnection();
 const documents = new TextDocuments(TextDocument);
@@ -35,7 +33,7 @@ const setup = (): Setup => ({
 const analysis = new SupervisedWorker<AnalysisService>({
   spawn: nodeWorker(join(__dirname, 'analysis-worker.js')),
   restore: () => [{ method: 'setUp', params: setup() }],
-  silenceLimit: STEP_LIMIT,
+  silenceLimit: ANALYSIS_STEP_LIMIT,
 });
 const scheduler = new DiagnosticsScheduler(connection, analysis, () => documents.keys());
 

@@ -4,7 +4,7 @@ import { definitionAt } from '../../../server/src/core/ide/definition';
 import { hoverAt } from '../../../server/src/core/ide/hover';
 import { inlayHintsIn } from '../../../server/src/core/ide/inlay-hints';
 import { incrementalOnlySpans } from '../../../server/src/core/ide/shading';
-import { checkProject, reportOf } from '../../../server/src/core/rules/check';
+import { checkProject } from '../../../server/src/core/rules/check-project';
 import { textAt } from '../../../server/src/core/text/span';
 import { adapterProfiles } from '../../../server/src/core/warehouse/adapters';
 import { workspaceOf } from '../../support/project';
@@ -75,7 +75,7 @@ describe('completion', () => {
     expect(snippets.length).toBeGreaterThan(0);
     for (const { snippet } of snippets) {
       const [compiler] = at({ [MODEL]: `${snippet.replace(/\$\{\d:(\w+)\}/g, '$1')}‸` }, adapter);
-      const { diagnostics, models } = reportOf(checkProject(compiler));
+      const { diagnostics, models } = checkProject(compiler);
       expect(models).toEqual([{ name: 'orders', status: 'analysed' }]);
       expect(diagnostics.filter(({ severity }) => severity !== 'hint')).toEqual([]);
     }

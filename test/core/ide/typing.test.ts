@@ -3,13 +3,13 @@ import { completionsAt } from '../../../server/src/core/ide/completion';
 import { hoverAt } from '../../../server/src/core/ide/hover';
 import { inlayHintsIn } from '../../../server/src/core/ide/inlay-hints';
 import { incrementalOnlySpans } from '../../../server/src/core/ide/shading';
-import { checkProject, reportOf } from '../../../server/src/core/rules/check';
+import { checkNode, checkProject } from '../../../server/src/core/rules/check-project';
 import { projectsBelow } from '../../../server/src/host/find-projects';
 import { workspaceAt } from '../../support/project';
 
 test.each(projectsBelow('examples'))('typing each file of %s a character at a time never throws', (project) => {
   const workspace = workspaceAt(project);
-  const whole = reportOf(checkProject(workspace.compiler));
+  const whole = checkProject(workspace.compiler);
   for (const [path, text] of [...workspace.inputs.files].filter(([name]) => /^(models|macros)\//.test(name))) {
     const models = () => workspace.compiler.nodesIn(path).filter((node) => node.kind === 'model');
     const typed = (length: number) => {
@@ -20,7 +20,10 @@ test.each(projectsBelow('examples'))('typing each file of %s a character at a ti
       hoverAt(compiler, path, length);
       inlayHintsIn(compiler, path);
       incrementalOnlySpans(compiler, path);
-      return reportOf(checkProject(compiler, checked)).diagnostics;
+      return checkProject(
+        compiler,
+        checked.map((node) => checkNode(compiler, node)),
+      ).diagnostics;
     };
     for (let length = 0; length <= text.length; length++) {
       expect(
@@ -29,5 +32,5 @@ test.each(projectsBelow('examples'))('typing each file of %s a character at a ti
       ).toEqual([]);
     }
   }
-  expect(reportOf(checkProject(workspace.compiler))).toEqual(whole);
+  expect(checkProject(workspace.compiler)).toEqual(whole);
 });

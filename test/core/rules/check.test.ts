@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkModel, checkProject, reportOf } from '../../../server/src/core/rules/check';
+import { checkModel } from '../../../server/src/core/rules/check';
+import { checkProject } from '../../../server/src/core/rules/check-project';
 import { ruleNamed, rules } from '../../../server/src/core/rules/registry';
 import type { Rule } from '../../../server/src/core/rules/rule';
 import { events, guarded, model, newest, orders, since } from '../../support/model-text';
@@ -9,7 +10,7 @@ const strictSql = `select order_id, updated_at from ${orders} ${guarded(`where u
 const strict = model("unique_key='order_id'", strictSql);
 
 function report(text: string, options?: CaseOptions) {
-  return reportOf(checkProject(exampleWorkspace(text, options).compiler));
+  return checkProject(exampleWorkspace(text, options).compiler);
 }
 
 describe('where a finding is shown', () => {
@@ -41,7 +42,7 @@ describe('where a finding is shown', () => {
     const rangeIn = (text: string) => {
       const workspace = exampleWorkspace(strict);
       workspace.setFile('models/example.sql', text);
-      return checkProject(workspace.compiler).problems.map(({ diagnostic }) => [diagnostic.rule, diagnostic.range]);
+      return checkProject(workspace.compiler).diagnostics.map(({ rule, range }) => [rule, range]);
     };
     expect(rangeIn(`\uFEFF-- 日本 🙂\n${strict}`.replaceAll('\n', '\r\n'))).toEqual(rangeIn(`-- plain\n${strict}`));
     expect(rangeIn(strict)).toHaveLength(1);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Compiler } from '../../../server/src/core/compile/compiler';
-import { checkProject, reportOf } from '../../../server/src/core/rules/check';
+import { checkProject } from '../../../server/src/core/rules/check-project';
 import { Workspace } from '../../../server/src/core/workspace/workspace';
 import { nodeNamed, rendered } from '../../support/compiling';
 import { workspaceOf } from '../../support/project';
@@ -62,7 +62,7 @@ const edit = fc.constantFrom(...Object.keys(variants)).chain((path) => {
 
 function everything(compiler: Compiler) {
   const sql = compiler.incrementalModels().map((node) => compiler.render(node, { branch: 'incremental' }).sql);
-  return { report: reportOf(checkProject(compiler)), sql };
+  return { report: checkProject(compiler), sql };
 }
 
 it('gives the same diagnostics and SQL after any edits as a cold load does, and leaves earlier states alone', () => {

@@ -1,8 +1,5 @@
 import type { Branch } from '../../core/compile/rendering';
 import { branchDocument } from '../../core/ide/branch-document';
-import { compileModel } from '../../core/workspace/compile-model';
-import { Workspace } from '../../core/workspace/workspace';
-import { startSqlParser } from '../../host/start-sql-parser';
 import { ExitCode } from '../exit-code';
 import { print, printJson } from '../output/terminal';
 import { printUndecided } from '../output/undecided';
@@ -10,10 +7,8 @@ import { modelName, Project, type ProjectFlags } from '../project';
 
 export async function compile(model: string, flags: ProjectFlags & { branch: Branch }): Promise<ExitCode> {
   const project = new Project(flags);
-  const parserReady = startSqlParser();
-  const { compiler } = new Workspace(project.load());
-  await parserReady;
-  const compiled = compileModel(compiler, modelName(model), flags.branch);
+  const request = { model: modelName(model), branch: flags.branch };
+  const compiled = await project.analyse((client) => client.call('compile', request));
   if ('reason' in compiled) {
     printUndecided(compiled, flags.format, project.displayPath);
     return ExitCode.failed;

@@ -1,8 +1,7 @@
 import { counted } from '../../core/text/wording';
-import { Workspace } from '../../core/workspace/workspace';
 import { committedInputs } from '../../host/committed-files';
+import { mapOnWorkers } from '../../worker/pool';
 import { verdictOn } from '../../worker/project-runs';
-import { mapOnWorkers } from '../../worker/simulation-pool';
 import { type ExitCode, exitCodeOf, gravest } from '../exit-code';
 import { print, printJson, showProgress } from '../output/terminal';
 import { verdictText } from '../output/verdict-text';
@@ -13,21 +12,17 @@ export async function verify(
   flags: ProjectFlags & { seed?: number; since?: string },
 ): Promise<ExitCode> {
   const project = new Project(flags);
-  const inputs = project.load();
-  const { compiler } = new Workspace(inputs);
+  const { inputs, names } = await project.analyse(async (client, loaded) => ({
+    inputs: loaded,
+    names: await client.call('modelsToVerify', project.selectors(selectors)),
+  }));
   const since = flags.since === undefined ? undefined : committedInputs(project.reader, inputs, flags.since);
-  const nodes =
-    selectors.length === 0
-      ? compiler.incrementalModels()
-      : project
-          .select(compiler, selectors)
-          .filter((node) => selectors.includes(node.label) || compiler.config(node).materialized === 'incremental');
 
   let started = 0;
   const pool = { createClient: project.createClient, inputs, itemsPerWorker: 1 };
-  const models = await mapOnWorkers(pool, nodes, (client, { label }) => {
-    showProgress(`${++started} of ${nodes.length}: ${label}`);
-    return verdictOn(client, { model: label, seed: flags.seed, since });
+  const models = await mapOnWorkers(pool, names, (client, model) => {
+    showProgress(`${++started} of ${names.length}: ${model}`);
+    return verdictOn(client, { model, seed: flags.seed, since });
   });
   showProgress('');
 

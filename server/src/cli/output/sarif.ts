@@ -1,10 +1,10 @@
 import { version } from '../../../../package.json';
-import { ruleNamed } from '../../core/rules/registry';
 import type { CheckReport } from '../../protocol/diagnostics';
 import type { SourceLink } from '../../protocol/positions';
+import type { RuleSummaries } from '../analysis/analysis-service';
 import type { DisplayPath } from './terminal';
 
-export function sarifLog({ diagnostics }: CheckReport, displayPath: DisplayPath): object {
+export function sarifLog({ diagnostics }: CheckReport, summaries: RuleSummaries, displayPath: DisplayPath): object {
   const physicalLocation = ({ path, range: { start, end } }: SourceLink): object => ({
     artifactLocation: { uri: displayPath(path).split('/').map(encodeURIComponent).join('/') },
     region: {
@@ -15,7 +15,7 @@ export function sarifLog({ diagnostics }: CheckReport, displayPath: DisplayPath)
     },
   });
   const rules = [...new Set(diagnostics.map(({ rule }) => rule))].map((id) => {
-    const docs = ruleNamed(id)?.docs;
+    const docs = summaries.get(id);
     return { id, ...(docs && { shortDescription: { text: docs.what }, help: { text: docs.why, markdown: docs.why } }) };
   });
   const results = diagnostics.map((diagnostic) => ({

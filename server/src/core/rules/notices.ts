@@ -42,7 +42,7 @@ export const notices: Readonly<Record<ProblemKind | 'invalid-scenario' | 'rule-f
   'not-checked': {
     name: 'not-checked',
     level: 'hint',
-    what: "The editor's check of one file ran past its time limit, or crashed, and was ended. The next edit tries again.",
+    what: 'The check of one file ran past its time limit, or crashed, and was ended. In the editor, the next edit tries again.',
   },
   'rule-failed': {
     name: 'rule-failed',

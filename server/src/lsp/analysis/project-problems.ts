@@ -1,6 +1,7 @@
 import { projectFacts } from '../../core/facts/project-facts';
 import type { ModelNode } from '../../core/project/nodes';
-import { checkModel, projectProblems } from '../../core/rules/check';
+import { checkModel } from '../../core/rules/check';
+import { projectDiagnostics, sharedProblems } from '../../core/rules/check-project';
 import { type Notice, notices } from '../../core/rules/notices';
 import { isScenarioPath } from '../../core/scenario/scenario-files';
 import { readScenarioFile } from '../../core/workspace/play-scenario';
@@ -99,7 +100,11 @@ export class ProjectProblems {
   }
 
   private ownProblems(models: readonly ModelNode[]): Diagnostic[] {
-    return projectProblems(this.project.compiler, models).map(({ diagnostic }) => diagnostic);
+    const { compiler } = this.project;
+    return projectDiagnostics(
+      compiler,
+      models.flatMap((model) => sharedProblems(compiler, model)),
+    );
   }
 
   private store(unit: Unit, diagnostics: Diagnostic[]): void {

@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import type { ProjectInputs } from '../../core/project/inputs';
+import { ANALYSIS_STEP_LIMIT } from '../../worker/limits';
+import { nodeWorker } from '../../worker/rpc/spawn-node';
+import { SupervisedWorker } from '../../worker/rpc/supervised-worker';
+import type { AnalysisService } from './analysis-service';
+
+/** A worker that is given its project again whenever it has to be replaced. */
+export class AnalysisClient {
+  private inputs: ProjectInputs | undefined;
+  private readonly worker = new SupervisedWorker<AnalysisService>({
+    spawn: nodeWorker(join(__dirname, 'cli-worker.js')),
+    silenceLimit: ANALYSIS_STEP_LIMIT,
+    restore: () => (this.inputs ? [{ method: 'load', params: this.inputs }] : []),
+  });
+
+  readonly call = this.worker.call.bind(this.worker);
+
+  /** Starts the worker, so that it is ready by the time that the project has been read. */
+  async warmUp(): Promise<void> {
+    await this.call('summariseRules', []);
+  }
+
+  async load(inputs: ProjectInputs): Promise<void> {
+    await this.call('load', inputs);
+    this.inputs = inputs;
+  }
+
+  dispose(): void {
+    this.worker.dispose();
+  }
+}
