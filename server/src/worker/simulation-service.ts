@@ -1,11 +1,11 @@
 import { adviseOnLookback } from '../core/advise/advise';
+import { findModel } from '../core/compile/find-model';
 import { decodeDataFile } from '../core/data/data-file';
 import type { Engine } from '../core/engine/engine';
 import { fileFormatOf } from '../core/scenario/data-path';
 import { InputError } from '../core/text/input-error';
 import { verifyModel } from '../core/verify/verify-model';
 import { exportFile } from '../core/workspace/export-file';
-import { findModel } from '../core/workspace/find-model';
 import { dataFilePaths, type Simulator } from '../core/workspace/play-scenario';
 import { preview } from '../core/workspace/preview';
 import { Workspace } from '../core/workspace/workspace';

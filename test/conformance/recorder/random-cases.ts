@@ -62,7 +62,7 @@ export function randomCase(flavour: Flavour, seed: number): RandomCase {
     files[`models/${name}.sql`] = `${configCall(config)}\n${query(dice, from, isBatched)}`;
   }
 
-  const input = { kind: 'source', source: `raw_${seed}`, table: `rows_${seed}` } as const;
+  const input = { kind: 'source', sourceName: `raw_${seed}`, name: `rows_${seed}` } as const;
   const backfill = { eventTimeStart: START + 5 * HOUR, eventTimeEnd: START + 2 * DAY + HOUR };
   const runs = history(dice, isSpark).map((given, index) => ({
     now: clocks[index]!,

@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Compiler } from '../../../server/src/core/compile/compiler';
-import { findColumn } from '../../../server/src/core/plan/names';
 import type { ProjectNode } from '../../../server/src/core/project/nodes';
 import { applyRowEdits } from '../../../server/src/core/scenario/row-edits';
 import type { Given, InputName, Scenario, ScenarioRun } from '../../../server/src/core/scenario/scenario';
 import { ancestorsOf } from '../../../server/src/core/simulate/ancestors';
-import { inferType } from '../../../server/src/core/simulate/inputs/load-rows';
+import { inferType } from '../../../server/src/core/simulate/inputs/column-types';
+import { findColumn } from '../../../server/src/core/text/names';
 import { formatTimestamp } from '../../../server/src/core/time/instant';
 import { Workspace } from '../../../server/src/core/workspace/workspace';
 import type { Column, Table } from '../../../server/src/protocol/table';
@@ -129,9 +129,7 @@ function caseOf(compiler: Compiler, scenario: Scenario) {
 function nodeOf(compiler: Compiler, input: InputName, model: ProjectNode) {
   if (input.kind === 'this') return model;
   if (input.kind === 'relation') return undefined;
-  return input.kind === 'ref'
-    ? compiler.resolve({ kind: 'ref', name: input.name })
-    : compiler.resolve({ kind: 'source', sourceName: input.source, name: input.table });
+  return compiler.resolve(input);
 }
 
 function flagsOf({ vars, fullRefresh, eventTimeStart, eventTimeEnd }: Omit<ScenarioRun, 'given'>) {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { adviseOnLookback } from '../../../server/src/core/advise/advise';
+import { findModel } from '../../../server/src/core/compile/find-model';
 import { decodeDataFile } from '../../../server/src/core/data/data-file';
 import { HOUR } from '../../../server/src/core/time/duration';
 import { formatTimestamp } from '../../../server/src/core/time/instant';
-import { findModel } from '../../../server/src/core/workspace/find-model';
 import { preview } from '../../../server/src/core/workspace/preview';
 import type { Advice } from '../../../server/src/protocol/advice';
 import { sharedEngine } from '../../support/engine';

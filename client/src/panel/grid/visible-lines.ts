@@ -1,5 +1,5 @@
 import { sortedBy } from '../../../../server/src/core/explain/row-identity';
-import { indexOfName } from '../../../../server/src/core/plan/names';
+import { indexOfName } from '../../../../server/src/core/text/names';
 import type { Cell } from '../../../../server/src/protocol/table';
 import type { Pane, Sorting } from './pane';
 

@@ -10,10 +10,10 @@ import type { Engine } from '../engine/engine';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
 import { lookbackFix } from '../rules/fixes/lookback';
-import { formatInputName, inputNameOf } from '../scenario/input-name';
+import { inputNameOf, referenceTo } from '../scenario/input-name';
 import { writeScenario } from '../scenario/write-scenario';
 import { InputError } from '../text/input-error';
-import { LineIndex } from '../text/line-index';
+import { sourceLink } from '../text/source-link';
 import { counted } from '../text/wording';
 import { DAY, type Duration, formatDuration, HOUR, parseDuration, SECOND, unitLength } from '../time/duration';
 import { type ExportRows, splitIntoRuns } from './export-rows';
@@ -71,7 +71,7 @@ export function adviseOnLookback(
   const runs = split.clocks.slice(-REPLAYED_RUNS).map((now) => ({ now, given }));
   return {
     model: node.label,
-    input: formatInputName(inputNameOf(input)),
+    input: referenceTo(input),
     timeColumn: time,
     arrivalColumn: arrival,
     rows: split.rows,
@@ -123,9 +123,5 @@ function shortestLookback(filter: InputFilter, replay: Replay, { rows }: ExportR
 
 function lookbackEdits(compiler: Compiler, node: BuildableNode, lookback: Duration): SourceEdit[] {
   const edits = node.kind === 'model' ? (lookbackFix(compiler, node, lookback)?.edits ?? []) : [];
-  return edits.map(({ path, span, text }) => ({
-    path,
-    text,
-    range: new LineIndex(compiler.files.get(path) ?? '').rangeOf(span),
-  }));
+  return edits.map((edit) => ({ ...sourceLink(compiler.files, edit), text: edit.text }));
 }

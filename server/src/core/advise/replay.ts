@@ -1,6 +1,6 @@
-import { batchStart } from '../plan/batches';
-import { DAY, type Duration, type TimeUnit, unitLength } from '../time/duration';
+import type { Duration, TimeUnit } from '../time/duration';
 import type { Instant } from '../time/instant';
+import { startOf } from '../time/period';
 import type { InputFilter } from './input-filter';
 
 /** Rows of an export that share a time and a run. */
@@ -71,12 +71,6 @@ export function firstWhere(from: number, to: number, holds: (index: number) => b
   return low;
 }
 
-/** The epoch was a Thursday. */
-const FIRST_MONDAY = 4 * DAY;
-
 function truncated(instant: Instant, unit: TimeUnit | undefined): Instant {
-  if (unit === undefined) return instant;
-  if (unit === 'month' || unit === 'year') return batchStart(instant, unit);
-  if (unit === 'quarter') return batchStart(instant, 'month', -(new Date(instant).getUTCMonth() % 3));
-  return FIRST_MONDAY + Math.floor((instant - FIRST_MONDAY) / unitLength[unit]) * unitLength[unit];
+  return unit ? startOf(instant, unit) : instant;
 }

@@ -1,15 +1,17 @@
-import { isLosslessNumber, parse, stringify } from 'lossless-json';
+import { parse } from 'lossless-json';
 import type { Cell } from '../../protocol/table';
 import { messageOf } from '../text/input-error';
+import type { Json } from '../translate/json/document';
+import { isObject, present } from '../translate/json/document';
 import { csvLine } from './csv-line';
 
 /** Reads an array of objects, or one object a line. Numbers keep their digits; nested values become JSON text. */
 export function jsonAsCsv(text: string, format: 'json' | 'jsonl'): string {
   const records = format === 'json' ? parse(text) : text.split('\n').flatMap(parseLine);
   if (!Array.isArray(records)) throw new Error('it must hold an array with one object for each row.');
-  const rows = records.map(fieldsOf);
+  const rows = (records as Json[]).map(cellsByName);
   const names = [...new Set(rows.flatMap((row) => [...row.keys()]))];
-  return csvLine(names) + rows.map((row) => csvLine(names.map((name) => cellOf(row.get(name))))).join('');
+  return csvLine(names) + rows.map((row) => csvLine(names.map((name) => row.get(name) ?? null))).join('');
 }
 
 function parseLine(line: string, index: number): unknown[] {
@@ -20,13 +22,7 @@ function parseLine(line: string, index: number): unknown[] {
   }
 }
 
-function fieldsOf(record: unknown, index: number): Map<string, unknown> {
-  const isObject = typeof record === 'object' && record !== null && !Array.isArray(record) && !isLosslessNumber(record);
-  if (!isObject) throw new Error(`row ${index + 1} is not an object.`);
-  return new Map(Object.entries(record));
-}
-
-function cellOf(value: unknown): Cell {
-  if (value === null || value === undefined) return null;
-  return typeof value === 'string' ? value : (stringify(value) ?? null);
+function cellsByName(record: Json, index: number): Map<string, Cell> {
+  if (!isObject(record)) throw new Error(`row ${index + 1} is not an object.`);
+  return new Map(Object.entries(record).map(([name, value]) => [name, present(value, 'text')]));
 }

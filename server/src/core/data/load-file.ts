@@ -4,7 +4,7 @@ import { InputError } from '../text/input-error';
 import { quoteName, quoteText } from '../translate/quoting';
 import { castText } from '../translate/types';
 import type { DataFile } from './data-file';
-import { type Convention, familyOf, type Spelling, spellings } from './spellings';
+import { type Convention, familyOf, type Spelling, spellings, spellsAll } from './spellings';
 import { loadTextTable, type TextTable } from './text-table';
 
 export interface FileOptions {
@@ -93,8 +93,7 @@ function fittingSpellings(
   const fits: Fit[] = [];
   for (const spelling of candidates) {
     if (fits.some(({ convention }) => convention === undefined || convention === spelling.convention)) continue;
-    const pattern = new RegExp(`^(?:${spelling.pattern})$`);
-    if (!values.every((value) => pattern.test(value))) continue;
+    if (!spellsAll(spelling, values)) continue;
     const readsAll = (cell: string): boolean => {
       const isRead = `regexp_full_match(cell, ${quoteText(spelling.pattern)}) AND TRY(CAST(${spelling.read('cell')} AS ${spelling.type})) IS NOT NULL`;
       const sql = `SELECT bool_and(${isRead}) FROM (SELECT ${cell} AS cell FROM ${text.sql}) WHERE cell IS NOT NULL`;

@@ -1,4 +1,5 @@
 import { quoteText } from '../translate/quoting';
+import { isNumeric, isTemporal, shapeOfType } from '../translate/shape';
 
 /** A habit of the program that wrote a file. One file has one of each pair. */
 export type Convention = 'point' | 'comma' | 'dmy' | 'mdy';
@@ -76,7 +77,13 @@ export const spellings: readonly Spelling[] = [
 ];
 
 export function familyOf(type: string): Family | undefined {
-  if (/^(DATE|TIMESTAMP\w*)$/.test(type)) return 'time';
-  if (/^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL(\(.*\))?|DOUBLE|FLOAT)$/.test(type)) return 'number';
-  return type === 'BOOLEAN' ? 'boolean' : undefined;
+  const shape = shapeOfType(type);
+  if (isTemporal(shape)) return 'time';
+  if (isNumeric(shape)) return 'number';
+  return shape.kind === 'boolean' ? 'boolean' : undefined;
+}
+
+export function spellsAll({ pattern }: Spelling, values: readonly string[]): boolean {
+  const wholeValue = new RegExp(`^(?:${pattern})$`);
+  return values.every((value) => wholeValue.test(value));
 }

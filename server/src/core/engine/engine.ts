@@ -22,8 +22,8 @@ export interface Engine {
   setClock(now: Instant): void;
   /** Makes `content` readable by `read_csv`, in place of the previous content. Returns the file's name. */
   registerFile(content: string | Uint8Array): string;
-  /** Drops every table, view and variable. Far cheaper than a new engine. */
-  reset(): void;
+  /** Drops every table, view and variable, and sets how text compares from now on. Far cheaper than a new engine. */
+  reset(ignoresCase?: boolean): void;
 }
 
 /**

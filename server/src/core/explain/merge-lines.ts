@@ -1,7 +1,7 @@
 import type { Report, ReportTable } from '../../protocol/report';
 import type { Row } from '../../protocol/table';
-import { includesName } from '../plan/names';
 import { type AlignableTable, alignRows } from '../simulate/compare/align-rows';
+import { includesName } from '../text/names';
 import { cellReader, sortedBy } from './row-identity';
 
 /** `rewritten`: the batch held the row as it already was. `ignored`: the batch held it and the write did not take it. */

@@ -1,11 +1,11 @@
 import type { ReportTable } from '../../protocol/report';
 import type { Cell, Row } from '../../protocol/table';
 import type { Bound, Operator, Watermark } from '../facts/slice/slice';
-import { batchStart } from '../plan/batches';
-import { indexOfName } from '../plan/names';
+import { indexOfName } from '../text/names';
 import type { Location } from '../text/span';
 import { DAY, type TimeUnit, unitLength } from '../time/duration';
 import { type Instant, parseInstant } from '../time/instant';
+import { startOf as batchStart } from '../time/period';
 import type { History, InputChange } from './history';
 import { isSample, tableBefore } from './merge-lines';
 import { cellReader } from './row-identity';

@@ -1,6 +1,6 @@
 import type { Cell, Row } from '../../protocol/table';
-import { indexOfName } from '../plan/names';
 import { groupBy } from '../project/group-by';
+import { indexOfName } from '../text/names';
 
 /** Reads the named cells of a table's rows. A column that the table lacks reads as NULL. */
 export function cellReader(columns: readonly string[], names: readonly string[]): (row: Row) => Cell[] {

@@ -1,8 +1,8 @@
 import type { DriftRow, ReportTable, StepReport } from '../../protocol/report';
 import type { Cell, Row } from '../../protocol/table';
-import { includesName } from '../plan/names';
+import { looksLikeId } from '../plan/names';
 import { groupBy } from '../project/group-by';
-import { looksLikeId } from '../scenario/columns';
+import { includesName } from '../text/names';
 import type { History } from './history';
 import { tableBefore } from './merge-lines';
 import { cellReader, identityReader } from './row-identity';

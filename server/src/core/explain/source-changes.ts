@@ -1,6 +1,6 @@
 import type { Cell, Row } from '../../protocol/table';
-import { includesName } from '../plan/names';
 import { groupBy } from '../project/group-by';
+import { includesName } from '../text/names';
 import { formatDate, formatTimestamp, parseInstant } from '../time/instant';
 import type { History, InputChange } from './history';
 import { type ReadRange, readRanges, truncated } from './read-ranges';

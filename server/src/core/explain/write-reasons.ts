@@ -1,7 +1,7 @@
 import type { DriftReason } from '../../protocol/explanation';
 import type { PartialOperator, Slice } from '../facts/slice/slice';
-import { includesName } from '../plan/names';
 import { ingredientsOf } from '../sql/lineage';
+import { includesName } from '../text/names';
 import { encloses } from '../text/span';
 import { tableBefore } from './merge-lines';
 import type { RowTrail } from './row-trail';

@@ -6,7 +6,7 @@ import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import { earlierSql } from '../rules/fixes/dialect-sql';
-import { formatInputName, inputNameOf } from '../scenario/input-name';
+import { referenceTo } from '../scenario/input-name';
 import { type Duration, formatDuration, MINUTE } from '../time/duration';
 import { jinjaLiteral } from './jinja-literal';
 
@@ -22,7 +22,7 @@ export function delayAnalysis(compiler: Compiler, node: BuildableNode, window: D
     const arrival =
       input &&
       (compiler.declared(input).loadedAtField?.value ?? loadTimeAmong(compiler, input, facts.columns(input).names));
-    return input && arrival ? [{ relation: `{{ ${formatInputName(inputNameOf(input))} }}`, time, arrival }] : [];
+    return input && arrival ? [{ relation: `{{ ${referenceTo(input)} }}`, time, arrival }] : [];
   });
   if (!measured) {
     return {

@@ -5,7 +5,7 @@ import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import { earlierSql } from '../rules/fixes/dialect-sql';
-import { formatInputName, inputNameOf } from '../scenario/input-name';
+import { referenceTo } from '../scenario/input-name';
 import { ignoredColumnsOf } from '../simulate/compare/compared-columns';
 import { applyEdits } from '../text/edits';
 import { type Duration, formatDuration } from '../time/duration';
@@ -42,7 +42,7 @@ export function reconciliationTest(compiler: Compiler, node: BuildableNode, wind
   const text = `{#- Fails with the rows in which the table differs from a full refresh, over its newest ${formatDuration(window)}.
     Run it straight after the model: a late row that arrives in between counts as missing.
     It repeats the model's query, so export it again when that changes. -#}${inTargetSchema}
-{%- set live = ${formatInputName(inputNameOf(node))} %}
+{%- set live = ${referenceTo(node)} %}
 {%- set compared = [] %}
 {%- for column in adapter.get_columns_in_relation(live) if column.name | lower not in ${jinjaLiteral(ignoredColumnsOf(compiler, node, names).map((name) => name.toLowerCase()))} %}
   {%- if not ${jinjaLiteral(ungroupable)} | select('in', column.data_type | lower) | list %}{% do compared.append(column) %}{% endif %}

@@ -7,7 +7,7 @@ import { tableBefore } from '../explain/merge-lines';
 import { projectFacts } from '../facts/project-facts';
 import { sliceOf } from '../facts/slice/slice-of';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
-import { formatInputName, inputNameOf } from '../scenario/input-name';
+import { referenceTo } from '../scenario/input-name';
 import type { ScenarioRun } from '../scenario/scenario';
 
 export interface PlayedRun {
@@ -33,7 +33,7 @@ export function unitTest(
 
   const parents = compiler
     .dependencies(node)
-    .map(({ node: parent }) => ({ input: formatInputName(inputNameOf(parent)), table: tableOf(parent) }));
+    .map(({ node: parent }) => ({ input: referenceTo(parent), table: tableOf(parent) }));
   const tables = [...parents, ...(isIncremental ? [{ input: 'this', table: tableBefore(report, index) }] : [])];
   const sampled = [run.incoming, ...tables.map(({ table }) => table)].find(
     (table) => table && table.rowCount > table.rows.length,

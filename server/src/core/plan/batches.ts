@@ -1,4 +1,5 @@
 import { formatTimestamp, type Instant } from '../time/instant';
+import { startOf } from '../time/period';
 import type { BatchSize } from '../warehouse/profile';
 import type { Microbatch } from './strategy';
 
@@ -16,25 +17,15 @@ export interface BatchRequest {
   readonly eventTime?: Window | undefined;
 }
 
-/** The start of the batch that holds `instant`, moved by a number of batches. */
-export function batchStart(instant: Instant, size: BatchSize, offset = 0): Instant {
-  const date = new Date(instant);
-  if (size === 'hour') return date.setUTCHours(date.getUTCHours() + offset, 0, 0, 0);
-  date.setUTCHours(0, 0, 0, 0);
-  if (size === 'day') return date.setUTCDate(date.getUTCDate() + offset);
-  if (size === 'month') return date.setUTCMonth(date.getUTCMonth() + offset, 1);
-  return date.setUTCFullYear(date.getUTCFullYear() + offset, 0, 1);
-}
-
 /** The batches of one run, oldest first. dbt always runs at least one, even if it ends before it starts. */
 export function batchesOf({ begin, batchSize, lookback }: Microbatch, request: BatchRequest): Window[] {
   const last = request.eventTime?.end ?? request.now;
-  const end = batchStart(last, batchSize) === last ? last : batchStart(last, batchSize, 1);
-  const usualStart = request.isIncremental ? batchStart(end, batchSize, -lookback - 1) : begin;
+  const end = startOf(last, batchSize) === last ? last : startOf(last, batchSize, 1);
+  const usualStart = request.isIncremental ? startOf(end, batchSize, -lookback - 1) : begin;
   const batches: Window[] = [];
-  let start = batchStart(request.eventTime?.start ?? usualStart, batchSize);
+  let start = startOf(request.eventTime?.start ?? usualStart, batchSize);
   do {
-    const next = batchStart(start, batchSize, 1);
+    const next = startOf(start, batchSize, 1);
     batches.push({ start, end: Math.min(next, end) });
     start = next;
   } while (start < end);

@@ -4,6 +4,7 @@ import { type Branch, DEFAULT_CLOCK, type RenderContext, type Rendered } from '.
 import type { BuildableNode } from '../project/nodes';
 import type { Instant } from '../time/instant';
 import { batchesOf, describeBatch, type Window } from './batches';
+import { refusalOn } from './branch-refusal';
 import { orderHooks } from './hook-order';
 import { MAX_LISTED_BATCHES } from './limits';
 import { buildStatement, type ModelPlan, planOf, stageStatement } from './model-plan';
@@ -11,7 +12,7 @@ import { EVERY_COLUMN } from './step';
 import { renderWriteMacro, writeMacroOf } from './writes/custom-strategy';
 import { MAX_PARTITION, maxPartitionQuery } from './writes/overwrite';
 import { planWrite } from './writes/plan-write';
-import { planSnapshot, readSnapshot, snapshotRefusal, versionsQuery } from './writes/snapshot';
+import { planSnapshot, readSnapshot, versionsQuery } from './writes/snapshot';
 
 export interface BranchOptions {
   readonly now?: Instant | undefined;
@@ -63,13 +64,6 @@ export function compileBranch(
   if (unlisted.length > 0) statements.push(unlistedNote(unlisted));
   statements.push(...hooks('post', last.context));
   return compiled;
-}
-
-/** Why dbt would refuse to take this branch, if it would. */
-export function refusalOn(plan: ModelPlan, branch: Branch): string | undefined {
-  if (plan.materialized === 'snapshot') return snapshotRefusal(plan);
-  if (!plan.isIncremental) return undefined;
-  return plan.strategy.refusals.find(({ failsOn }) => failsOn !== 'incremental' || branch === 'incremental')?.message;
 }
 
 function writeStatements(

@@ -1,5 +1,3 @@
-import type { Column } from '../../protocol/table';
-
 const columnPattern = /^(?:"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|([\p{L}_][\p{L}\p{N}_$]*))$/u;
 
 /** The column that a config names, without its quotes. Undefined for an expression. */
@@ -10,19 +8,12 @@ export function columnNamed(text: string): string | undefined {
     .find((name) => name !== undefined);
 }
 
-export function namesOf(columns: readonly Column[]): string[] {
-  return columns.map(({ name }) => name);
+/** `id` or `order_id`. */
+export function looksLikeId(name: string): boolean {
+  return /(^|_)id$/i.test(name);
 }
 
-export function indexOfName(names: readonly string[], name: string): number {
-  const wanted = name.toLowerCase();
-  return names.findIndex((other) => other.toLowerCase() === wanted);
-}
-
-export function includesName(names: readonly string[], name: string): boolean {
-  return indexOfName(names, name) >= 0;
-}
-
-export function findColumn(columns: readonly Column[], name: string): Column | undefined {
-  return columns[indexOfName(namesOf(columns), name)];
+/** A name without its quotes. An expression stays as it is. */
+export function unquoted(text: string): string {
+  return columnNamed(text) ?? text;
 }

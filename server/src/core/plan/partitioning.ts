@@ -1,3 +1,4 @@
+import { splitAtCommas } from '../text/split-at-commas';
 import type { ConfigReader } from './config-reader';
 import type { ModelSetting } from './setting';
 import type { Partitioning } from './strategy';
@@ -28,19 +29,4 @@ function readBigQueryPartitioning(config: ConfigReader): Partitioning | undefine
       : undefined,
     staticPartitions: staticPartitions.length > 0 ? staticPartitions : undefined,
   };
-}
-
-/** Adapters paste a string into a list of columns or assignments, so `'a, f(b, c)'` is two items. */
-export function splitAtCommas(text: string): string[] {
-  const items: string[] = [];
-  let depth = 0;
-  let start = 0;
-  for (const { 0: token, index } of text.matchAll(/'[^']*'|[(),]/g)) {
-    if (token === '(') depth += 1;
-    if (token === ')') depth -= 1;
-    if (token !== ',' || depth > 0) continue;
-    items.push(text.slice(start, index));
-    start = index + 1;
-  }
-  return [...items, text.slice(start)].map((item) => item.trim());
 }

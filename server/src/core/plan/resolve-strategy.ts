@@ -125,6 +125,7 @@ function overwriteOf({ profile, config, flags }: ModelSetting, partitioning: Par
   return rules.unpartitioned === 'appends' ? 'append' : 'overwrite-table';
 }
 
+/** Whether a delete+insert is Databricks's one statement, `insert … replace on`. */
 function isReplaceOn({ profile }: ModelSetting, write: WriteKind): boolean {
   return write === 'delete+insert' && profile.deleteInsert.listKeys === 'replace-on';
 }

@@ -11,13 +11,13 @@ import {
   type Value,
 } from '../jinja';
 import { LineIndex } from '../text/line-index';
+import { indexOfName } from '../text/names';
 import { type Segment, SourceMap } from '../text/source-map';
 import type { Span } from '../text/span';
 import { DataFrame } from './dataframe/frame';
-import { sameName } from './dataframe/outputs';
 import { Program, type Target } from './dataframe/program';
 import { readTable, sessionOf } from './dataframe/session';
-import { type Sql, textOf } from './dataframe/sql-text';
+import { type Sql, sqlText } from './dataframe/sql-text';
 import { Environment } from './interpreter/environment';
 import { execute } from './interpreter/statements';
 import { type PythonModel, type PythonReference, referenceOf } from './read-model';
@@ -48,7 +48,7 @@ export function pythonToSql(model: PythonModel, host: PythonHost): PythonSql {
   const program = new Program(host);
   try {
     const query = follow(root, program, host);
-    return { text: textOf(query), map: new SourceMap(path, segmentsOf(query)) };
+    return { text: sqlText(query), map: new SourceMap(path, segmentsOf(query)) };
   } catch (error) {
     if (!(error instanceof TemplateError || error instanceof RangeError)) throw error;
     const location = { path, span: program.span };
@@ -81,7 +81,7 @@ function follow(root: PythonNode, program: Program, host: PythonHost): Sql {
   if (definition) program.span = spanOf(child(child(definition, -1), -1));
   if (!(result instanceof DataFrame)) throw new TemplateError('the model does not return a DataFrame');
   const names = result.select.outputs.flatMap(({ name }) => name ?? []);
-  const repeated = names.find((name, index) => names.findIndex((other) => sameName(name, other)) < index);
+  const repeated = names.find((name, index) => indexOfName(names, name) < index);
   if (repeated && program.isSnowpark)
     throw new TemplateError(`Snowpark gives the two columns named ${repeated} random names`);
   if (repeated)

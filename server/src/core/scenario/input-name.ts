@@ -6,12 +6,7 @@ const namePart = /(?:"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|([\p{L}\p{N}_$*-]+))(?:\.(
 
 /** Reads `source('a', 'b')`, `ref('m')`, `this` or `schema.table`. */
 export function parseInputName(text: string): InputName | undefined {
-  const reference = parseNodeReference(text);
-  if (!reference) return parseRelation(text.trim());
-  if (reference.kind === 'this') return reference;
-  if (reference.kind === 'source') return { kind: 'source', source: reference.sourceName, table: reference.name };
-  const { name, packageName, version } = reference;
-  return { kind: 'ref', name, ...(packageName && { package: packageName }), ...(version && { version }) };
+  return parseNodeReference(text) ?? parseRelation(text.trim());
 }
 
 function parseRelation(text: string): InputName | undefined {
@@ -25,20 +20,17 @@ function parseRelation(text: string): InputName | undefined {
 }
 
 export function formatInputName(input: InputName): string {
-  switch (input.kind) {
-    case 'this':
-      return formatNodeReference(input);
-    case 'source':
-      return formatNodeReference({ kind: 'source', sourceName: input.source, name: input.table });
-    case 'ref':
-      return formatNodeReference({ ...input, packageName: input.package });
-    case 'relation':
-      return input.parts.map((part) => (/^\w+$/.test(part) && part !== 'this' ? part : `"${part}"`)).join('.');
-  }
+  if (input.kind !== 'relation') return formatNodeReference(input);
+  return input.parts.map((part) => (/^\w+$/.test(part) && part !== 'this' ? part : `"${part}"`)).join('.');
 }
 
 export function inputNameOf(node: ProjectNode): InputName {
-  if (node.kind === 'source') return { kind: 'source', source: node.sourceName, table: node.name };
+  if (node.kind === 'source') return { kind: 'source', sourceName: node.sourceName, name: node.name };
   const version = node.kind === 'model' ? node.version : undefined;
   return { kind: 'ref', name: node.name, ...(version && { version }) };
+}
+
+/** `ref('orders')` or `source('shop', 'orders')`. */
+export function referenceTo(node: ProjectNode): string {
+  return formatInputName(inputNameOf(node));
 }

@@ -1,6 +1,7 @@
 import type { Cell, Row, Table } from '../../protocol/table';
+import { includesName, indexOfName } from '../text/names';
 import { parseInstant } from '../time/instant';
-import { columnIndex } from './columns';
+import { plainDecimal } from './plain-decimal';
 import type { CellValues, RowEdits } from './scenario';
 
 /**
@@ -13,12 +14,12 @@ export function applyRowEdits(table: Table, edits: RowEdits): { table: Table } |
     ...edits.change.flatMap(({ set }) => set.map(({ column }) => column)),
     ...(edits.add?.columns ?? []),
   ];
-  for (const name of written) if (columnIndex({ columns }, name) < 0) columns.push(name);
+  for (const name of written) if (!includesName(columns, name)) columns.push(name);
   let rows = table.rows.map((row) => columns.map((_, index) => row[index] ?? null));
 
   const steps = [...edits.delete.map((where) => ({ where, set: undefined })), ...edits.change];
   for (const { where, set } of steps) {
-    const unknown = where.find(({ column }) => columnIndex({ columns }, column) < 0);
+    const unknown = where.find(({ column }) => !includesName(columns, column));
     if (unknown) return { error: `The input has no column ${unknown.column}.` };
     const matches = rowMatcher(columns, where);
     if (!rows.some(matches)) return { error: `No row to ${set ? 'change' : 'delete'} has ${describe(where)}.` };
@@ -27,18 +28,18 @@ export function applyRowEdits(table: Table, edits: RowEdits): { table: Table } |
   }
 
   const { add = { columns: [], rows: [] } } = edits;
-  const sources = columns.map((name) => columnIndex(add, name));
+  const sources = columns.map((name) => indexOfName(add.columns, name));
   const added = add.rows.map((row) => sources.map((index) => row[index] ?? null));
   return { table: { columns, rows: [...rows, ...added] } };
 }
 
 export function rowMatcher(columns: string[], where: CellValues): (row: Row) => boolean {
-  const wanted = where.map(({ column, value }) => ({ index: columnIndex({ columns }, column), value }));
+  const wanted = where.map(({ column, value }) => ({ index: indexOfName(columns, column), value }));
   return (row) => wanted.every(({ index, value }) => sameValue(row[index] ?? null, value));
 }
 
 function assign(row: Row, columns: string[], set: CellValues): void {
-  for (const { column, value } of set) row[columnIndex({ columns }, column)] = value;
+  for (const { column, value } of set) row[indexOfName(columns, column)] = value;
 }
 
 /** `31.4` finds `31.40`, and a date finds its midnight. */
@@ -47,10 +48,6 @@ function sameValue(left: Cell, right: Cell): boolean {
   if (left === null || right === null) return false;
   const instant = parseInstant(left);
   return instant === undefined ? plainDecimal(left) === plainDecimal(right) : instant === parseInstant(right);
-}
-
-function plainDecimal(text: string): string {
-  return /^-?\d+\.\d+$/.test(text) ? text.replace(/\.?0*$/, '') : text;
 }
 
 function describe(where: CellValues): string {

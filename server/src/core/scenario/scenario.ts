@@ -1,4 +1,5 @@
 import type { Cell, Column, Table } from '../../protocol/table';
+import type { NodeReference } from '../project/declarations';
 import type { Instant } from '../time/instant';
 
 /** A history of runs of one model. Plain data: it survives JSON and structured cloning. */
@@ -23,9 +24,7 @@ export interface ScenarioRun {
 export type JsonValue = string | number | boolean | null | JsonValue[] | { [key: string]: JsonValue };
 
 export type InputName =
-  | { readonly kind: 'source'; readonly source: string; readonly table: string }
-  | { readonly kind: 'ref'; readonly name: string; readonly package?: string; readonly version?: string }
-  | { readonly kind: 'this' }
+  | NodeReference
   /** A hard-coded name, split at its dots and stripped of quotes. */
   | { readonly kind: 'relation'; readonly parts: readonly string[] };
 

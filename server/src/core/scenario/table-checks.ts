@@ -1,7 +1,7 @@
 import type { Cell, Row, Table } from '../../protocol/table';
+import { includesName, indexOfName } from '../text/names';
 import { DAY } from '../time/duration';
 import { parseInstant } from '../time/instant';
-import { columnIndex } from './columns';
 import type { HistoryColumns } from './scenario';
 
 /** Says which key is held by several rows, if any is. */
@@ -41,7 +41,7 @@ interface Version {
 const FAR_FUTURE = Date.UTC(2090, 0);
 
 function readVersion(table: Table, row: Row, history: HistoryColumns): Version {
-  const cell = (name: string): Cell => row[columnIndex(table, name)] ?? null;
+  const cell = (name: string): Cell => row[indexOfName(table.columns, name)] ?? null;
   const toText = cell(history.to);
   const to = parseInstant(toText ?? '') ?? Number.POSITIVE_INFINITY;
   const isCurrent = history.current ? /^(t|true|y|yes|1)$/i.test(cell(history.current) ?? '') : to >= FAR_FUTURE;
@@ -64,13 +64,13 @@ function versionsFault(unordered: Version[]): string | undefined {
 }
 
 function missingColumn(table: Table, names: readonly string[]): string | undefined {
-  const missing = names.find((name) => columnIndex(table, name) < 0);
+  const missing = names.find((name) => !includesName(table.columns, name));
   return missing === undefined ? undefined : `The table has no column ${missing}.`;
 }
 
 /** The rows of each key, under a description such as `order_id = 3`. */
 function groupByKey(table: Table, key: readonly string[]): [string, Row[]][] {
-  const indexes = key.map((name) => columnIndex(table, name));
+  const indexes = key.map((name) => indexOfName(table.columns, name));
   const groups = new Map<string, [string, Row[]]>();
   for (const row of table.rows) {
     const values = indexes.map((index) => row[index] ?? null);

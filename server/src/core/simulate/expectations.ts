@@ -1,7 +1,7 @@
 import type { ExpectationReport, RefreshReport } from '../../protocol/report';
-import { findColumn, includesName, indexOfName, namesOf } from '../plan/names';
 import type { Content, Expectation } from '../scenario/scenario';
 import { historyFault, repeatedKey } from '../scenario/table-checks';
+import { findColumn, includesName, indexOfName, namesOf } from '../text/names';
 import { counted } from '../text/wording';
 import type { Instant } from '../time/instant';
 import { compareTables } from './compare/compare-tables';

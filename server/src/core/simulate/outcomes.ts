@@ -27,3 +27,13 @@ export class MissingTable extends CannotTell {
     super(`The scenario gives no rows for ${table}.`);
   }
 }
+
+/** The result of `work`, or the gap that stopped it. */
+export function orCannotTell<T>(work: () => T): T | CannotTell {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CannotTell) return error;
+    throw error;
+  }
+}

@@ -1,14 +1,16 @@
 import type { Report, RunReport, ScenarioResult, Undecided } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
+import { findModel } from '../compile/find-model';
 import type { DataFile } from '../data/data-file';
 import { type Engine, EngineError } from '../engine/engine';
 import { planOf } from '../plan/model-plan';
-import { indexOfName } from '../plan/names';
 import type { BuildableNode } from '../project/nodes';
 import type { Scenario, ScenarioRun } from '../scenario/scenario';
 import { InputError } from '../text/input-error';
+import { indexOfName } from '../text/names';
 import { sourceLink } from '../text/source-link';
 import { formatTimestamp } from '../time/instant';
+import type { RunSettings } from './build/job';
 import { RunLog } from './build/run-log';
 import { usableKey } from './compare/align-rows';
 import { concatenated, describeChange } from './compare/compare-tables';
@@ -17,7 +19,6 @@ import { ContentLoader } from './inputs/contents';
 import { ScenarioInputs } from './inputs/scenario-inputs';
 import { CannotTell } from './outcomes';
 import { Session } from './session';
-import type { RunSettings } from './session-types';
 
 export interface ScenarioOptions {
   /** The files that the scenario names, by their paths from the dbt project. */
@@ -33,8 +34,7 @@ export function runScenario(
   scenario: Scenario,
   options: ScenarioOptions = {},
 ): ScenarioResult {
-  const node = compiler.node(scenario.model);
-  if (node?.kind !== 'model' && node?.kind !== 'snapshot') throw new InputError(`There is no model ${scenario.model}.`);
+  const node = findModel(compiler, scenario.model);
   try {
     return play(compiler, new Session(compiler, engine, node), scenario, options);
   } catch (error) {

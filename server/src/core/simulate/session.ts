@@ -1,5 +1,6 @@
 import type { RefreshReport, ReportTable } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
+import { isBuildable } from '../compile/find-model';
 import type { Engine } from '../engine/engine';
 import { projectAssumptions } from '../plan/assumptions';
 import { planOf } from '../plan/model-plan';
@@ -7,10 +8,11 @@ import type { BuildableNode, ProjectNode, SeedNode } from '../project/nodes';
 import { formatInputName, parseInputName } from '../scenario/input-name';
 import type { InputName } from '../scenario/scenario';
 import { InputError } from '../text/input-error';
+import { dialectTraits } from '../translate/traits';
 import { adapterProfile } from '../warehouse/adapters';
 import { ancestorsOf } from './ancestors';
 import { branchOf, buildNode } from './build/build-node';
-import type { Job } from './build/job';
+import type { Job, RunSettings } from './build/job';
 import type { RunLog } from './build/run-log';
 import { compareTables } from './compare/compare-tables';
 import { alignmentKey, ignoredColumnsOf } from './compare/compared-columns';
@@ -18,10 +20,19 @@ import { unavailableComparison } from './compare/drift';
 import { type CatalogState, tablesOf } from './database/catalog';
 import { Database } from './database/database';
 import type { StoredTable } from './database/table-store';
+import type { TypedRows } from './inputs/load-rows';
 import { loadRows } from './inputs/load-rows';
 import { loadSeed } from './inputs/seeds';
 import { CannotTell, RunFailure } from './outcomes';
-import type { RunOutcome, RunSettings, TypedRows } from './session-types';
+
+const DEFAULT_COLLATION =
+  'Text compares without regard to case, as under the default collation, but trailing spaces count.';
+
+export interface RunOutcome {
+  readonly mode: 'full' | 'incremental';
+  /** Why dbt or the warehouse would fail the run. */
+  readonly error: string | null;
+}
 
 /** Where a history stands, its tables aside. */
 interface Progress {
@@ -59,12 +70,14 @@ export class Session {
     engine: Engine,
     readonly node: BuildableNode,
   ) {
-    engine.reset();
     const profile = adapterProfile(compiler.adapter);
+    const { ignoresCase } = dialectTraits[profile.dialect];
+    engine.reset(ignoresCase);
     this.database = new Database(engine, profile);
     this.key = alignmentKey(compiler, node);
     this.progress = { compiler, given: new Set(), lastRun: undefined, parentsAreSettled: false };
     for (const sentence of projectAssumptions(compiler, profile)) this.database.assume(sentence);
+    if (ignoresCase) this.database.assume(DEFAULT_COLLATION);
   }
 
   get assumptions(): string[] {
@@ -110,12 +123,7 @@ export class Session {
     const { compiler } = this.progress;
     if (input.kind === 'this') return this.node;
     if (input.kind === 'relation') return compiler.nodeAt(input.parts, this.node);
-    const node = compiler.resolve(
-      input.kind === 'source'
-        ? { kind: 'source', sourceName: input.source, name: input.table }
-        : { kind: 'ref', name: input.name, packageName: input.package, version: input.version },
-      this.node,
-    );
+    const node = compiler.resolve(input, this.node);
     if (!node) throw new InputError(`The project has no ${formatInputName(input)}.`);
     return node;
   }
@@ -226,7 +234,7 @@ export class Session {
   private jobFor(original: BuildableNode, settings: RunSettings, log?: RunLog): Job {
     const compiler = this.compilerFor(settings);
     const node = compiler.node(original.id);
-    if (node?.kind !== 'model' && node?.kind !== 'snapshot') {
+    if (!node || !isBuildable(node)) {
       throw new CannotTell(`${original.label} is not in this version of the project.`);
     }
     const isTarget = node.id === this.node.id;

@@ -1,6 +1,8 @@
 /** The conversions that warehouses make without being asked, and DuckDB does not. */
+
 import { type Fragment, fragment } from './fragment';
 import { commonShape, isNested, isNumeric, isSpatial, isTemporal, isTextual, type Kind, shapeOf } from './shape';
+import type { Traits } from './traits';
 
 export function asText(value: Fragment): Fragment {
   return isTextual(value) ? value : fragment(`CAST(${value.sql} AS VARCHAR)`, 'text');
@@ -126,4 +128,9 @@ function isLiteral(value: Fragment): boolean {
 function adopt(literal: Fragment, neighbours: readonly Fragment[]): Fragment {
   const others = neighbours.filter((value) => !isLiteral(value) && value.kind !== 'null');
   return others.length === 0 ? literal : { sql: literal.sql, ...shapeOf(commonShape(others)) };
+}
+
+/** For the few of DuckDB's functions that compare text and take no notice of a collation. */
+export function caseFolded(value: Fragment, { ignoresCase }: Traits): Fragment {
+  return ignoresCase && value.kind === 'text' ? fragment(`lower(${value.sql})`, 'text') : value;
 }

@@ -1,13 +1,14 @@
 import { Gap } from './gap';
 import { MAX_LOOP_PASSES } from './limits';
 import { parseValue } from './parse';
-import { rootContext, type TranslateOptions } from './printer/context';
+import type { TranslateOptions } from './printer/context';
 import { printCondition } from './printer/expression';
 import { reasonToSkip } from './script/harmless';
 import { assignsVariable, printStatement, type ScriptContext, verbPosition } from './script/statement';
 import { readScript, type ScriptStep } from './script/structure';
 import type { Shape } from './shape';
-import type { Untranslated } from './translate';
+import type { Noted, Untranslated } from './translate';
+import { attempt } from './translate';
 
 const ROW_COUNT = '@@rowcount';
 
@@ -25,27 +26,17 @@ export interface ScriptOptions extends TranslateOptions {
   around?(statement: ScriptStatement, execute: () => string | undefined): void;
 }
 
-export type ScriptResult =
-  { readonly ok: true; readonly assumptions: string[]; readonly nondeterministic: string[] } | Untranslated;
-
 /**
  * Runs a hook or a header. Each statement is translated when it is reached, against the tables as they are then.
  * Whatever the engine or a callback throws passes through.
  */
-export function runScript(sql: string, options: ScriptOptions): ScriptResult {
-  const context = { ...rootContext(options), variables: options.variables ?? new Map<string, Shape>() };
-  if (sql.toLowerCase().includes(ROW_COUNT)) context.variables.set(ROW_COUNT, { kind: 'integer' });
-  try {
-    new ScriptRun(context, options).block(readScript(sql, options.dialect));
-  } catch (error) {
-    if (error instanceof Gap) return { ok: false, reason: error.message };
-    throw error;
-  }
-  return {
-    ok: true,
-    assumptions: [...context.notes.assumptions],
-    nondeterministic: [...context.notes.nondeterministic],
-  };
+export function runScript(sql: string, options: ScriptOptions): Noted | Untranslated {
+  const { variables = new Map<string, Shape>() } = options;
+  if (sql.toLowerCase().includes(ROW_COUNT)) variables.set(ROW_COUNT, { kind: 'integer' });
+  return attempt(options, (context) => {
+    new ScriptRun({ ...context, variables }, options).block(readScript(sql, options.dialect));
+    return {};
+  });
 }
 
 type Jump = 'break' | 'continue' | 'return' | undefined;

@@ -1,4 +1,5 @@
 import type { Column } from '../../protocol/table';
+import { splitAtCommas } from '../text/split-at-commas';
 
 /**
  * What is known of a value's type before it runs. Each kind stands for DuckDB types: `instant` is TIMESTAMPTZ,
@@ -69,15 +70,7 @@ export function fieldsOfStruct(structType: string): Column[] {
 }
 
 function typeParameters(type: string): string[] {
-  const parameters = [''];
-  let depth = 0;
-  for (const [piece] of type.slice(type.indexOf('(') + 1, -1).matchAll(/"[^"]*"|'[^']*'|[^"'(),]+|./gs)) {
-    if (piece === '(') depth++;
-    if (piece === ')') depth--;
-    if (piece === ',' && depth === 0) parameters.push('');
-    else parameters[parameters.length - 1] += piece;
-  }
-  return parameters.map((parameter) => parameter.trim());
+  return splitAtCommas(type.slice(type.indexOf('(') + 1, -1));
 }
 
 export function shapeOf({ kind, element, fields }: Shape): Shape {

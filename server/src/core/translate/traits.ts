@@ -38,6 +38,8 @@ export interface Traits {
   readonly bareJsonStrings: boolean;
   /** Whether unquoted names become lower case. */
   readonly lowersNames: boolean;
+  /** Whether `'a' = 'A'` under the warehouse's default collation. */
+  readonly ignoresCase: boolean;
   readonly firstIndex: 0 | 1;
   /** DECIMAL without a precision. */
   readonly decimal: string;
@@ -54,6 +56,7 @@ const ordinary = {
   hasInstants: false,
   bareJsonStrings: false,
   lowersNames: false,
+  ignoresCase: false,
   firstIndex: 1,
   decimal: 'DECIMAL(38,9)',
 } as const;
@@ -119,5 +122,5 @@ export const dialectTraits: Readonly<Record<Dialect, Traits>> = {
   }),
   spark,
   trino,
-  tsql,
+  tsql: { ...tsql, ignoresCase: true },
 };

@@ -13,13 +13,17 @@ import type { Shape } from './shape';
 
 export type { TableAccess, TranslateOptions } from './printer/context';
 
-export interface Translated {
+/** What a translation wants the reader of a report to know. */
+export interface Noted {
   readonly ok: true;
-  readonly sql: string;
   /** Sentences for the report. */
   readonly assumptions: string[];
   /** The functions whose result differs from one execution to the next. */
   readonly nondeterministic: string[];
+}
+
+export interface Translated extends Noted {
+  readonly sql: string;
 }
 
 /** A gap of ours, never a verdict on the user's SQL. */
@@ -37,20 +41,26 @@ export interface QueryOptions extends TranslateOptions {
 
 /** A warehouse's SELECT as DuckDB SQL. */
 export function translateQuery(sql: string, options: QueryOptions): Translation {
-  return attempt(options, (context) => printQuery(parsed(sql, options.dialect, parseTokens), context).sql);
+  return attempt(options, (context) => ({ sql: printQuery(parsed(sql, options.dialect, parseTokens), context).sql }));
 }
 
 /** One of a warehouse's expressions, such as a key or a predicate, as DuckDB SQL. */
 export function translateExpression(sql: string, options: QueryOptions): Translation {
-  return attempt(options, (context) => printExpression(parsed(sql, options.dialect, parseValue), context).sql);
+  return attempt(options, (context) => ({
+    sql: printExpression(parsed(sql, options.dialect, parseValue), context).sql,
+  }));
 }
 
-function attempt(options: QueryOptions, print: (context: Context) => string): Translation {
+/** Does `work` in a new context, and adds what it noted to its result. A gap is a result too. */
+export function attempt<Result extends object>(
+  options: QueryOptions,
+  work: (context: Context) => Result,
+): (Result & Noted) | Untranslated {
   const context = { ...rootContext(options), variables: options.variables ?? new Map() };
   try {
-    const sql = print(context);
+    const result = work(context);
     const { assumptions, nondeterministic } = context.notes;
-    return { ok: true, sql, assumptions: [...assumptions], nondeterministic: [...nondeterministic] };
+    return { ...result, ok: true, assumptions: [...assumptions], nondeterministic: [...nondeterministic] };
   } catch (error) {
     if (error instanceof Gap) return { ok: false, reason: error.message };
     if (error instanceof RangeError) return { ok: false, reason: 'the SQL is too deeply nested to translate' };

@@ -1,7 +1,7 @@
 import type { Dialect } from '../sql/dialect';
 import { type RawDataType, rawParseDataType } from '../sql/polyglot';
 import { quoteName } from './quoting';
-import { GEOGRAPHY_TYPE, shapeOfType } from './shape';
+import { GEOGRAPHY_TYPE, isSpatial, shapeOfType } from './shape';
 import { dialectTraits, type Traits } from './traits';
 
 /** Stands for VARCHAR that holds JSON, until the type is printed. */
@@ -63,7 +63,7 @@ export function translateType(text: string, dialect: Dialect): string | undefine
 export function castText(sql: string, type: string): string {
   const { kind } = shapeOfType(type);
   if (kind === 'timestamp' || kind === 'instant') return `CAST(hw_read_timestamp(${sql}) AS ${type})`;
-  if (kind === 'geometry' || kind === 'geography') return `CAST(hw_geometry(${sql}) AS ${type})`;
+  if (isSpatial({ kind })) return `CAST(hw_geometry(${sql}) AS ${type})`;
   return kind === 'binary' ? `hw_read_binary(${sql})` : `CAST(${sql} AS ${type})`;
 }
 

@@ -1,8 +1,9 @@
 import type { ScenarioPreset } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
+import { findModel } from '../compile/find-model';
 import type { Engine } from '../engine/engine';
 import type { Scenario } from '../scenario/scenario';
-import { CannotTell } from '../simulate/outcomes';
+import { CannotTell, orCannotTell } from '../simulate/outcomes';
 import { type Duration, HOUR } from '../time/duration';
 import type { History } from './data/history';
 import type { HistoryWriter } from './data/history-writer';
@@ -16,9 +17,9 @@ import { lateTrial } from './hazards/timing';
 import type { Input } from './inputs/input';
 import { standInVars } from './stand-in-vars';
 import { toScenario } from './to-scenario';
-import { modelNamed, setUpBench } from './trial/bench';
+import { setUpBench } from './trial/bench';
 
-export interface ScenarioOptions {
+export interface GenerationOptions {
   readonly seed?: number | undefined;
   readonly preset?: ScenarioPreset | undefined;
 }
@@ -31,9 +32,9 @@ export function defaultScenario(
   compiler: Compiler,
   engine: Engine,
   name: string,
-  options: ScenarioOptions = {},
+  options: GenerationOptions = {},
 ): GeneratedScenario {
-  const standIns = standInVars(compiler, modelNamed(compiler, name));
+  const standIns = standInVars(compiler, findModel(compiler, name));
   const generated = generateScenario(standIns.compiler, engine, name, options);
   if ('reason' in generated || standIns.vars.size === 0) return generated;
   const runs = generated.scenario.runs.map((run) => ({ ...run, vars: Object.fromEntries(standIns.vars) }));
@@ -47,21 +48,17 @@ function generateScenario(
   compiler: Compiler,
   engine: Engine,
   name: string,
-  { seed, preset }: ScenarioOptions,
+  { seed, preset }: GenerationOptions,
 ): GeneratedScenario {
-  const model = modelNamed(compiler, name);
+  const model = findModel(compiler, name);
   const generate = (write: (writer: HistoryWriter) => History, mayStartEmpty = false): GeneratedScenario => {
-    try {
-      const { world, newWriter } = setUpBench(compiler, engine, model, { seed, probe: write, mayStartEmpty });
-      const scenario = toScenario(world, write(newWriter()), 'short');
-      const runs = scenario.runs.map((run, index) =>
-        preset && index > 0 ? ({ ...run, expect: { kind: 'rebuilt' } } as const) : run,
-      );
-      return { scenario: { ...scenario, runs }, assumptions: [...world.assumptions] };
-    } catch (error) {
-      if (error instanceof CannotTell) return { reason: error.message };
-      throw error;
-    }
+    const bench = orCannotTell(() => setUpBench(compiler, engine, model, { seed, probe: write, mayStartEmpty }));
+    if (bench instanceof CannotTell) return { reason: bench.message };
+    const scenario = toScenario(bench.world, write(bench.newWriter()), 'short');
+    const runs = scenario.runs.map((run, index) =>
+      preset && index > 0 ? ({ ...run, expect: { kind: 'rebuilt' } } as const) : run,
+    );
+    return { scenario: { ...scenario, runs }, assumptions: [...bench.world.assumptions] };
   };
   const generated = generate(preset ? presets[preset] : firstLook);
   if ('scenario' in generated) return generated;

@@ -3,7 +3,7 @@ import type { Compiler } from '../compile/compiler';
 import type { Engine } from '../engine/engine';
 import type { BuildableNode } from '../project/nodes';
 import { ancestorsOf } from '../simulate/ancestors';
-import { CannotTell } from '../simulate/outcomes';
+import { CannotTell, orCannotTell } from '../simulate/outcomes';
 import { ordinaryHistory } from './hazards/ordinary';
 import { setUpBench } from './trial/bench';
 import { Player } from './trial/player';
@@ -23,13 +23,9 @@ export function refreshNeed(
   const earlier = options.since.node(model.id);
   if (!earlier)
     return { verdict: 'not-needed', reason: 'The model is new, so its first run builds it whole.', downstream: [] };
-  try {
-    const found = compareVersions(compiler, engine, model, options);
-    return { ...found, downstream: found.verdict === 'needed' ? incrementalDescendants(compiler, model) : [] };
-  } catch (error) {
-    if (error instanceof CannotTell) return { verdict: 'unknown', reason: error.message, downstream: [] };
-    throw error;
-  }
+  const found = orCannotTell(() => compareVersions(compiler, engine, model, options));
+  if (found instanceof CannotTell) return { verdict: 'unknown', reason: found.message, downstream: [] };
+  return { ...found, downstream: found.verdict === 'needed' ? incrementalDescendants(compiler, model) : [] };
 }
 
 function compareVersions(

@@ -1,10 +1,11 @@
 import type { HazardId, HazardVerdict, ModelVerdict, RefreshVerdict, VerifyProgress } from '../../protocol/verdict';
 import type { Compiler } from '../compile/compiler';
+import { findModel } from '../compile/find-model';
 import type { Engine } from '../engine/engine';
 import { projectFacts } from '../facts/project-facts';
 import type { BuildableNode } from '../project/nodes';
 import { SETTINGS_FILE } from '../project/settings';
-import { CannotTell } from '../simulate/outcomes';
+import { CannotTell, orCannotTell } from '../simulate/outcomes';
 import { listed } from '../text/wording';
 import { FED_TABLE_NOTE, fedTableScenario, fedTableVerdict } from './fed-table';
 import { catalogue } from './hazards/catalogue';
@@ -13,7 +14,7 @@ import { ordinaryHistory } from './hazards/ordinary';
 import { MAX_SHRINK_TRIES } from './limits';
 import { refreshNeed } from './refresh-need';
 import { unsetVars } from './stand-in-vars';
-import { type Bench, modelNamed, setUpBench } from './trial/bench';
+import { type Bench, setUpBench } from './trial/bench';
 import { measureFigures } from './trial/figures';
 import { explainedStoryOf, storyOf } from './trial/story';
 import { type Break, firstBreak, smallest } from './trial/trials';
@@ -34,7 +35,7 @@ export function verifyModel(
   name: string,
   options: VerifyOptions = {},
 ): ModelVerdict {
-  const model = modelNamed(compiler, name);
+  const model = findModel(compiler, name);
   const { since, seed } = options;
   const verdict = playHazards(compiler, engine, model, options);
   if (!since) return verdict;
@@ -73,7 +74,7 @@ function playHazards(
   const { expect, accept } = projectFacts(compiler).traits(model);
   const isExpected = ({ id }: Hazard, byDefault: boolean): boolean =>
     !accept?.value.includes(id) && (byDefault || expect?.value.includes(id) === true);
-  const bench = orObstacle(() => setUpBench(compiler, engine, model, { seed, probe: ordinaryHistory }));
+  const bench = orCannotTell(() => setUpBench(compiler, engine, model, { seed, probe: ordinaryHistory }));
   if (bench instanceof CannotTell) {
     const fed = fedTableScenario(compiler, engine, model);
     const reason = withUnsetVars(bench.message, unsetVars(compiler, model));
@@ -141,7 +142,7 @@ function playHazard(bench: Bench, hazard: Hazard, expected: boolean): { verdict:
 
   let obstacle: CannotTell | undefined;
   for (const trial of hazard.trials(bench.newWriter)) {
-    const outcome = orObstacle(() => firstBreak(bench, trial));
+    const outcome = orCannotTell(() => firstBreak(bench, trial));
     if (outcome instanceof CannotTell) obstacle ??= outcome;
     else if (outcome) {
       const found = smallest(bench, outcome, expected ? MAX_SHRINK_TRIES.expected : MAX_SHRINK_TRIES.limit);
@@ -149,13 +150,4 @@ function playHazard(bench: Bench, hazard: Hazard, expected: boolean): { verdict:
     }
   }
   return { verdict: obstacle ? verdictOf('unknown', { reason: obstacle.message }) : verdictOf('holds') };
-}
-
-function orObstacle<T>(work: () => T): T | CannotTell {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof CannotTell) return error;
-    throw error;
-  }
 }

@@ -1,5 +1,6 @@
 import type { ExportRequest, ProjectFile } from '../../protocol/preview';
 import type { ReportTable, Undecided } from '../../protocol/report';
+import { findModel } from '../compile/find-model';
 import { delayAnalysis } from '../export/delay-analysis';
 import { reconciliationTest } from '../export/reconciliation';
 import { unitTest } from '../export/unit-test';
@@ -7,7 +8,6 @@ import type { ProjectNode } from '../project/nodes';
 import { formatInputName, inputNameOf } from '../scenario/input-name';
 import { InputError } from '../text/input-error';
 import { type Duration, parseDuration } from '../time/duration';
-import { findModel } from './find-model';
 import { type DataFiles, playScenario, type Simulator } from './play-scenario';
 import { describeProblems } from './scenario-status';
 

@@ -2,6 +2,7 @@ import type { SourceProblem } from '../../protocol/positions';
 import type { Preview, PreviewOutcome, PreviewRequest, ProjectFile } from '../../protocol/preview';
 import type { ScenarioResult } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
+import { findModel } from '../compile/find-model';
 import { type DataFile, decodeDataFile } from '../data/data-file';
 import type { Engine } from '../engine/engine';
 import { readScenario } from '../scenario/read-scenario';
@@ -10,7 +11,6 @@ import { writeScenario } from '../scenario/write-scenario';
 import { runScenario } from '../simulate/run-scenario';
 import { LineIndex } from '../text/line-index';
 import { defaultScenario } from '../verify/default-scenario';
-import { findModel } from './find-model';
 
 /** The content of a scenario's data files, by their paths from the dbt project. */
 export type DataFiles = ReadonlyMap<string, Uint8Array>;

@@ -1,6 +1,6 @@
 import type { Compiler } from '../compile/compiler';
+import { findModel, isBuildable } from '../compile/find-model';
 import type { BuildableNode } from '../project/nodes';
-import { findModel, isBuildable } from './find-model';
 
 /** One argument of a command. */
 export interface Selector {

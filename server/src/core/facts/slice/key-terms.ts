@@ -1,7 +1,8 @@
-import { columnNamed, includesName } from '../../plan/names';
+import { columnNamed } from '../../plan/names';
 import type { ResolvedStrategy } from '../../plan/strategy';
 import { parseExpression } from '../../sql/parse';
 import { columnsIn } from '../../sql/walk';
+import { includesName } from '../../text/names';
 import { type TimeUnit, timeUnitNamed } from '../../time/duration';
 import { truncationOf } from './buckets';
 import type { Term, Terms } from './terms';

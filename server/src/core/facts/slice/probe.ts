@@ -1,8 +1,8 @@
 import type { QueryAnswer, RenderContext } from '../../compile/rendering';
-import { batchStart } from '../../plan/batches';
 import type { Literal } from '../../sql/tree';
 import { DAY, unitLength } from '../../time/duration';
 import { formatDate, formatTimestamp, type Instant, parseInstant } from '../../time/instant';
+import { startOf } from '../../time/period';
 import { type BatchSize, batchSizes } from '../../warehouse/profile';
 import { anchoredAt } from './bounds';
 import { bucketStartingAt, coarser } from './buckets';
@@ -36,7 +36,7 @@ export class Probe {
 
   /** One batch of a microbatch model, which ends where the clock's own batch starts. */
   batchContext(size: BatchSize): RenderContext {
-    const batch = { start: batchStart(marker(0), size, -1), end: batchStart(marker(0), size) };
+    const batch = { start: startOf(marker(0), size, -1), end: startOf(marker(0), size) };
     return { ...this.context('incremental'), batch };
   }
 
@@ -91,7 +91,7 @@ export function relativeTo(bound: Bound, origin: Instant, instant: Instant): Bou
   const starting = bucketStartingAt(instant);
   // A month that opens a quarter is far likelier meant as a month.
   const size = starting === 'quarter' ? 'month' : batchSizes.find((unit) => unit === starting);
-  const distance = (size ? batchStart(origin, size) : origin) - instant;
+  const distance = (size ? startOf(origin, size) : origin) - instant;
   const lookback = bound.lookback === undefined ? undefined : bound.lookback + distance;
   return { ...bound, lookback, bucket: coarser(size, distance === 0 ? bound.bucket : undefined) };
 }

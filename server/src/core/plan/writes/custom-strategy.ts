@@ -2,8 +2,8 @@ import type { Compiler } from '../../compile/compiler';
 import type { Relation } from '../../compile/relation';
 import { AdapterObject, type RenderContext, type Rendered } from '../../compile/rendering';
 import type { ProjectNode } from '../../project/nodes';
+import { findColumn } from '../../text/names';
 import type { ModelPlan } from '../model-plan';
-import { findColumn } from '../names';
 import { customStrategyMacro } from '../refusals';
 import { planSchemaChange, type Sides, writtenColumns } from './schema-change';
 

@@ -1,7 +1,8 @@
+import { findColumn, includesName, namesOf } from '../../text/names';
+import { splitAtCommas } from '../../text/split-at-commas';
 import type { ConfigReader } from '../config-reader';
 import { inParentheses, type ModelPlan } from '../model-plan';
-import { columnNamed, findColumn, includesName, namesOf } from '../names';
-import { splitAtCommas } from '../partitioning';
+import { unquoted } from '../names';
 import { type Assignment, copied, EVERY_COLUMN, type MergeAction, type MergeClause } from '../step';
 import { type Sides, writtenColumns } from './schema-change';
 
@@ -47,7 +48,7 @@ function updated({ strategy }: ModelPlan, columns: readonly string[]): Assignmen
 }
 
 function chosenColumns(columns: readonly string[], only: readonly string[], except: readonly string[]): Assignment[] {
-  if (only.length > 0) return copied(only.map((text) => columnNamed(text) ?? text));
+  if (only.length > 0) return copied(only.map(unquoted));
   if (columns.includes(EVERY_COLUMN) && except.length > 0) {
     return [{ column: EVERY_COLUMN, value: { sql: `* /* except ${except.join(', ')} */` } }];
   }
@@ -55,7 +56,7 @@ function chosenColumns(columns: readonly string[], only: readonly string[], exce
 }
 
 function assignmentsOf(entries: readonly [string, string][]): Assignment[] {
-  return entries.map(([column, sql]) => ({ column: columnNamed(column) ?? column, value: { sql } }));
+  return entries.map(([column, sql]) => ({ column: unquoted(column), value: { sql } }));
 }
 
 /** Names that the incoming rows lack, in that very case, are dropped. If none is left, everything is updated. */

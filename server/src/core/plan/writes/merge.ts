@@ -1,5 +1,6 @@
+import { findColumn } from '../../text/names';
 import { allOf, inParentheses, type ModelPlan, plainStep, predicatesOf } from '../model-plan';
-import { columnNamed, findColumn } from '../names';
+import { columnNamed } from '../names';
 import type { Delete, Merge, Step } from '../step';
 import { mergeClausesOf } from './merge-clauses';
 import type { Sides } from './schema-change';

@@ -1,7 +1,8 @@
+import { namesOf } from '../../text/names';
+import { splitAtCommas } from '../../text/split-at-commas';
 import { TARGET_ALIAS } from '../../warehouse/defaults';
 import { allOf, failingStep, insertStep, type ModelPlan } from '../model-plan';
-import { columnNamed, namesOf } from '../names';
-import { splitAtCommas } from '../partitioning';
+import { columnNamed, unquoted } from '../names';
 import { columnList, statementOf } from '../statements';
 import { copied, type Effect, type Step } from '../step';
 import type { Partitioning } from '../strategy';
@@ -19,7 +20,7 @@ export function maxPartitionQuery({ profile, strategy, table }: ModelPlan): stri
 export function planTableOverwrite(plan: ModelPlan, sides: Sides): Step[] {
   const { profile, config, table, staged, writer } = plan;
   const isSnowflake = profile.overwrite?.flavour === 'snowflake';
-  const listed = config.list('overwrite_columns').map((text) => columnNamed(text) ?? text);
+  const listed = config.list('overwrite_columns').map(unquoted);
   const snowflakeColumns = listed.length > 0 ? listed : undefined;
   const columns = isSnowflake ? snowflakeColumns : namesOf(sides.table);
   const names = columnList(columns, writer);

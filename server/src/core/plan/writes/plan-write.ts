@@ -2,10 +2,11 @@ import type { Window } from '../batches';
 import { failingStep, insertStep, type ModelPlan } from '../model-plan';
 import { isUncheckedInsert } from '../setting';
 import type { Step } from '../step';
-import { planDeleteInsert, planLegacy, planReplaceWhere, planWindow } from './delete-insert';
+import { planDeleteInsert, planLegacy } from './delete-insert';
 import { planMerge } from './merge';
 import { planPartitionOverwrite, planTableOverwrite } from './overwrite';
 import { planSchemaChange, type Sides, writtenColumns } from './schema-change';
+import { planReplaceWhere, planWindow } from './windows';
 
 /**
  * The steps that follow the staging of an incremental run, or of one microbatch. A custom strategy gets only its

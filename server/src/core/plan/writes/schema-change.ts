@@ -1,6 +1,6 @@
 import type { Column } from '../../../protocol/table';
+import { findColumn, namesOf } from '../../text/names';
 import { failingStep, type ModelPlan } from '../model-plan';
-import { findColumn, namesOf } from '../names';
 import type { Step } from '../step';
 
 /** The columns on each side of a write. */
@@ -131,9 +131,7 @@ export function writtenColumns({ profile, strategy }: ModelPlan, { table, incomi
       return namesOf(strategy.onSchemaChange === 'ignore' ? table : incoming);
     case 'table':
       return namesOf(table);
-    case 'shared': {
-      const incomingNames = new Set(namesOf(incoming).map((name) => name.toLowerCase()));
-      return namesOf(table).filter((name) => incomingNames.has(name.toLowerCase()));
-    }
+    case 'shared':
+      return namesOf(table).filter((name) => findColumn(incoming, name));
   }
 }

@@ -1,7 +1,8 @@
 import type { Column } from '../../../protocol/table';
+import { findColumn, namesOf } from '../../text/names';
 import { SOURCE_ALIAS, TARGET_ALIAS } from '../../warehouse/defaults';
 import { allOf, failingStep, insertStep, type ModelPlan, plainStep, stageStatement } from '../model-plan';
-import { columnNamed, findColumn, namesOf } from '../names';
+import { unquoted } from '../names';
 import { copied, EVERY_COLUMN, type MergeClause, type SqlWriter, type Step } from '../step';
 import type { Sides } from './schema-change';
 
@@ -172,7 +173,7 @@ function changeCondition(
   writer: SqlWriter,
 ): string {
   if (!checked) return `was.${meta.from} < fresh.${meta.from}`;
-  const names = checked === 'all' ? namesOf(incoming) : checked.map((text) => columnNamed(text) ?? text);
+  const names = checked === 'all' ? namesOf(incoming) : checked.map(unquoted);
   if (names.some((name) => findColumn(added, name))) return 'true';
   return names.map((name) => `was.${writer.name(name)} is distinct from fresh.${writer.name(name)}`).join(' or ');
 }

@@ -1,13 +1,13 @@
 import { bindMethod, expectText, type Method, methodDefiner, TemplateError, typeNameOf, type Value } from '../../jinja';
 import type { Span } from '../../text/span';
-import { argumentOf, canonical, listed, operandOf, SqlExpression } from './expression';
+import { argumentOf, canonical, operandOf, SqlExpression, spread } from './expression';
 import type { Program } from './program';
 import { CollectedValues } from './rows';
-import { type ColumnReference, joinSql, placedWithin, type Sql, sql, textOf } from './sql-text';
+import { type ColumnReference, joinSql, placedWithin, type Sql, sql, sqlText } from './sql-text';
 import { sqlType } from './types';
 import { WindowSpec } from './window';
 
-interface Traits {
+interface ColumnTraits {
   readonly isCompound?: boolean;
   readonly alias?: string | undefined;
   /** Such as `desc nulls last`. */
@@ -22,7 +22,7 @@ export class Column extends SqlExpression {
   constructor(
     program: Program,
     text: Sql,
-    readonly traits: Traits = {},
+    readonly traits: ColumnTraits = {},
   ) {
     super(program, text, traits.isCompound ?? false);
   }
@@ -38,7 +38,7 @@ export class Column extends SqlExpression {
 
   /** The name that it has in a result. Without an alias Spark makes one up from the expression, and so do we. */
   get name(): string {
-    return this.traits.alias ?? textOf(this.sql);
+    return this.traits.alias ?? sqlText(this.sql);
   }
 
   /** As a term of ORDER BY. Both libraries put NULL first when ascending. */
@@ -50,7 +50,7 @@ export class Column extends SqlExpression {
     return new Column(this.program, placedWithin(this.sql, span), this.traits);
   }
 
-  with(traits: Traits): Column {
+  with(traits: ColumnTraits): Column {
     return new Column(this.program, this.sql, { ...this.traits, ...traits });
   }
 
@@ -110,9 +110,9 @@ function armsOf({ traits }: Column): Sql {
 function isIn(self: Column, args: readonly Value[]): Column {
   const { program, operand } = self;
   const [first] = args;
-  const values = first instanceof CollectedValues ? [] : listed(args).map((value) => argumentOf(program, value));
   if (first instanceof CollectedValues)
     return new Column(program, sql`${operand} in ${first.query}`, { isCompound: true });
+  const values = spread(args).map((value) => argumentOf(program, value));
   return new Column(program, values.length > 0 ? sql`${operand} in (${joinSql(values, ', ')})` : sql`false`, {
     isCompound: true,
   });
@@ -166,3 +166,8 @@ const columnMethods: Map<string, Method<Column>> = new Map([
     return new Column(self.program, sql`${self.sql}${[{ text: ' over ', spansRows: true }]}(${window.sql})`);
   }),
 ]);
+
+/** The arguments of `f(a, b)` or of `f([a, b])`. */
+export function columnsOf({ program }: { readonly program: Program }, args: readonly Value[]): Column[] {
+  return spread(args).map((value) => columnOf(program, value));
+}

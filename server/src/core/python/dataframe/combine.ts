@@ -1,8 +1,9 @@
 import { TemplateError, type Value } from '../../jinja';
+import { includesName } from '../../text/names';
 import { Column } from './column';
-import { canonical, listed } from './expression';
+import { canonical, spread } from './expression';
 import { DataFrame, type Select } from './frame';
-import { type NamedOutput, type Output, sameName, without } from './outputs';
+import { type NamedOutput, type Output, without } from './outputs';
 import { joinSql, placed, type Sql, sql, subquery } from './sql-text';
 
 // Operations on two DataFrames.
@@ -41,7 +42,7 @@ export function join(first: DataFrame, second: DataFrame, on: Value, how: string
   const tables = [...left.tables, ...right.tables];
   const viewOf = (outputs: readonly Output[]): DataFrame => new DataFrame(program, { from: [], tables, outputs });
 
-  const terms = on === null ? [] : listed([on]);
+  const terms = on === null ? [] : spread([on]);
   const keys = terms.flatMap((name) =>
     typeof name === 'string'
       ? [{ left: viewOf(left.outputs).find({ name }), right: viewOf(right.outputs).find({ name }) }]
@@ -106,7 +107,7 @@ export function unionByName(first: DataFrame, operator: string, second: DataFram
   const [left, right] = [knownNames(first), knownNames(second)];
   const names =
     left && right
-      ? [...left, ...right.filter((name) => !left.some((other) => sameName(name, other)))]
+      ? [...left, ...right.filter((name) => !includesName(left, name))]
       : allowsMissing
         ? undefined
         : (left ?? right);
@@ -114,7 +115,7 @@ export function unionByName(first: DataFrame, operator: string, second: DataFram
   const aligned = (frame: DataFrame, own: readonly string[] = names): DataFrame =>
     frame.project(
       names.map((name) => {
-        if (own.some((other) => sameName(name, other))) return Column.named(frame.program, name);
+        if (includesName(own, name)) return Column.named(frame.program, name);
         if (!allowsMissing) throw new TemplateError(`Only one side of the union has the column ${name}.`, 'raised');
         return new Column(frame.program, sql`null`, { alias: name });
       }),

@@ -102,7 +102,7 @@ export function operation(program: Program, operator: string, left: Value, right
 }
 
 /** The items of `f(a, b)` or of `f([a, b])`. */
-export function listed(args: readonly Value[]): Value[] {
+export function spread(args: readonly Value[]): Value[] {
   return args.flatMap((value) =>
     Array.isArray(value) || value instanceof Tuple || isSet(value) ? elementsOf(value) : [value],
   );

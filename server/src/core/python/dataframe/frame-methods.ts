@@ -14,9 +14,9 @@ import {
   typeNameOf,
   type Value,
 } from '../../jinja';
-import { Column, columnOf } from './column';
+import { Column, columnOf, columnsOf } from './column';
 import { join, setOperation, unionByName } from './combine';
-import { argumentOf, canonical, listed } from './expression';
+import { argumentOf, canonical, spread } from './expression';
 import { DataFrame } from './frame';
 import { functionNamed } from './functions';
 import { without } from './outputs';
@@ -35,10 +35,6 @@ function method<const Parameters extends readonly string[]>(
   body: (self: DataFrame, args: Bound<Parameters>, call: Call) => Value,
 ): Entry[] {
   return names.split(' ').map((name) => define(name, parameters, body));
-}
-
-function columnsOf({ program }: DataFrame, args: readonly Value[]): Column[] {
-  return listed(args).map((value) => columnOf(program, value));
 }
 
 function frameOf(value: Value | undefined): DataFrame {
@@ -69,7 +65,7 @@ function grouped(frame: DataFrame, keys: readonly Column[]): Value {
       aggregate(
         frame,
         keys,
-        aggregatesOf(frame, { ...call, args: [new Dict(listed(call.args).map((column) => [column, name]))] }),
+        aggregatesOf(frame, { ...call, args: [new Dict(spread(call.args).map((column) => [column, name]))] }),
       ),
     );
   const methods = new Map([
@@ -93,7 +89,7 @@ function sorted(frame: DataFrame, { args, kwargs }: Call): DataFrame {
 function fillNulls(frame: DataFrame, value: Value, subset: Value): DataFrame {
   if (!(value instanceof Dict) && subset === null)
     throw new TemplateError('fillna() without named columns depends on their types');
-  const fills = value instanceof Dict ? value.entries() : listed([subset]).map((name) => [name, value] as const);
+  const fills = value instanceof Dict ? value.entries() : spread([subset]).map((name) => [name, value] as const);
   const { program } = frame;
   const columns = fills.map(
     ([name, fill]) =>
@@ -153,7 +149,7 @@ export const frameMethods: Map<string, Method<DataFrame>> = new Map([
   ),
   ...method('select', ['*'], (self, _, { args }) => self.project(columnsOf(self, args))),
   ...method('selectexpr', ['*'], (self, _, { args }) =>
-    self.project(listed(args).map((text) => writtenColumn(self.program, expectText(text)))),
+    self.project(spread(args).map((text) => writtenColumn(self.program, expectText(text)))),
   ),
   ...method('withcolumn', ['colName', 'col'], (self, [name, value]) =>
     withColumns(self, [columnOf(self.program, value).with({ alias: expectText(name) })]),
@@ -162,7 +158,7 @@ export const frameMethods: Map<string, Method<DataFrame>> = new Map([
     const pairs =
       first instanceof Dict
         ? first.entries()
-        : listed([first]).map((name, index) => [name, listed([values])[index] ?? null] as const);
+        : spread([first]).map((name, index) => [name, spread([values])[index] ?? null] as const);
     return withColumns(
       self,
       pairs.map(([name, value]) => columnOf(self.program, value).with({ alias: expectText(name) })),
@@ -173,7 +169,7 @@ export const frameMethods: Map<string, Method<DataFrame>> = new Map([
   ),
   ...method('todf', ['*'], (self, _, { args }) => {
     const frame = self.openFor([]);
-    const names = listed(args).map(expectText);
+    const names = spread(args).map(expectText);
     if (names.length !== frame.columnNames.length)
       throw new TemplateError('toDF() is not given one name for each column', 'raised');
     return frame.with({
@@ -186,7 +182,7 @@ export const frameMethods: Map<string, Method<DataFrame>> = new Map([
     const frame = self.openFor([]);
     const { outputs, hidden } = frame.select;
     return frame.with({
-      outputs: listed(args).reduce((kept, name) => without(kept, referenceOf(frame, name)), outputs),
+      outputs: spread(args).reduce((kept, name) => without(kept, referenceOf(frame, name)), outputs),
       hidden: hidden ?? outputs,
     });
   }),

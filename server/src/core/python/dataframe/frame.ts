@@ -1,10 +1,10 @@
 import { bindMethod, PyObject, TemplateError, type Value } from '../../jinja';
 import { Column } from './column';
-import { canonical, listed } from './expression';
+import { canonical, spread } from './expression';
 import { frameMethods, frameProperty } from './frame-methods';
 import { candidates, distance, lookUp, type NamedOutput, type Output, readReference } from './outputs';
 import type { Program } from './program';
-import { type ColumnReference, joinSql, placed, type Sql, spansRows, sql, textOf } from './sql-text';
+import { type ColumnReference, joinSql, placed, type Sql, spansRows, sql, sqlText } from './sql-text';
 import type { WrittenQuery } from './written-sql';
 
 /** One SELECT. Operations are folded into it for as long as that keeps their meaning. */
@@ -128,7 +128,7 @@ export class DataFrame extends PyObject {
   /** An expression, with each column as this SELECT must write it. */
   resolve(expression: Sql): Sql {
     const pieces = expression.flatMap((piece) =>
-      piece.reference ? [{ ...piece, reference: undefined, text: textOf(this.find(piece.reference).sql) }] : [piece],
+      piece.reference ? [{ ...piece, reference: undefined, text: sqlText(this.find(piece.reference).sql) }] : [piece],
     );
     return placed(pieces, this.program.span);
   }
@@ -191,7 +191,7 @@ export class DataFrame extends PyObject {
     if (key instanceof Column) return this.filter(key);
     return Array.isArray(key)
       ? this.project(
-          listed(key).map((name) => (name instanceof Column ? name : Column.named(this.program, String(name)))),
+          spread(key).map((name) => (name instanceof Column ? name : Column.named(this.program, String(name)))),
         )
       : undefined;
   }
@@ -210,7 +210,7 @@ function withLineageOf(frame: DataFrame, outputs: readonly Output[]): Output[] {
 }
 
 function aliased(table: Table, alias: string): Sql {
-  return textOf(table.name) === alias
+  return sqlText(table.name) === alias
     ? table.name
     : [...table.name, { text: ` as ${alias}`, span: table.name[0]?.span }];
 }
@@ -252,7 +252,7 @@ function itemOf({ target }: Program, output: Output, name: string): Sql {
   if (output.name !== undefined) {
     const written = target.quote(name);
     const span = output.sql.at(-1)?.span;
-    return !output.isComputed && `.${textOf(output.sql)}`.endsWith(`.${written}`)
+    return !output.isComputed && `.${sqlText(output.sql)}`.endsWith(`.${written}`)
       ? output.sql
       : sql`${output.sql}${[{ text: ` as ${written}`, span }]}`;
   }

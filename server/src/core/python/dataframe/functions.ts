@@ -9,7 +9,7 @@ import {
   type Value,
 } from '../../jinja';
 import { Column, caseWhen, columnOf, directions } from './column';
-import { argumentOf, canonical, listed, operandOf } from './expression';
+import { argumentOf, canonical, operandOf, spread } from './expression';
 import type { Program } from './program';
 import { joinSql, type Sql, sql } from './sql-text';
 import { writtenColumn } from './written-sql';
@@ -63,7 +63,7 @@ function passThrough(program: Program, name: string, signature: string, call: Ca
   if (extra !== undefined || (keyword === 'default' && call.args.length < 2)) {
     throw new TemplateError(`${name}() is given its arguments by name`);
   }
-  const given = listed([...call.args, ...call.kwargs.values()]);
+  const given = spread([...call.args, ...call.kwargs.values()]);
   if (program.isSnowpark && name !== 'iff' && typeof given.at(-1) === 'boolean') {
     throw new TemplateError(`${name}() is given an option that is no argument in SQL`);
   }
@@ -93,7 +93,7 @@ function distinct(name: string): Builder {
       program,
       name,
       sql`distinct ${joinSql(
-        listed(args).map((value) => columnOf(program, value).sql),
+        spread(args).map((value) => columnOf(program, value).sql),
         ', ',
       )}`,
     );
@@ -163,7 +163,7 @@ const elsewhere = new Map<string, Builder>([
       new Column(
         program,
         joinSql(
-          listed(args).map((value) => columnOf(program, value).operand),
+          spread(args).map((value) => columnOf(program, value).operand),
           ' || ',
         ),
         { isCompound: true },

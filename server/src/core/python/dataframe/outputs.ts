@@ -1,4 +1,5 @@
 import { TemplateError } from '../../jinja';
+import { includesName, sameName } from '../../text/names';
 import type { Program } from './program';
 import { type ColumnReference, type Sql, sql } from './sql-text';
 
@@ -25,10 +26,6 @@ export interface StarOutput {
 }
 
 export type Output = NamedOutput | StarOutput;
-
-export function sameName(first: string, second: string): boolean {
-  return first.toLowerCase() === second.toLowerCase();
-}
 
 /** How many steps ago the column was in `owner`; infinite if it never was. */
 export function distance({ lineage }: Output, owner: object | string | undefined): number {
@@ -59,7 +56,7 @@ export function candidates(outputs: readonly Output[], reference: ColumnReferenc
   const found =
     named.length > 0
       ? named
-      : owned.filter((output) => output.name === undefined && !output.except.some((hidden) => sameName(hidden, name)));
+      : owned.filter((output) => output.name === undefined && !includesName(output.except, name));
   // After a join of two DataFrames with one ancestor, both sides have its columns; the nearer is meant.
   return owner === undefined ? found : found.toSorted((a, b) => distance(a, owner) - distance(b, owner)).slice(0, 1);
 }

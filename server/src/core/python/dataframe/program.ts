@@ -2,7 +2,7 @@ import { TemplateError } from '../../jinja';
 import type { Dialect } from '../../sql/dialect';
 import type { Span } from '../../text/span';
 import { MAX_FRAMES } from '../limits';
-import { joinSql, placed, type Sql, sql, textOf } from './sql-text';
+import { joinSql, placed, type Sql, sql, sqlText } from './sql-text';
 
 /** What the SQL is written for. */
 export interface Target {
@@ -102,5 +102,5 @@ export class Program {
 }
 
 function wordsOf(query: Sql): string[] {
-  return textOf(query).toLowerCase().match(/\w+/g) ?? [];
+  return sqlText(query).toLowerCase().match(/\w+/g) ?? [];
 }

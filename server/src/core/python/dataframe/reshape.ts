@@ -1,6 +1,7 @@
+import { sameName } from '../../text/names';
 import { Column } from './column';
 import type { DataFrame } from './frame';
-import { candidates, type Output, sameName, without } from './outputs';
+import { candidates, type Output, without } from './outputs';
 import { type ColumnReference, joinSql, placed, type Sql, spansRows, sql } from './sql-text';
 
 // Operations on one DataFrame that take more than a line.

@@ -1,10 +1,10 @@
 import { HostFunction, PyObject, TemplateError, toText, type Value } from '../../jinja';
 import type { SelectItem } from '../../sql/tree';
 import { isAggregating } from '../../sql/walk';
+import { sameName } from '../../text/names';
 import { textAt } from '../../text/span';
 import { Column } from './column';
 import type { DataFrame } from './frame';
-import { sameName } from './outputs';
 import { aggregate, countRows, limit } from './reshape';
 import { Scalar } from './scalar';
 import { type Sql, sql, subquery } from './sql-text';

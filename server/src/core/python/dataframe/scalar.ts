@@ -2,7 +2,7 @@ import { bindMethod, expectText, isTruthy, type Method, methodDefiner, TemplateE
 import type { Span } from '../../text/span';
 import { argumentOf, operation, SqlExpression } from './expression';
 import type { Program } from './program';
-import { placedWithin, type Sql, sql, textOf } from './sql-text';
+import { placedWithin, type Sql, sql, sqlText } from './sql-text';
 
 /** A plain Python value that only a run can know, such as `.collect()[0][0]` or the clock. It stays a subquery. */
 export class Scalar extends SqlExpression {
@@ -54,7 +54,7 @@ export class Scalar extends SqlExpression {
   }
 
   private testsThatPresent(value: Value): boolean {
-    return value instanceof Scalar && textOf(this.sql) === `${textOf(value.operand)} is not null`;
+    return value instanceof Scalar && sqlText(this.sql) === `${sqlText(value.operand)} is not null`;
   }
 
   override attribute(name: string): Value | undefined {

@@ -2,7 +2,7 @@ import { defineFunction, expectText, functionTable, Module, TemplateError, toTex
 import { Scopes } from '../../sql/scopes';
 import { tablesIn } from '../../sql/walk';
 import { textAt } from '../../text/span';
-import { listed } from './expression';
+import { spread } from './expression';
 import { DataFrame } from './frame';
 import type { Program } from './program';
 import { sql } from './sql-text';
@@ -36,7 +36,7 @@ const setConfiguration = defineFunction('set', ['key', 'value'], ([key]) => {
 export function sessionOf(program: Program): Value {
   const members = functionTable([
     defineFunction('sql', ['query'], ([text]) => runQuery(program, expectText(text))),
-    defineFunction('table', ['name'], ([name]) => readTable(program, listed([name]).map(toText).join('.'))),
+    defineFunction('table', ['name'], ([name]) => readTable(program, spread([name]).map(toText).join('.'))),
   ]);
   members.set(
     'read',

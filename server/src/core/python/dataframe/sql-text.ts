@@ -36,7 +36,7 @@ export function joinSql(parts: readonly (Sql | string)[], separator: string): Sq
   return pieces.filter(({ text }) => text !== '');
 }
 
-export function textOf(pieces: Sql): string {
+export function sqlText(pieces: Sql): string {
   return pieces.map(({ text }) => text).join('');
 }
 

@@ -1,6 +1,6 @@
 import { bindMethod, expectInteger, type Method, methodDefiner, PyObject, type Value } from '../../jinja';
-import { columnOf } from './column';
-import { canonical, listed } from './expression';
+import { columnsOf } from './column';
+import { canonical } from './expression';
 import type { Program } from './program';
 import { joinSql, type Sql, sql } from './sql-text';
 
@@ -59,7 +59,7 @@ const methods: Map<string, Method<WindowSpec>> = new Map([
     self.with({
       partition: clause(
         'partition by',
-        listed(args).map((value) => columnOf(self.program, value).sql),
+        columnsOf(self, args).map((column) => column.sql),
       ),
     }),
   ),
@@ -67,7 +67,7 @@ const methods: Map<string, Method<WindowSpec>> = new Map([
     self.with({
       order: clause(
         'order by',
-        listed(args).map((value) => columnOf(self.program, value).ordering),
+        columnsOf(self, args).map((column) => column.ordering),
       ),
     }),
   ),

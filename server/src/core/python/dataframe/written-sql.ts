@@ -5,7 +5,7 @@ import { partsOf } from '../../sql/walk';
 import { textAt } from '../../text/span';
 import { Column } from './column';
 import type { Program } from './program';
-import { joinSql, type Sql, textOf } from './sql-text';
+import { joinSql, type Sql, sqlText } from './sql-text';
 
 export interface WrittenQuery {
   /** With any values from the warehouse as subqueries. The query's spans lie in it. */
@@ -15,7 +15,7 @@ export interface WrittenQuery {
 
 /** The argument of `session.sql`. */
 export function writtenQuery(program: Program, written: string): WrittenQuery {
-  const text = textOf(program.fromText(written.trim().replace(/;$/, '')));
+  const text = sqlText(program.fromText(written.trim().replace(/;$/, '')));
   const { query, error } = parseSql(text, program.target.dialect);
   if (!query) throw new TemplateError(`its SQL cannot be read as one query (${error.message})`);
   return { text, query };

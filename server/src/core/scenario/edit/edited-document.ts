@@ -15,7 +15,7 @@ import {
 } from 'yaml';
 import type { Cell } from '../../../protocol/table';
 
-export type Step = string | number;
+export type PathStep = string | number;
 
 const indentations = [2, 4].flatMap((indent) => [true, false].map((indentSeq) => ({ indent, indentSeq })));
 
@@ -31,7 +31,7 @@ export class EditedDocument {
   }
 
   /** The node at a path, ready to be changed: whatever it shares with another place is first copied to here. */
-  node(path: readonly Step[]): Node | undefined {
+  node(path: readonly PathStep[]): Node | undefined {
     let node: unknown = this.document.contents;
     for (const step of path) {
       if (!isCollection(node)) return undefined;
@@ -47,12 +47,12 @@ export class EditedDocument {
     return isNode(node) ? node : undefined;
   }
 
-  map(path: readonly Step[]): YAMLMap {
+  map(path: readonly PathStep[]): YAMLMap {
     const node = this.node(path);
     return isMap(node) ? node : this.put(path, new YAMLMap());
   }
 
-  list(path: readonly Step[]): YAMLSeq {
+  list(path: readonly PathStep[]): YAMLSeq {
     const node = this.node(path);
     const list = isSeq(node) ? node : this.put(path, new YAMLSeq());
     if (list.items.length === 0) list.flow = false;
@@ -60,7 +60,7 @@ export class EditedDocument {
   }
 
   /** Replaces a value and keeps the comments around it. */
-  put<Value extends Node>(path: readonly Step[], value: Value): Value {
+  put<Value extends Node>(path: readonly PathStep[], value: Value): Value {
     const old = this.node(path);
     const step = path.at(-1);
     const parent = typeof step === 'number' ? this.list(path.slice(0, -1)) : this.map(path.slice(0, -1));
@@ -69,7 +69,7 @@ export class EditedDocument {
     return value;
   }
 
-  remove(path: readonly Step[]): void {
+  remove(path: readonly PathStep[]): void {
     const node = this.node(path);
     const parent = this.node(path.slice(0, -1));
     if (!node || !isCollection(parent)) return;
@@ -106,7 +106,7 @@ export class EditedDocument {
   }
 
   /** What a map gets for a key through `<<`. */
-  private merged(map: Node, key: Step): Node | undefined {
+  private merged(map: Node, key: PathStep): Node | undefined {
     const merge = isMap(map) ? map.get('<<', true) : undefined;
     for (const alias of isSeq(merge) ? merge.items : [merge]) {
       const source = isAlias(alias) ? alias.resolve(this.document) : undefined;

@@ -1,9 +1,9 @@
 import { YAMLMap } from 'yaml';
-import { columnIndex } from '../columns';
+import { includesName } from '../../text/names';
 import { formatInputName } from '../input-name';
 import { rowMatcher } from '../row-edits';
 import type { CellValues, Given, Scenario } from '../scenario';
-import { type EditedDocument, flowMapOf, type Step, scalarOf } from './edited-document';
+import { type EditedDocument, flowMapOf, type PathStep, scalarOf } from './edited-document';
 import { setValues, valuesNode, WrittenRows } from './written-rows';
 
 /** A row of an input, as it is during one run. */
@@ -15,7 +15,7 @@ export interface RowTarget {
 
 interface Place {
   readonly given: Given;
-  readonly path: readonly Step[];
+  readonly path: readonly PathStep[];
 }
 
 /**
@@ -117,7 +117,7 @@ export class InputEditor {
   }
 
   /** This run's changes that lead to this row and to no other. */
-  private changesHere(place: Place, row: RowTarget): { where: CellValues; path: Step[] }[] {
+  private changesHere(place: Place, row: RowTarget): { where: CellValues; path: PathStep[] }[] {
     return (place.given.edits?.change ?? []).flatMap(({ where, set }, index) => {
       const result = [...where.filter(({ column }) => !has(set, column)), ...set];
       return names(result, row) ? [{ where, path: [...place.path, 'change', index] }] : [];
@@ -142,7 +142,7 @@ export class InputEditor {
   }
 
   /** The run's entry for the input, which is made if there is none. */
-  private pathHere(): readonly Step[] {
+  private pathHere(): readonly PathStep[] {
     if (this.here) return this.here.path;
     const entry = new YAMLMap();
     entry.set(scalarOf('input'), scalarOf(this.input));
@@ -153,7 +153,10 @@ export class InputEditor {
 }
 
 function has(values: CellValues, column: string): boolean {
-  return columnIndex({ columns: values.map((cell) => cell.column) }, column) >= 0;
+  return includesName(
+    values.map((cell) => cell.column),
+    column,
+  );
 }
 
 /** Whether these values pick out this row and no other. */
@@ -166,7 +169,7 @@ function names(where: CellValues, row: RowTarget): boolean {
 }
 
 /** The `delete` and `change` entries of a later run that name a row. */
-function shortFormsFor({ given, path }: Place, row: RowTarget): { where: CellValues; path: Step[] }[] {
+function shortFormsFor({ given, path }: Place, row: RowTarget): { where: CellValues; path: PathStep[] }[] {
   return [
     ...(given.edits?.delete ?? []).map((where, index) => ({ where, path: [...path, 'delete', index] })),
     ...(given.edits?.change ?? []).map(({ where }, index) => ({ where, path: [...path, 'change', index] })),

@@ -1,9 +1,10 @@
 import type { InputRoles } from '../../../protocol/explanation';
 import type { Cell, Row, Table } from '../../../protocol/table';
+import { looksLikeId } from '../../plan/names';
 import { InputError } from '../../text/input-error';
+import { includesName, indexOfName } from '../../text/names';
 import { DAY, type Duration, HOUR } from '../../time/duration';
 import { formatDate, formatTimestamp, type Instant, parseInstant } from '../../time/instant';
-import { columnIndex, looksLikeId } from '../columns';
 import type { InputEdit } from './edit-scenario';
 import type { RowTarget } from './input-editor';
 import { valuesOfRow } from './written-rows';
@@ -28,7 +29,7 @@ export class RowRecipes {
   constructor(private readonly context: RecipeContext) {
     this.table = context.table;
     this.recently = context.now - HOUR / 2;
-    const declared = context.roles.key.filter((name) => columnIndex(this.table, name) >= 0);
+    const declared = context.roles.key.filter((name) => includesName(this.table.columns, name));
     this.key = declared.length > 0 ? declared : this.table.columns.slice(0, 1);
   }
 
@@ -78,7 +79,7 @@ export class RowRecipes {
 
   addColumn(column: string, type: string): InputEdit {
     if (column === '') throw new InputError('Give the column a name.');
-    if (columnIndex(this.table, column) >= 0) throw new InputError(`The input already has a column ${column}.`);
+    if (includesName(this.table.columns, column)) throw new InputError(`The input already has a column ${column}.`);
     const [first] = this.table.rows;
     return { kind: 'add-column', column, type, first: first && this.target(first) };
   }
@@ -97,9 +98,11 @@ export class RowRecipes {
     const model = this.table.rows.at(-1) ?? [];
     const times = model.flatMap((cell) => timeOf(cell) ?? []);
     const shift: Duration =
-      time - (timeOf(model[columnIndex(this.table, filtered ?? '')] ?? null) ?? Math.max(...times));
+      time - (timeOf(model[indexOfName(this.table.columns, filtered ?? '')] ?? null) ?? Math.max(...times));
     // Of a compound key one part is enough to renew, and a time renews itself.
-    const renewed = this.key.find((column) => timeOf(model[columnIndex(this.table, column)] ?? null) === undefined);
+    const renewed = this.key.find(
+      (column) => timeOf(model[indexOfName(this.table.columns, column)] ?? null) === undefined,
+    );
     const values = valuesOfRow(this.table, model).map(({ column, value }) => {
       const name = column.toLowerCase();
       const old = timeOf(value);
@@ -117,16 +120,16 @@ export class RowRecipes {
   }
 
   private isKey(column: string): boolean {
-    return this.key.some((name) => name.toLowerCase() === column.toLowerCase());
+    return includesName(this.key, column);
   }
 
   private cellsOf(column: string): Cell[] {
-    const index = columnIndex(this.table, column);
+    const index = indexOfName(this.table.columns, column);
     return this.table.rows.map((row) => row[index] ?? null);
   }
 
   private countLike(row: Row, columns: readonly string[]): number {
-    const indexes = columns.map((column) => columnIndex(this.table, column));
+    const indexes = columns.map((column) => indexOfName(this.table.columns, column));
     return this.table.rows.filter((other) => indexes.every((index) => other[index] === row[index])).length;
   }
 }

@@ -1,10 +1,10 @@
 import { isMap, isScalar, Scalar, type YAMLMap, YAMLSeq } from 'yaml';
 import type { Cell, Row, Table } from '../../../protocol/table';
-import { columnIndex } from '../columns';
+import { includesName, indexOfName } from '../../text/names';
 import { fitsCsv, formatCsv } from '../csv';
 import { rowMatcher } from '../row-edits';
 import type { CellValues } from '../scenario';
-import { type EditedDocument, flowMapOf, type Step, scalarOf } from './edited-document';
+import { type EditedDocument, flowMapOf, type PathStep, scalarOf } from './edited-document';
 
 /** The `rows` or `add` of one given input, whether they are written as CSV or as a list of maps. */
 export class WrittenRows {
@@ -13,7 +13,7 @@ export class WrittenRows {
 
   constructor(
     private readonly document: EditedDocument,
-    private readonly given: readonly Step[],
+    private readonly given: readonly PathStep[],
     private readonly key: 'rows' | 'add',
     table: Table = { columns: [], rows: [] },
   ) {
@@ -23,7 +23,7 @@ export class WrittenRows {
 
   /** The last row that has these values, or -1. */
   find(values: CellValues): number {
-    const isWritten = ({ column }: CellValues[number]): boolean => columnIndex({ columns: this.columns }, column) >= 0;
+    const isWritten = ({ column }: CellValues[number]): boolean => includesName(this.columns, column);
     if (values.some((cell) => cell.value !== null && !isWritten(cell))) return -1;
     return this.rows.findLastIndex(rowMatcher(this.columns, values.filter(isWritten)));
   }
@@ -53,7 +53,7 @@ export class WrittenRows {
     if (this.rows.length > 0) this.set(0, [{ column, value: null }]);
   }
 
-  private path(): Step[] {
+  private path(): PathStep[] {
     return [...this.given, this.key];
   }
 
@@ -63,8 +63,8 @@ export class WrittenRows {
 
   private assign(row: Row, values: CellValues): void {
     for (const { column, value } of values) {
-      if (columnIndex({ columns: this.columns }, column) < 0) this.columns.push(column);
-      row[columnIndex({ columns: this.columns }, column)] = value;
+      if (!includesName(this.columns, column)) this.columns.push(column);
+      row[indexOfName(this.columns, column)] = value;
     }
   }
 
@@ -90,10 +90,10 @@ export function valuesNode(values: CellValues): YAMLMap {
 }
 
 /** Writes values into a map from columns, under the spelling that it already has for each. */
-export function setValues(document: EditedDocument, path: readonly Step[], values: CellValues): void {
+export function setValues(document: EditedDocument, path: readonly PathStep[], values: CellValues): void {
   const map = document.node(path);
   const columns = isMap(map) ? map.items.map((pair) => String(pair.key)) : [];
   for (const { column, value } of values) {
-    document.put([...path, columns[columnIndex({ columns }, column)] ?? column], scalarOf(value));
+    document.put([...path, columns[indexOfName(columns, column)] ?? column], scalarOf(value));
   }
 }

@@ -60,9 +60,6 @@ function checkConfig(job: Job, branch: Branch): void {
   if (plan.materialized === 'snapshot' && !['timestamp', 'check', undefined].includes(plan.config.text('strategy'))) {
     throw new CannotTell('Custom snapshot strategies are not simulated.', winners.get('strategy')?.valueLocation);
   }
-  if (plan.isPython && plan.profile.pythonModels === 'unsupported') {
-    throw new RunFailure(`${plan.profile.title} does not run Python models.`);
-  }
   const format = database.catalog.table(node.id)?.builtAs?.tableFormat;
   if (plan.profile.fixesTableFormat && branch === 'incremental' && format && format !== tableFormatOf(job)) {
     throw new RunFailure(`${plan.profile.title} needs a full refresh to change table_format.`);

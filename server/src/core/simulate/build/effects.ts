@@ -2,9 +2,9 @@ import type { ReportTable } from '../../../protocol/report';
 import type { Column } from '../../../protocol/table';
 import { EngineError } from '../../engine/engine';
 import type { ModelPlan } from '../../plan/model-plan';
-import { findColumn, indexOfName, namesOf } from '../../plan/names';
 import { statementOf } from '../../plan/statements';
 import type { Delete, Effect, Insert, Merge, SqlWriter } from '../../plan/step';
+import { findColumn, indexOfName, namesOf } from '../../text/names';
 import { quoteName } from '../../translate/quoting';
 import { shapeOfType } from '../../translate/shape';
 import type { Database } from '../database/database';
@@ -175,7 +175,11 @@ export class EffectRunner {
       /^(VARCHAR|\w*INT(EGER)?|DATE|TIMESTAMP|BOOLEAN|UUID|DECIMAL.*)$/.test(types[position] ?? '') &&
       types[position] === findColumn(this.table.columns, key[index] ?? '')?.type;
     if (!positions.every(comparesAsText)) return false;
-    return new Set(rows.map((row) => JSON.stringify(positions.map((position) => row[position])))).size === rows.length;
+    // The warehouse's collation may ignore case.
+    return (
+      new Set(rows.map((row) => JSON.stringify(positions.map((position) => row[position]?.toLowerCase())))).size ===
+      rows.length
+    );
   }
 }
 

@@ -1,9 +1,19 @@
 import type { Compiler } from '../../compile/compiler';
+import type { Window } from '../../plan/batches';
 import type { ModelPlan } from '../../plan/model-plan';
 import type { BuildableNode } from '../../project/nodes';
+import type { PlainObject } from '../../text/yaml-values';
+import type { Instant } from '../../time/instant';
 import type { Database } from '../database/database';
-import type { RunSettings } from '../session-types';
 import type { RunLog } from './run-log';
+
+/** The clock and the command line of one `dbt run`. */
+export interface RunSettings {
+  readonly now: Instant;
+  readonly vars?: PlainObject;
+  readonly fullRefresh?: boolean;
+  readonly eventTime?: Window;
+}
 
 /** All that building one node needs. */
 export interface Job {

@@ -1,8 +1,9 @@
 import type { Branch } from '../../compile/rendering';
-import { batchesOf, batchStart, describeBatch, type Window } from '../../plan/batches';
+import { batchesOf, describeBatch, type Window } from '../../plan/batches';
 import { ConfigReader } from '../../plan/config-reader';
 import type { Microbatch } from '../../plan/strategy';
 import { formatTimestamp, type Instant, parseInstant } from '../../time/instant';
+import { startOf } from '../../time/period';
 import { MAX_BATCHES_RUN } from '../limits';
 import { CannotTell, RunFailure } from '../outcomes';
 import type { Job } from './job';
@@ -86,5 +87,5 @@ function idleTest(
     );
     for (const [time] of rows) busy.add(parseInstant(time ?? '') ?? Number.NaN);
   }
-  return (batch) => !busy.has(batchStart(batch.start, batchSize));
+  return (batch) => !busy.has(startOf(batch.start, batchSize));
 }

@@ -1,6 +1,6 @@
 import type { Branch, RenderContext, RenderedHook } from '../../compile/rendering';
 import type { Window } from '../../plan/batches';
-import { refusalOn } from '../../plan/compile-branch';
+import { refusalOn } from '../../plan/branch-refusal';
 import { type OrderedHooks, orderHooks } from '../../plan/hook-order';
 import { buildStatement, stageStatement } from '../../plan/model-plan';
 import { renderWriteMacro, writeMacroOf } from '../../plan/writes/custom-strategy';

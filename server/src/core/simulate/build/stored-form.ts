@@ -1,6 +1,6 @@
 import type { Column } from '../../../protocol/table';
-import { findColumn, includesName } from '../../plan/names';
-import { quoteName } from '../../translate/quoting';
+import { findColumn, includesName } from '../../text/names';
+import { retyped } from '../../translate/quoting';
 import { translateType } from '../../translate/types';
 import type { StoredTable } from '../database/table-store';
 import type { Job } from './job';
@@ -9,8 +9,7 @@ import type { Job } from './job';
 export function storedForm(job: Job, result: StoredTable): StoredTable {
   const columns = contractedColumns(job, result) ?? partitionedColumns(job, result);
   if (!columns) return result;
-  const values = columns.map(({ name, type }) => `CAST(${quoteName(name)} AS ${type}) AS ${quoteName(name)}`);
-  return job.database.catalog.store.create(`SELECT ${values.join(', ')} FROM ${result.name}`);
+  return job.database.catalog.store.create(`SELECT ${columns.map(retyped).join(', ')} FROM ${result.name}`);
 }
 
 function contractedColumns({ compiler, node, plan }: Job, result: StoredTable): Column[] | undefined {

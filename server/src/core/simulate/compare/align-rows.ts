@@ -1,5 +1,5 @@
 import type { Cell, Table } from '../../../protocol/table';
-import { includesName, indexOfName } from '../../plan/names';
+import { includesName, indexOfName } from '../../text/names';
 import { type CellComparison, cellComparison, compareCells } from './cells';
 
 export interface AlignableTable extends Table {

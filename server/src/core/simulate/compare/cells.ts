@@ -1,4 +1,5 @@
 import type { Cell } from '../../../protocol/table';
+import { plainDecimal } from '../../scenario/plain-decimal';
 import { canonicalGeometry } from '../../translate/geometry/canonical';
 import { shapeOfType } from '../../translate/shape';
 
@@ -29,7 +30,7 @@ export function cellComparison(types: readonly (string | undefined)[]): CellComp
   });
   if (hasKind('geometry', 'geography')) return rewriting(canonicalGeometry);
   if (types[0] === types[1] || hasKind('text')) return { normalise: (cell) => cell, tolerance };
-  if (hasKind('number')) return rewriting((text) => text.replace(/(\.\d*[1-9])0+$|\.0+$/, '$1'));
+  if (hasKind('number')) return rewriting(plainDecimal);
   return rewriting((text) => (hasKind('timestamp', 'instant') ? text.replace(/( 00:00:00)?(\+00)?$/, '') : text));
 }
 

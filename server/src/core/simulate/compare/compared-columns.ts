@@ -3,12 +3,13 @@ import { DEFAULT_CLOCK } from '../../compile/rendering';
 import type { ParsedBranch } from '../../facts/model-facts';
 import { projectFacts } from '../../facts/project-facts';
 import { planOf } from '../../plan/model-plan';
-import { columnNamed, includesName } from '../../plan/names';
-import { splitAtCommas } from '../../plan/partitioning';
+import { columnNamed } from '../../plan/names';
 import { readSnapshot } from '../../plan/writes/snapshot';
 import type { BuildableNode } from '../../project/nodes';
 import { ingredientsOf, tableColumnsOf } from '../../sql/lineage';
 import type { Value } from '../../sql/scopes';
+import { includesName } from '../../text/names';
+import { splitAtCommas } from '../../text/split-at-commas';
 import { DAY, HOUR, MINUTE, SECOND } from '../../time/duration';
 
 /** Differs from the default clock in every field. */

@@ -1,5 +1,5 @@
 import type { Comparison, Drift, DriftRow, ReportTable } from '../../../protocol/report';
-import { includesName } from '../../plan/names';
+import { includesName } from '../../text/names';
 import { counted } from '../../text/wording';
 import { type AlignedRow, type AlignOptions, alignRows } from './align-rows';
 
@@ -14,7 +14,7 @@ export function unavailableComparison(): Comparison {
 /** How the rows that `actual` carries differ from those of `expected`. */
 export function driftRowsOf(actual: ReportTable, expected: ReportTable, options: AlignOptions): DriftRow[] {
   return alignRows(actual, expected, options).flatMap((row) => {
-    const kind = kindOf(row);
+    const kind = driftKindOf(row);
     if (!kind) return [];
     const rowOf = (table: ReportTable, index = -1): DriftRow['actual'] => table.rows[index] ?? null;
     const wanted = rowOf(expected, row.right ?? row.repeats);
@@ -22,7 +22,7 @@ export function driftRowsOf(actual: ReportTable, expected: ReportTable, options:
   });
 }
 
-function kindOf({ left, right, changed, repeats }: AlignedRow): DriftRow['kind'] | undefined {
+function driftKindOf({ left, right, changed, repeats }: AlignedRow): DriftRow['kind'] | undefined {
   if (left === undefined) return 'missing';
   if (right === undefined) return repeats === undefined ? 'extra' : 'duplicated';
   return changed.length > 0 ? 'stale' : undefined;

@@ -1,6 +1,6 @@
 import type { Drift, ReportTable } from '../../../protocol/report';
 import type { Engine } from '../../engine/engine';
-import { findColumn, includesName, namesOf } from '../../plan/names';
+import { findColumn, includesName, namesOf } from '../../text/names';
 import { quoteName } from '../../translate/quoting';
 import { fetchTable, type StoredTable } from '../database/table-store';
 import { type AlignOptions, usableKey } from './align-rows';

@@ -5,10 +5,11 @@ import type { QueryAnswer, RenderedUnknown, TableDescription, Warehouse } from '
 import { type Engine, EngineError } from '../../engine/engine';
 import { placeholderPattern } from '../../jinja';
 import type { ProjectNode } from '../../project/nodes';
-import { formatInputName, inputNameOf } from '../../scenario/input-name';
+import { referenceTo } from '../../scenario/input-name';
 import { tokenize } from '../../sql/tokens';
 import { runScript, type ScriptOptions } from '../../translate/run-script';
 import type { Shape } from '../../translate/shape';
+import type { Noted, Untranslated } from '../../translate/translate';
 import {
   type QueryOptions,
   type TableAccess,
@@ -141,7 +142,7 @@ export class Database implements Warehouse {
       variables: this.variables,
       around: (statement, execute) => around(statement, () => skippingOutsiders(execute)),
     });
-    this.accepted(result.ok ? { ...result, sql: '' } : result);
+    this.note(result);
   }
 
   /** A question that we cannot answer is an unknown. A change that we cannot make stops the simulation. */
@@ -182,10 +183,14 @@ export class Database implements Warehouse {
   }
 
   private accepted(translation: Translation): string {
-    if (!translation.ok) throw new CannotTell(`Highwater cannot translate its SQL: ${translation.reason}`);
-    for (const sentence of translation.assumptions) this.assume(sentence);
-    for (const name of translation.nondeterministic) this.assume(`${name} gives other values each time it runs.`);
+    this.note(translation);
     return this.known(translation.sql);
+  }
+
+  private note(result: Noted | Untranslated): asserts result is Noted {
+    if (!result.ok) throw new CannotTell(`Highwater cannot translate its SQL: ${result.reason}`);
+    for (const sentence of result.assumptions) this.assume(sentence);
+    for (const name of result.nondeterministic) this.assume(`${name} gives other values each time it runs.`);
   }
 
   /** A placeholder may stand in a table's name or a comment, but not in what the engine is given. */
@@ -224,7 +229,7 @@ export class Database implements Warehouse {
     if (entry) return { key, entry };
     if (node && node.id === this.current?.node.id)
       throw new RunFailure(`The table ${parts.join('.')} does not exist yet.`);
-    throw new MissingTable(node ? formatInputName(inputNameOf(node)) : parts.join('.'), access);
+    throw new MissingTable(node ? referenceTo(node) : parts.join('.'), access);
   }
 
   private readable(parts: readonly string[], reads?: Map<string, StoredTable | View>): string {

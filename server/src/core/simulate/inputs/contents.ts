@@ -2,16 +2,18 @@ import type { Column, Table } from '../../../protocol/table';
 import type { Compiler } from '../../compile/compiler';
 import type { DataFile } from '../../data/data-file';
 import { loadDataFile } from '../../data/load-file';
-import { findColumn } from '../../plan/names';
+import { familyOf } from '../../data/spellings';
 import { parseCsv } from '../../scenario/csv';
 import type { Content } from '../../scenario/scenario';
 import { InputError } from '../../text/input-error';
+import { findColumn } from '../../text/names';
 import { formatTimestamp, type Instant } from '../../time/instant';
-import { quoteName } from '../../translate/quoting';
+import { quoteName, retyped } from '../../translate/quoting';
 import type { Database } from '../database/database';
 import type { StoredTable } from '../database/table-store';
 import { RunFailure } from '../outcomes';
-import { inferType, loadRows } from './load-rows';
+import { withTypes } from './column-types';
+import { loadRows } from './load-rows';
 
 /** What is known of the columns that some content is loaded into. */
 export interface Typing {
@@ -61,11 +63,7 @@ export class ContentLoader {
   }
 
   loadTable(table: Table, { name, types, evidence }: Typing): StoredTable {
-    const columns = table.columns.map((column) => ({
-      name: column,
-      type: findColumn(types, column)?.type ?? inferType(column, [table, ...evidence]),
-    }));
-    return loadRows(this.database.catalog.store, { columns, rows: table.rows }, name);
+    return loadRows(this.database.catalog.store, withTypes(table, types, evidence), name);
   }
 
   private loadQuery(sql: string, { name, types }: Typing): StoredTable {
@@ -74,7 +72,7 @@ export class ContentLoader {
       const table = database.judging(() => database.createTable(sql));
       const casts = table.columns.flatMap((column) => {
         const type = findColumn(types, column.name)?.type ?? column.type;
-        return type === column.type ? [] : [`CAST(${quoteName(column.name)} AS ${type}) AS ${quoteName(column.name)}`];
+        return type === column.type ? [] : [retyped({ ...column, type })];
       });
       if (casts.length === 0) return table;
       const query = `SELECT * REPLACE (${casts.join(', ')}) FROM ${table.name}`;
@@ -100,7 +98,7 @@ export class ContentLoader {
     }
     if (arrivedAt === undefined) return table;
     const column = findColumn(table.columns, arrivedAt);
-    if (!column || !/^(DATE|TIMESTAMP)/.test(column.type)) {
+    if (!column || familyOf(column.type) !== 'time') {
       throw new InputError(`${path} has no date or time column ${arrivedAt}.`);
     }
     const hasArrived = `${quoteName(column.name)}::TIMESTAMP <= TIMESTAMP '${formatTimestamp(now)}'`;

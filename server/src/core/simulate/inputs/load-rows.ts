@@ -1,16 +1,16 @@
-import type { Column, Table } from '../../../protocol/table';
-import type { Compiler } from '../../compile/compiler';
+import type { Column, Row } from '../../../protocol/table';
 import { csvLine } from '../../data/csv-line';
-import { spellings } from '../../data/spellings';
 import { EngineError } from '../../engine/engine';
-import { indexOfName } from '../../plan/names';
-import type { ProjectNode } from '../../project/nodes';
 import { InputError } from '../../text/input-error';
 import { quoteName, quoteText } from '../../translate/quoting';
-import { castText, translateType } from '../../translate/types';
-import { adapterProfile } from '../../warehouse/adapters';
+import { castText } from '../../translate/types';
 import type { StoredTable, TableStore } from '../database/table-store';
-import type { TypedRows } from '../session-types';
+
+/** A whole table. Cells are text that the column's DuckDB type can be read from. */
+export interface TypedRows {
+  readonly columns: readonly Column[];
+  readonly rows: readonly Row[];
+}
 
 /** Beyond this, DuckDB reads CSV faster than it parses VALUES. */
 const MAX_VALUES_ROWS = 200;
@@ -41,27 +41,4 @@ export function loadRows(store: TableStore, { columns, rows }: TypedRows, inputN
     if (error instanceof EngineError) throw new InputError(`The rows of ${inputName} cannot be read: ${error.message}`);
     throw error;
   }
-}
-
-/** The DuckDB types that the project declares for a node's columns. Those that we do not know are left to be inferred. */
-export function declaredTypes(compiler: Compiler, node: ProjectNode | undefined): Column[] {
-  const { dialect } = adapterProfile(compiler.adapter);
-  return [...(node ? compiler.declared(node).columns.values() : [])].flatMap(({ name, type }) => {
-    const translated = type && translateType(type, dialect);
-    return translated ? [{ name, type: translated }] : [];
-  });
-}
-
-/** The narrowest type that holds a column's values in all of these tables, so that it stays the same from run to run. */
-export function inferType(name: string, tables: readonly Table[]): string {
-  const values = tables.flatMap(({ columns, rows }) => {
-    const index = indexOfName(columns, name);
-    return rows.flatMap((row) => row[index] ?? []);
-  });
-  const fitting = spellings.find(({ pattern, convention, family }) => {
-    if (convention !== undefined && convention !== 'point') return false;
-    const whole = new RegExp(`^(?:${pattern})$`);
-    return values.every((value) => whole.test(value) && (family !== 'number' || Number.isFinite(Number(value))));
-  });
-  return values.length > 0 && fitting ? fitting.type : 'VARCHAR';
 }

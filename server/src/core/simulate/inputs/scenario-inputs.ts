@@ -1,17 +1,17 @@
 import type { InputReport } from '../../../protocol/report';
 import type { Column, Table } from '../../../protocol/table';
 import type { Compiler } from '../../compile/compiler';
-import { includesName, namesOf } from '../../plan/names';
 import { formatInputName, inputNameOf } from '../../scenario/input-name';
 import { applyRowEdits } from '../../scenario/row-edits';
 import type { Content, Given, InputName, RowEdits, Scenario, ScenarioRun } from '../../scenario/scenario';
 import { InputError } from '../../text/input-error';
+import { includesName, namesOf } from '../../text/names';
 import { translateType } from '../../translate/types';
 import type { StoredTable } from '../database/table-store';
 import { MAX_TABLE_ROWS } from '../limits';
 import type { Session } from '../session';
+import { declaredTypes } from './column-types';
 import type { ContentLoader, Typing } from './contents';
-import { declaredTypes } from './load-rows';
 
 interface Input {
   readonly name: InputName;

@@ -1,12 +1,12 @@
 import type { Compiler } from '../../compile/compiler';
 import { ConfigReader } from '../../plan/config-reader';
-import { findColumn } from '../../plan/names';
 import type { SeedNode } from '../../project/nodes';
 import { parseCsv } from '../../scenario/csv';
 import { InputError } from '../../text/input-error';
 import type { StoredTable, TableStore } from '../database/table-store';
 import { CannotTell } from '../outcomes';
-import { declaredTypes, inferType, loadRows } from './load-rows';
+import { declaredTypes, withTypes } from './column-types';
+import { loadRows } from './load-rows';
 
 export function loadSeed(compiler: Compiler, store: TableStore, seed: SeedNode): StoredTable {
   const text = compiler.files.get(seed.path);
@@ -15,10 +15,5 @@ export function loadSeed(compiler: Compiler, store: TableStore, seed: SeedNode):
   if ('error' in parsed) throw new InputError(`${seed.path}: ${parsed.error}`);
   // dbt reads the word null, in any case, as NULL.
   const rows = parsed.table.rows.map((row) => row.map((cell) => (cell?.toLowerCase() === 'null' ? null : cell)));
-  const declared = declaredTypes(compiler, seed);
-  const columns = parsed.table.columns.map((name) => ({
-    name,
-    type: findColumn(declared, name)?.type ?? inferType(name, [{ columns: parsed.table.columns, rows }]),
-  }));
-  return loadRows(store, { columns, rows }, seed.path);
+  return loadRows(store, withTypes({ ...parsed.table, rows }, declaredTypes(compiler, seed)), seed.path);
 }

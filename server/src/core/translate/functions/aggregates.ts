@@ -1,9 +1,11 @@
+import { caseFolded } from '../coercion';
 import { commaList, type Fragment, fragment, numberConstant, textConstant } from '../fragment';
 import { shapeOf } from '../shape';
 import { type Builder, type Call, type FunctionTable, SAME, withModifiers } from './call';
 import { jsonText } from './json';
 
-const count: Builder = ({ args, modifiers }) => {
+const count: Builder = ({ args: written, modifiers, traits }) => {
+  const args = modifiers.distinct ? written.map((value) => caseFolded(value, traits)) : written;
   if (args.length <= 1) return withModifiers(`count(${commaList(args)})`, modifiers);
   return withModifiers(
     `count(row(${commaList(args)}))`,
@@ -103,6 +105,7 @@ export const aggregateFunctions: FunctionTable = {
     'lag lead(any, integer?, any?)': shifted,
     'row_number rank dense_rank(): integer': SAME,
     'ntile(any): integer': SAME,
+    'mode()': ({ modifiers }) => withModifiers(`mode(${modifiers.sortKey?.sql})`, { ...modifiers, orderBy: undefined }),
     'percent_rank cume_dist(): number': SAME,
     'grouping grouping_id(any...): integer': 'grouping($*)',
   },
@@ -111,7 +114,6 @@ export const aggregateFunctions: FunctionTable = {
     'arg_max arg_min max_by min_by(any, any): $1': SAME,
     'list array_agg(any): $1[]': SAME,
     'percentile_cont percentile_disc(any)': percentile,
-    'mode()': ({ modifiers }) => withModifiers(`mode(${modifiers.sortKey?.sql})`, { ...modifiers, orderBy: undefined }),
   },
   warehouse: {
     'sum(number): $1': SAME,
@@ -137,7 +139,7 @@ export const aggregateFunctions: FunctionTable = {
     'percentile_cont percentile(any, any?): number': percentile,
     'percentile_disc(any, any?)': percentile,
     'approx_percentile percentile_approx(number, any, any?)': 'quantile_disc($1, $2)',
-    'mode()': ({ modifiers }) => withModifiers(`mode(${modifiers.sortKey?.sql})`, { ...modifiers, orderBy: undefined }),
+
     'ratio_to_report(number): number': ({ modifiers }, { sql }) =>
       `(${sql} / nullif(${withModifiers(`sum(${sql})`, modifiers)}, 0))`,
     'array_agg(any): $1[]': (call, value) => collect(call, value, {}),

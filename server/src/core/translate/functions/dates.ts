@@ -13,7 +13,7 @@ import {
   unitsElapsed,
 } from '../dates/arithmetic';
 import { type DatePart, MONDAY, SUNDAY, unitOf, weekdays } from '../dates/units';
-import { fragment, numberConstant } from '../fragment';
+import { commaList, fragment, numberConstant } from '../fragment';
 import { unsupported } from '../gap';
 import { isNumeric } from '../shape';
 import { type Builder, type FunctionTable, SAME, type Signatures } from './call';
@@ -175,9 +175,7 @@ export const dateFunctions: FunctionTable = {
     'convert_timezone(text, text, any)': (_, source, target, value) => toLocal(fromLocal(value, source), target),
     'trunc(=date|timestamp|instant, any)': ({ traits }, value, unit) => truncate(value, unitOf(unit, traits), true),
     'trunc(any, any?)': ({ traits, args }, value, unit) =>
-      unit && !isNumeric(unit)
-        ? truncate(value, unitOf(unit, traits), true)
-        : `trunc(${args.map(({ sql }) => sql).join(', ')})`,
+      unit && !isNumeric(unit) ? truncate(value, unitOf(unit, traits), true) : `trunc(${commaList(args)})`,
   },
   snowflake: { 'time_slice(any, integer, any, any?)': timeSlice },
   postgres: {

@@ -2,8 +2,10 @@
  * JSON is text, read by JavaScript. The last argument of the `hw_json_` readers says how to return a value:
  * `json` as JSON, `text` with strings unquoted, `scalar` likewise but NULL for an object or an array.
  */
+
 import { asJson, asText } from '../coercion';
 import type { Fragment } from '../fragment';
+import { commaList } from '../fragment';
 import { type Builder, type FunctionTable, pairsOf } from './call';
 
 /** SQL for a value as JSON text. */
@@ -102,7 +104,7 @@ export const jsonFunctions: FunctionTable = {
     'object_insert(json, text, any, any?): json': (_, object, key, value) =>
       `hw_json_merge(${object.sql}, ${jsonObject([key, value], 'dense')})`,
     'map_cat(json, json): json': 'hw_json_merge($1, $2)',
-    'object_delete(json, text...): json': ({ args }) => `hw_json_without(${args.map(({ sql }) => sql).join(', ')})`,
+    'object_delete(json, text...): json': ({ args }) => `hw_json_without(${commaList(args)})`,
     'object_keys(json): json': 'hw_to_json(list_sort(hw_json_keys($1)))',
     'typeof(json): text': "upper(replace(replace(hw_json_type($1), 'string', 'varchar'), 'number', 'decimal'))",
     'is_array(json): boolean': "(hw_json_type($1) = 'array')",

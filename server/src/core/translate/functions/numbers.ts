@@ -8,8 +8,6 @@ const roundToScale: Builder = (_, value: Fragment, digits: Fragment) => {
   return `CAST(round(CAST(${value.sql} AS DECIMAL(38,14)), ${scale}) AS DECIMAL(38,${scale}))`;
 };
 
-const logarithmToBase = { 'log(number, number): number': '(ln($2) / ln($1))' };
-
 export const numberFunctions: FunctionTable = {
   duckdb: { 'abs round floor ceil(any, any?): $1': SAME },
   warehouse: {
@@ -29,7 +27,7 @@ export const numberFunctions: FunctionTable = {
     'atan2 atn2(number, number): number': 'atan2($1, $2)',
     'log1p(number): number': 'ln(1 + $1)',
     'log(number): number': 'ln($1)',
-    ...logarithmToBase,
+    'log(number, number): number': '(ln($2) / ln($1))',
     'pi(): number': SAME,
     'e(): number': 'exp(1)',
     'mod modulo(number, number): $1': '($1 % $2)',

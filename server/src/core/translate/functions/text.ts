@@ -1,4 +1,4 @@
-import { asText } from '../coercion';
+import { asText, caseFolded } from '../coercion';
 import { commaList } from '../fragment';
 import { isNumeric } from '../shape';
 import { type Builder, type FunctionTable, SAME } from './call';
@@ -94,6 +94,12 @@ export const textFunctions: FunctionTable = {
     ...standardSubstring,
     'concat(any...): text': SAME,
     'len(text): integer': 'length(rtrim($1))',
+    'charindex(text, text, integer?): integer': ({ traits }, part, text, start) =>
+      `hw_find_from(${caseFolded(text, traits).sql}, ${caseFolded(part, traits).sql}, ${start?.sql ?? 1})`,
+    'replace(text, text, text): text': ({ traits }, text, part, replacement) =>
+      traits.ignoresCase
+        ? `hw_replace_any_case(${commaList([text, part, replacement])})`
+        : `replace(${commaList([text, part, replacement])})`,
     'quotename(text): text': "('[' || replace($1, ']', ']]') || ']')",
   },
   snowflake: {

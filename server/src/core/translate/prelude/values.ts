@@ -42,6 +42,8 @@ export const valueDefinitions: Definitions = {
   hw_capitalize_words: strict((text) =>
     text.toLowerCase().replace(/(?<![\p{L}\d])\p{L}/gu, (letter) => letter.toUpperCase()),
   ),
+  hw_replace_any_case: `(text, part, replacement) AS CASE WHEN part = '' THEN replace(text, part, replacement)
+    ELSE regexp_replace(text, regexp_escape(part), replace(replacement, '\\', '\\\\'), 'gi') END`,
   hw_find_from:
     '(text, part, start) AS CASE strpos(substr(text, start), part) WHEN 0 THEN 0 ELSE strpos(substr(text, start), part) + start - 1 END',
   hw_tokens: `(text, separators) AS regexp_extract_all(text, '[^' || regexp_escape(separators) || ']+')`,

@@ -1,4 +1,4 @@
-import { kindOf } from '../../sql/lower/raw';
+import { fieldsOf, kindOf } from '../../sql/lower/raw';
 import { type RawExpression, rawGenerate } from '../../sql/polyglot';
 import { asText, asTimestamp } from '../coercion';
 import { commaList, type Fragment, fragment, textConstant } from '../fragment';
@@ -9,7 +9,7 @@ import { quoteName } from '../quoting';
 import { isNested, isSpatial, isTemporal, shapeOf } from '../shape';
 import type { Context, Node } from './context';
 import { printAll, printExpression } from './expression';
-import { pathOf } from './names';
+import { identifierOf, pathOf } from './names';
 import { printOrder, printWindow } from './ordering';
 import { printStar } from './select-items';
 import { printSpecialForm } from './special-forms';
@@ -48,7 +48,7 @@ export function printCall(raw: RawExpression, outer: Modifiers, context: Context
   if (special) return special;
   const written = writtenCall(raw, context);
   if (!written) return printThroughPolyglot(raw, outer, context);
-  const clauses = ((raw as Record<string, Clauses | null>)[kindOf(raw)] ?? {}) as Clauses;
+  const clauses = fieldsOf(raw) as Clauses;
   if (clauses.having_max) {
     const [key, isMax] = clauses.having_max;
     return printNamedCall(isMax ? 'max_by' : 'min_by', printAll([...written.args, key], context), context);
@@ -92,7 +92,7 @@ function withoutStar({ name, args }: WrittenCall, context: Context): RawExpressi
   const { output } = printStar(only.star, context);
   if (!output.complete) unsupported(`${name}(*) over columns that are not known`);
   return output.columns.flatMap((column): RawExpression[] => {
-    const value = { identifier: { name: column.name, quoted: true, trailing_comments: [] } };
+    const value = { identifier: identifierOf(column.name, true) };
     return name.startsWith('object_construct')
       ? [{ literal: { literal_type: 'string', value: column.name.toUpperCase() } }, value]
       : [value];
@@ -143,9 +143,7 @@ export function writtenCall(raw: RawExpression, context: Context): WrittenCall |
   const kind = kindOf(raw);
   const name = functionByKind.get(kind) ?? kind;
   if (!isKnownFunction(name, context.traits)) return undefined;
-  const fields = Object.entries((raw as Record<string, object | null>)[kind] ?? {}).filter(
-    ([key]) => !clauseFields.has(key),
-  );
+  const fields = Object.entries(fieldsOf(raw)).filter(([key]) => !clauseFields.has(key));
   const args = fields.flatMap(([, value]) => value).filter(isExpression);
   // polyglot wraps the columns of `count(distinct a, b)` in a tuple.
   return { name, args: args.flatMap((arg) => (name === 'count' && 'tuple' in arg ? arg.tuple.expressions : [arg])) };
@@ -209,10 +207,7 @@ function printThroughPolyglot(raw: RawExpression, modifiers: Modifiers, context:
       ? Object.fromEntries(Object.entries(value).map(([key, field]) => [key, translate(field)]))
       : value;
   };
-  const fields = Object.entries((raw as Record<string, object | null>)[kind] ?? {}).map(([key, field]) => [
-    key,
-    translate(field),
-  ]);
+  const fields = Object.entries(fieldsOf(raw)).map(([key, field]) => [key, translate(field)]);
   const generated = rawGenerate([{ [kind]: Object.fromEntries(fields) } as RawExpression], 'duckdb');
   return generated.ok ? fragment(`(${withModifiers(generated.value.join(''), modifiers)})`) : unsupported(what);
 }

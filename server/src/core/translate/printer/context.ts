@@ -49,9 +49,7 @@ export interface Context extends TranslateOptions {
 
 export function rootContext(options: TranslateOptions): Context {
   return {
-    dialect: options.dialect,
-    tableFor: (parts, access) => options.tableFor(parts, access),
-    columnsOf: (parts) => options.columnsOf?.(parts),
+    ...options,
     traits: dialectTraits[options.dialect],
     notes: { assumptions: new Set(), nondeterministic: new Set() },
     scope: { sources: [], names: new Map() },

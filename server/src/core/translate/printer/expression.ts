@@ -129,7 +129,7 @@ const printers: Printers = {
   paren: (node, context) => printExpression(node.this, context),
   annotated: (node, context) => printExpression(node.this, context),
   collation: (node, context) => {
-    context.notes.assumptions.add('COLLATE is ignored: text compares by code point.');
+    context.notes.assumptions.add("COLLATE is ignored: text compares as under the warehouse's default collation.");
     return printExpression(node.this, context);
   },
   alias: (node, context) => ({ ...printExpression(node.this, context), name: node.alias.name }),

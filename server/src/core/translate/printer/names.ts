@@ -23,8 +23,7 @@ export function printNameList(identifiers: readonly RawIdentifier[] | undefined,
 export function pathOf(raw: RawExpression): RawIdentifier[] | undefined {
   if ('identifier' in raw) return [raw.identifier];
   // polyglot takes `system_user` and the like for a function in every dialect.
-  if ('function' in raw && raw.function.no_parens)
-    return [{ name: raw.function.name, quoted: false, trailing_comments: [] }];
+  if ('function' in raw && raw.function.no_parens) return [identifierOf(raw.function.name)];
   if ('column' in raw) return raw.column.table ? [raw.column.table, raw.column.name] : [raw.column.name];
   const owner = 'dot' in raw ? pathOf(raw.dot.this) : undefined;
   return owner && 'dot' in raw ? [...owner, raw.dot.field] : undefined;
@@ -39,7 +38,7 @@ export function printPath(path: readonly RawIdentifier[], context: Context): Fra
   const names = path.map(({ name }) => name.toLowerCase());
   const [first = ''] = names;
   const holder = sourceOfItem(first, context.scope) ?? (path.length === 1 ? leftOfUsing(first, context) : undefined);
-  if (holder) return printPath([{ name: holder, quoted: true, trailing_comments: [] }, ...path], context);
+  if (holder) return printPath([identifierOf(holder, true), ...path], context);
   const { table, shape } = resolve(names, context.scope);
   // In PostgreSQL the alias of a function with one column stands for that column.
   const scalar =
@@ -128,4 +127,8 @@ export function printField(owner: Fragment, field: string, context: Context): Fr
 export function jsonMember(owner: Fragment, key: Fragment, { traits }: Context): Fragment {
   const mode = traits.bareJsonStrings ? 'text' : 'json';
   return fragment(`hw_json_member(${asText(owner).sql}, ${asText(key).sql}, '${mode}')`, 'json');
+}
+
+export function identifierOf(name: string, quoted = false): RawIdentifier {
+  return { name, quoted, trailing_comments: [] };
 }

@@ -1,4 +1,5 @@
 /** Building and reading arrays, structs and JSON. */
+
 import { asInteger, asJson, asList, asText } from '../coercion';
 import { commaList, type Fragment, fragment, NULL } from '../fragment';
 import { listOf, structOf } from '../functions/collections';
@@ -9,7 +10,7 @@ import { isTextual, shapeOf } from '../shape';
 import { printNamedCall } from './calls';
 import type { Context, Node } from './context';
 import { type Printers, printAll, printExpression } from './expression';
-import { jsonMember, printField, printPath } from './names';
+import { identifierOf, jsonMember, printField, printPath } from './names';
 
 function printSubscript(node: Node<'subscript'>, context: Context): Fragment {
   const { traits } = context;
@@ -48,7 +49,7 @@ function printColonPath(node: Node<'j_s_o_n_extract'>, context: Context): Fragme
   let value = asJson(printExpression(node.this, context));
   for (const [position, piece] of path.split(/\[([a-z_][\w.]*)\]/i).entries()) {
     if (position % 2 === 1) {
-      const names = piece.split('.').map((name) => ({ name, quoted: false }) as Node<'identifier'>);
+      const names = piece.split('.').map((name) => identifierOf(name));
       value = jsonMember(value, printPath(names, context), context);
     } else if (piece) value = fragment(`hw_json_path(${value.sql}, ${quoteText(piece)}, 'text')`, 'json');
   }

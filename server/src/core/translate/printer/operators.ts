@@ -147,12 +147,14 @@ export function printLike(
   { traits }: Context,
 ): string {
   if (traits.family === 'tsql' && pattern.constant?.includes('['))
-    return `regexp_full_match(${asText(text).sql}, ${quoteText(likeAsRegex(pattern.constant))})`;
+    return `regexp_full_match(${asText(text).sql}, ${quoteText(likeAsRegex(pattern.constant))}, '${traits.ignoresCase ? 'i' : 'c'}')`;
   const defaultEscape = ['postgres', 'redshift', 'bigquery', 'spark', 'clickhouse'].includes(traits.family)
     ? "'\\'"
     : undefined;
   const escapeSql = escapeWith?.sql ?? (pattern.constant?.includes('\\') === false ? undefined : defaultEscape);
-  return `(${asText(text).sql} ${operator} ${asText(pattern).sql}${escapeSql ? ` ESCAPE ${escapeSql}` : ''})`;
+  // DuckDB's LIKE takes no notice of a collation.
+  const keyword = traits.ignoresCase ? 'ILIKE' : operator;
+  return `(${asText(text).sql} ${keyword} ${asText(pattern).sql}${escapeSql ? ` ESCAPE ${escapeSql}` : ''})`;
 }
 
 /** SQL Server's LIKE also has character classes. */

@@ -139,7 +139,7 @@ function printSelect(select: Select, outer: Context): Printed {
       ? 'DISTINCT '
       : '';
   const clauses = [
-    `SELECT ${distinct}${items.map(({ sql }) => sql).join(', ')}`,
+    `SELECT ${distinct}${commaList(items)}`,
     from && `FROM ${from}`,
     conditions.length > 0 && `WHERE ${conditions.join(' AND ')}`,
     select.group_by && `GROUP BY ${printGrouping(select.group_by, items, context)}`,

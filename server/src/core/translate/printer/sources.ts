@@ -4,7 +4,7 @@ import { quoteName } from '../quoting';
 import { shapeOfType } from '../shape';
 import { type Context, type Node, type Output, type RawIdentifier, UNKNOWN_OUTPUT, withInnerScope } from './context';
 import { printCondition, printExpression } from './expression';
-import { printName, printNameList, printPath } from './names';
+import { identifierOf, printName, printNameList, printPath } from './names';
 import { printPivot, printUnpivot } from './pivots';
 import { isQuery, printQuery } from './query';
 import type { Printed } from './select-items';
@@ -89,7 +89,7 @@ export function printSource(raw: RawExpression, context: Context, naming: Naming
   if ('paren' in raw && !isQuery(raw)) return printSource(raw.paren.this, context, naming);
   if ('lateral' in raw) {
     const { this: source, alias, alias_quoted: quoted, column_aliases: columns } = raw.lateral;
-    const identifier = (name: string): RawIdentifier => ({ name, quoted: quoted === true, trailing_comments: [] });
+    const identifier = (name: string): RawIdentifier => identifierOf(name, quoted === true);
     return printSource(
       source,
       context,

@@ -1,4 +1,5 @@
 /** Sources that make rows out of a value. Each becomes a subquery of UNNESTs, which DuckDB runs laterally. */
+
 import type { RawExpression } from '../../sql/polyglot';
 import { asJson, asList, asText } from '../coercion';
 import { commaList, type Fragment, fragment, NULL, numberConstant } from '../fragment';
@@ -10,7 +11,7 @@ import { type Kind, type Shape, shapeOf } from '../shape';
 import { printArguments, writtenCall } from './calls';
 import { type Context, type Node, UNKNOWN_OUTPUT } from './context';
 import { printAll } from './expression';
-import { itemSourceAlias } from './names';
+import { identifierOf, itemSourceAlias } from './names';
 import { type Naming, named } from './sources';
 
 /** The columns by name. A list gives one row for each item, and any other value repeats. */
@@ -213,8 +214,6 @@ function printGenerated(columns: Generated, naming: Naming, context: Context, ke
     complete: true,
   };
   // The names are given outside, where they cannot capture a column that the lists are made from.
-  const names = columns.map(
-    ([name], index) => naming.columns?.[index] ?? { name, quoted: false, trailing_comments: [] },
-  );
+  const names = columns.map(([name], index) => naming.columns?.[index] ?? identifierOf(name));
   return named({ sql: `(SELECT ${items.join(', ')})`, output }, { alias: naming.alias, columns: names }, context);
 }

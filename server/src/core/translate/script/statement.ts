@@ -5,11 +5,12 @@ import { unsupported } from '../gap';
 import { parseSelect, parseTokens, parseValue } from '../parse';
 import { type Context, UNKNOWN_OUTPUT } from '../printer/context';
 import { printExpression } from '../printer/expression';
+import { variableSql } from '../printer/names';
 import { printQuery, withCtes } from '../printer/query';
 import { quoteName } from '../quoting';
 import { type Shape, shapeOf } from '../shape';
 import { translateType } from '../types';
-import { readTarget, skipping } from './target';
+import { printValue, readTarget, skipping } from './target';
 import { printDelete, printInsert, printMerge, printUpdate } from './writes';
 
 export type ScriptContext = Context & { readonly variables: Map<string, Shape> };
@@ -90,8 +91,7 @@ function printColumn(tokens: TokenRange, context: Context): string {
   );
   const fallback = tokens.slice(tokens.indexOf('default') + 1);
   const value = fallback.slice(0, fallback.indexOf('not'));
-  const defaultSql =
-    value.length > 0 ? ` DEFAULT ${printExpression(parseValue(value, context.dialect), context).sql}` : '';
+  const defaultSql = value.length > 0 ? ` DEFAULT ${printValue(value, context)}` : '';
   return `${quoteName(tokens.identifier(0)?.written ?? '')} ${typeOf(tokens.slice(1, end), context)}${defaultSql}`;
 }
 
@@ -111,7 +111,7 @@ function printAlter(parts: string[], action: TokenRange, context: Context): stri
   }
   // ClickHouse changes rows through ALTER TABLE.
   if (verb !== 'delete') unsupported(`ALTER TABLE … ${verb.toUpperCase()}`);
-  return `DELETE FROM ${context.tableFor(parts, 'write')} WHERE ${printExpression(parseValue(action.slice(2), context.dialect), context).sql}`;
+  return `DELETE FROM ${context.tableFor(parts, 'write')} WHERE ${printValue(action.slice(2), context)}`;
 }
 
 function printAssignment(tokens: TokenRange, context: ScriptContext): string {
@@ -152,9 +152,7 @@ function setVariable(name: string, value: Shape & { sql: string }, context: Scri
   const key = name.toLowerCase();
   const declared = context.variables.get(key);
   const sql =
-    declared?.kind && declared.kind !== value.kind
-      ? `cast_to_type(${value.sql}, getvariable('${key.replaceAll("'", "''")}'))`
-      : value.sql;
+    declared?.kind && declared.kind !== value.kind ? `cast_to_type(${value.sql}, ${variableSql(key)})` : value.sql;
   if (!declared?.kind) context.variables.set(key, shapeOf(value));
   return `SET VARIABLE ${quoteName(key)} = (SELECT ${sql})`;
 }

@@ -1,4 +1,5 @@
 /** DELETE, UPDATE, INSERT and MERGE. Their clauses are found among the tokens, and parsed as parts of a SELECT. */
+
 import type { RawExpression } from '../../sql/polyglot';
 import type { TokenRange } from '../../sql/token-range';
 import { unsupported } from '../gap';
@@ -8,7 +9,7 @@ import { printCondition, printExpression } from '../printer/expression';
 import { printQuery } from '../printer/query';
 import { named, outputOfTable, printFrom, printSource, relationParts } from '../printer/sources';
 import { quoteName } from '../quoting';
-import { readTarget, skipping } from './target';
+import { parseTable, printValue, readTarget, skipping } from './target';
 
 /** The rows that a DELETE or an UPDATE reaches. */
 interface Reach {
@@ -49,8 +50,7 @@ function readTop(tokens: TokenRange): [limit: TokenRange | undefined, rest: Toke
 /** `tail` holds any other sources, then any WHERE. */
 function reach(name: TokenRange, tail: TokenRange, limit: TokenRange | undefined, outer: Context): Reach {
   const { dialect } = outer;
-  const [written] = parseSelect(name, dialect, 'select 1 from …').from?.expressions ?? [];
-  if (!written || !('table' in written)) unsupported('A statement on something other than a table');
+  const written = parseTable(name, outer);
   const clauses = tail.slice(0, tail.indexOf('returning'));
   const select =
     tail.keyword(0) === 'using'
@@ -61,10 +61,8 @@ function reach(name: TokenRange, tail: TokenRange, limit: TokenRange | undefined
   // SQL Server names the target first and may then introduce it among the sources.
   const sources = [...others, ...select.joins.map((join) => join.this)];
   const introduced =
-    outer.traits.family === 'tsql'
-      ? sources.flatMap(tableOf).find((table) => refersTo(written.table, table))
-      : undefined;
-  const target = introduced ?? written.table;
+    outer.traits.family === 'tsql' ? sources.flatMap(tableOf).find((table) => refersTo(written, table)) : undefined;
+  const target = introduced ?? written;
   const parts = relationParts(target, outer);
   if (parts.length === 1 && outer.ctes.has(target.name.name.toLowerCase())) unsupported('Changing rows through a CTE');
   const table = outer.tableFor(parts, 'write');
@@ -72,7 +70,10 @@ function reach(name: TokenRange, tail: TokenRange, limit: TokenRange | undefined
     ...outer,
     tableFor: (asked, access) => (asked.join() === parts.join() ? table : outer.tableFor(asked, access)),
   });
-  const from = printFrom({ ...select, from: { expressions: introduced ? others : [written, ...others] } }, context);
+  const from = printFrom(
+    { ...select, from: { expressions: introduced ? others : [{ table: written }, ...others] } },
+    context,
+  );
   const where = select.where_clause ? ` WHERE ${printCondition(select.where_clause.this, context)}` : '';
   const count = limit ? parseValue(limit, dialect) : select.limit?.this;
   const rowId = `${quoteName((target.alias ?? { name: parts.at(-1) ?? '' }).name)}.rowid`;
@@ -98,19 +99,18 @@ function assignments(tokens: TokenRange, context: Context): [column: string, val
   return tokens.list().map((item) => {
     const equals = item.indexOf('=');
     const column = item.identifier(equals - 1) ?? unsupported('This form of SET');
-    return [quoteName(column.written), value(item.slice(equals + 1), context)];
+    return [quoteName(column.written), printValue(item.slice(equals + 1), context)];
   });
 }
 
-function value(tokens: TokenRange, context: Context): string {
-  return printExpression(parseValue(tokens, context.dialect), context).sql;
+function valueList(tokens: TokenRange, context: Context): string {
+  const values = tokens.list().map((item) => printValue(item, context));
+  return `(${values.join(', ')})`;
 }
 
 function columnList(tokens: TokenRange): string {
-  return `(${tokens
-    .list()
-    .map((item) => quoteName(item.path().at(-1)?.written ?? ''))
-    .join(', ')})`;
+  const names = tokens.list().map((item) => quoteName(item.path().at(-1)?.written ?? ''));
+  return `(${names.join(', ')})`;
 }
 
 export function printInsert(tokens: TokenRange, context: Context): string {
@@ -125,14 +125,7 @@ export function printInsert(tokens: TokenRange, context: Context): string {
       ? `VALUES ${body
           .slice(1)
           .list()
-          .map(
-            (row) =>
-              `(${row
-                .inside()
-                .list()
-                .map((item) => value(item, context))
-                .join(', ')})`,
-          )
+          .map((row) => valueList(row.inside(), context))
           .join(', ')}`
       : printQuery(parseTokens(body, context.dialect), context).sql;
   const columns = hasColumns ? columnList(rest.inside(0)) : byName ? 'BY NAME' : '';
@@ -173,9 +166,5 @@ function printMergeAction(action: TokenRange, context: Context): string {
   }
   const values = action.indexOf('values');
   if (values === action.length) return action.keyword(1) === 'row' ? 'INSERT' : 'INSERT BY NAME';
-  const items = action
-    .inside(values + 1)
-    .list()
-    .map((item) => value(item, context));
-  return `INSERT ${values > 1 ? columnList(action.inside(1)) : ''} VALUES (${items.join(', ')})`;
+  return `INSERT ${values > 1 ? columnList(action.inside(1)) : ''} VALUES ${valueList(action.inside(values + 1), context)}`;
 }

@@ -1,14 +1,15 @@
 import type { Cell } from '../../../protocol/table';
 import { DAY } from '../../time/duration';
 import type { Instant } from '../../time/instant';
+import { startOf } from '../../time/period';
 import { type Field, type FieldUse, fieldsOf, type Input } from '../inputs/input';
 import { isCalendar, isIdentifier, isOccurrenceId, isSetOnce } from '../inputs/names';
 import type { Way } from '../inputs/survey/conditions';
 import type { Link } from '../inputs/survey/links';
 import type { World } from '../inputs/world';
 import { MAX_FANNING_JOINS } from '../limits';
-import type { Cells, Change, History, Step } from './history';
-import { type Schedule, startOf } from './schedule';
+import type { Cells, Change, History, HistoryRun } from './history';
+import type { Schedule } from './schedule';
 import { type Moment, partnerValue, Stamps, seenAs } from './stamps';
 import { type Identity, Values } from './values';
 import { nthValue, timeValue } from './vocabulary';
@@ -27,7 +28,7 @@ type Details = Arrival & Identity;
 export class HistoryWriter {
   readonly values: Values;
   readonly stamps: Stamps;
-  private readonly steps: (Step & { changes: Change[] })[] = [];
+  private readonly steps: (HistoryRun & { changes: Change[] })[] = [];
   private readonly live = new Map<number, Change & { cells: Cells }>();
   /** Join values that have no partner. They never get one, since that would be a change in the joined table. */
   private readonly unmatched = new Set<string>();

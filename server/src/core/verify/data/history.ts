@@ -17,7 +17,7 @@ export interface Change {
   readonly part: 'hazard' | 'ordinary' | 'partner' | 'fixture';
 }
 
-export interface Step {
+export interface HistoryRun {
   readonly now: Instant;
   /** What happened to the inputs since the run before. */
   readonly changes: readonly Change[];
@@ -25,12 +25,12 @@ export interface Step {
   readonly isWidened?: boolean;
 }
 
-export type History = readonly Step[];
+export type History = readonly HistoryRun[];
 
 /** The rows that each input holds at the last run of a history. */
 export function contentAfter(history: History): Map<Input, Map<number, Cells>> {
   const content = new Map<Input, Map<number, Cells>>();
-  for (const { input, row, cells } of history.flatMap((step) => step.changes)) {
+  for (const { input, row, cells } of changesOf(history)) {
     const rows = content.get(input) ?? new Map<number, Cells>();
     content.set(input, rows);
     if (cells) rows.set(row, cells);
@@ -40,5 +40,9 @@ export function contentAfter(history: History): Map<Input, Map<number, Cells>> {
 }
 
 export function rowCount(history: History): number {
-  return new Set(history.flatMap((step) => step.changes.map((change) => change.row))).size;
+  return new Set(changesOf(history).map((change) => change.row)).size;
+}
+
+export function changesOf(history: History): Change[] {
+  return history.flatMap((step) => step.changes);
 }

@@ -1,9 +1,11 @@
 import { coarser } from '../../facts/slice/buckets';
 import type { Bound, Watermark } from '../../facts/slice/slice';
-import { batchStart } from '../../plan/batches';
+import type { Microbatch } from '../../plan/strategy';
 import { DAY, type Duration, HOUR, type TimeUnit, unitLength } from '../../time/duration';
 import type { Instant } from '../../time/instant';
+import { startOf } from '../../time/period';
 import type { World } from '../inputs/world';
+import { cursorsOf } from '../inputs/world';
 
 /** When the simulated runs happen, so that they suit the model's own windows. */
 export interface Schedule {
@@ -56,7 +58,7 @@ export function scheduleOf(world: World): Schedule {
   ];
   const grouping = [...survey.buckets].reduce<TimeUnit | undefined>(coarser, 'day') ?? 'day';
 
-  const cursors = world.drivers.flatMap((input) => input.leaves.filter((field) => field.isCursor));
+  const cursors = cursorsOf(world);
   const isDaily = cursors.some((field) => field.kind === 'date');
   const window = literalWindow(world);
   const clockPeriods = [
@@ -102,8 +104,8 @@ function isClosedPeriod({ bucket, lookback = 0 }: Bound): boolean {
   return lookback > 0 || (lookback === 0 && bucket !== undefined);
 }
 
-function microbatchStart({ begin, batchSize, lookback }: NonNullable<World['strategy']['microbatch']>): Instant {
-  const start = batchStart(begin, batchSize, lookback + 2);
+function microbatchStart({ begin, batchSize, lookback }: Microbatch): Instant {
+  const start = startOf(begin, batchSize, lookback + 2);
   return batchSize === 'month' || batchSize === 'year' ? start - DAY : start;
 }
 
@@ -119,14 +121,6 @@ function literalWindow({ survey }: World): { start: Instant; period: Duration } 
   if (start + 40 * DAY <= until) return { start, period: DAY };
   const period = until - from >= 5 * DAY ? DAY : HOUR;
   return { start: startOf(until - 3 * period, period === DAY ? 'day' : 'hour'), period };
-}
-
-export function startOf(instant: Instant, unit: TimeUnit): Instant {
-  if (!Number.isFinite(instant)) return instant;
-  if (unit === 'month' || unit === 'year') return batchStart(instant, unit);
-  if (unit === 'quarter') return batchStart(instant, 'month', -(new Date(instant).getUTCMonth() % 3));
-  const origin = unit === 'week' ? USUAL_START : 0;
-  return origin + Math.floor((instant - origin) / unitLength[unit]) * unitLength[unit];
 }
 
 /** The clock of the run in the n-th period: half past one, when the period is a day. */

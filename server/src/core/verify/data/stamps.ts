@@ -1,10 +1,11 @@
 import type { Cell } from '../../../protocol/table';
 import { DAY, MINUTE, SECOND } from '../../time/duration';
 import { type Instant, parseInstant } from '../../time/instant';
+import { startOf } from '../../time/period';
 import type { Field, FieldUse } from '../inputs/input';
 import { isTimeCounter, periodByName } from '../inputs/names';
 import type { World } from '../inputs/world';
-import { type Schedule, startOf } from './schedule';
+import type { Schedule } from './schedule';
 import { timeValue } from './vocabulary';
 
 /** When a row happened, and when it was last written, if that was later. */

@@ -1,7 +1,7 @@
 import type { Cell } from '../../../protocol/table';
 import type { Instant } from '../../time/instant';
 import { type Field, fieldsOf, type Input } from '../inputs/input';
-import { isIdentifier, isLifecycle, isSetOnce, isVersionCounter } from '../inputs/names';
+import { isIdentifier, isLifecycle, isSetOnce, isVersionCounter, picksOneVersion } from '../inputs/names';
 import { type Condition, negate, type Way } from '../inputs/survey/conditions';
 import type { World } from '../inputs/world';
 import type { Change } from './history';
@@ -18,7 +18,7 @@ export function isMutable(world: World, field: Field): boolean {
   if (field.isCursor || field.role || field.bounds || isIdentifier(field)) return false;
   if (links.some((link) => link.pairs.some(({ from }) => from.field === field))) return false;
   const isKeyed = input.keys.some((uses) => fieldsOf(uses).includes(field));
-  if (isLifecycle(field)) return !(isKeyed && input.hasKnownKey);
+  if (isLifecycle(field) || isAwaitedTime(world, field)) return !(isKeyed && input.hasKnownKey);
   if (field.isTime || isKeyed) return false;
   if (world.joined.includes(input)) return true;
   const groups = [...survey.groupings, ...survey.rankings.map((ranking) => ranking.partition)];
@@ -27,6 +27,12 @@ export function isMutable(world: World, field: Field): boolean {
   const isSpared =
     strategy.updateColumns.length + strategy.excludeColumns.length > 0 || strategy.partitioning !== undefined;
   return !(isSetOnce(field) && (isDecisive || isSpared));
+}
+
+/** `closed_at is null` keeps the rows to which something has yet to happen. The end of a version comes with a new row. */
+function isAwaitedTime({ survey }: World, field: Field): boolean {
+  const keepsUnset = (filter: Condition): boolean => filter.field === field && filter.holds(null);
+  return field.isTime && !picksOneVersion(field) && survey.filters.some(keepsUnset);
 }
 
 /** The changes that move a row of an input across one of the model's filters, or a hook's. */

@@ -1,12 +1,12 @@
 import type { Change } from '../data/history';
 import type { HistoryWriter } from '../data/history-writer';
 import { hasUpdateTime, update } from '../data/updates';
-import { type Field, fieldsOf } from '../inputs/input';
+import { type Field, fieldNames, fieldsOf, isLoadOrder } from '../inputs/input';
 import type { Way } from '../inputs/survey/conditions';
 import type { World } from '../inputs/world';
+import { cursorsOf } from '../inputs/world';
 import type { Hazard, Trial } from './hazard';
 import { nextPeriod, writeOpening } from './opening';
-import { cursorsOf, namesOf } from './timing';
 
 export const duplicate: Hazard = {
   id: 'duplicate',
@@ -35,7 +35,7 @@ export const nullKey: Hazard = {
     const fields = matchedFields(world);
     if (fields.length === 0) return 'The model matches rows on no key.';
     return fields.every((field) => field.isNotNull) && !canMissKey(world)
-      ? `${namesOf(fields)} is never NULL.`
+      ? `${fieldNames(fields)} is never NULL.`
       : undefined;
   },
   trials: (newWriter) => {
@@ -59,7 +59,7 @@ export const nullWatermark: Hazard = {
   ruledOut: (world) => {
     const cursors = cursorsOf(world);
     if (cursors.length === 0) return 'The model has no watermark.';
-    return cursors.every((field) => field.isNotNull) ? `${namesOf(cursors)} is never NULL.` : undefined;
+    return cursors.every((field) => field.isNotNull) ? `${fieldNames(cursors)} is never NULL.` : undefined;
   },
   trials: (newWriter) => {
     const writer = newWriter();
@@ -73,7 +73,7 @@ export const nullWatermark: Hazard = {
     for (const field of fields)
       writer.arrive(field.input, { time, persona: writer.stranger(), cells: new Map([[field, null]]), isHazard: true });
     writer.arriveInAll({ time: time + writer.schedule.tick });
-    return [{ history: writer.history, from: 1, event: `A row arrives with NULL in ${namesOf(fields)}` }];
+    return [{ history: writer.history, from: 1, event: `A row arrives with NULL in ${fieldNames(fields)}` }];
   },
 };
 
@@ -84,7 +84,7 @@ function isTestedUnique({ facts }: World, { node }: Change['input']): boolean {
 }
 
 function deliverAgain(writer: HistoryWriter, row: Change, time: number): void {
-  const stamped = row.input.leaves.filter(({ role }) => role === 'load-time' || role === 'rising-id');
+  const stamped = row.input.leaves.filter(isLoadOrder);
   writer.rewrite(row, new Map(stamped.map((field) => [field, writer.stamps.of(field, { time }) ?? null])), true);
 }
 

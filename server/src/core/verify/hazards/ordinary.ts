@@ -1,8 +1,9 @@
 import { SECOND, unitLength } from '../../time/duration';
 import type { Instant } from '../../time/instant';
+import { startOf } from '../../time/period';
 import type { History } from '../data/history';
 import type { Arrival, HistoryWriter } from '../data/history-writer';
-import { runTime, startOf } from '../data/schedule';
+import { runTime } from '../data/schedule';
 import { isPosition, POINT_PLACES } from '../data/vocabulary';
 import { negate, type Way } from '../inputs/survey/conditions';
 import { MAX_GOALS } from '../limits';

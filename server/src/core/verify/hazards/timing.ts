@@ -1,9 +1,11 @@
-import { listed } from '../../text/wording';
 import { DAY, type Duration, formatDuration, SECOND, unitLength } from '../../time/duration';
+import { startOf } from '../../time/period';
 import type { HistoryWriter } from '../data/history-writer';
-import { runTime, startOf } from '../data/schedule';
-import type { Field, Input } from '../inputs/input';
+import { runTime } from '../data/schedule';
+import type { Input } from '../inputs/input';
+import { fieldNames, isLoadOrder } from '../inputs/input';
 import type { World } from '../inputs/world';
+import { cursorsOf } from '../inputs/world';
 import type { Hazard, Trial } from './hazard';
 import { laterFeeds, newestTime, nextPeriod, oldTime, writeOpening } from './opening';
 
@@ -16,7 +18,7 @@ export const tie: Hazard = {
     const cursors = cursorsOf(world);
     const isUnique =
       cursors.length > 0 && cursors.every((field) => field.input.isUniqueOn([field]) && !isLoadOrder(field));
-    return isUnique ? `${namesOf(cursors)} is unique.` : withoutEventTimes(world);
+    return isUnique ? `${fieldNames(cursors)} is unique.` : withoutEventTimes(world);
   },
   trials: (newWriter) => {
     const writer = newWriter();
@@ -70,8 +72,7 @@ export function lateTrial(writer: HistoryWriter, delayOf: (input: Input) => Dura
   const { world, schedule } = writer;
   const { start, period, tick, soon, bucket = 'day' } = schedule;
   const unit = unitLength[bucket] > period ? bucket : undefined;
-  const watermark =
-    unit && startOf(start, unit) !== start ? startOf(startOf(start, unit) + 1.2 * unitLength[unit], unit) : start;
+  const watermark = unit && startOf(start, unit) !== start ? startOf(start, unit, 1) : start;
   const isFromClock = schedule.followsClock && world.watermarks.every(({ bound }) => bound.anchor.kind !== 'target');
   const now = watermark + tick + soon;
   const delays = world.drivers.map((input) =>
@@ -126,20 +127,8 @@ export function longestTried({ world, schedule }: HistoryWriter): Duration {
   return Math.max(30 * DAY, 2 * Math.ceil(schedule.reach / DAY) * DAY);
 }
 
-export function cursorsOf({ drivers }: World): Field[] {
-  return drivers.flatMap((input) => input.leaves.filter((field) => field.isCursor));
-}
-
-export function namesOf(fields: readonly Field[]): string {
-  return listed([...new Set(fields.map(({ name }) => name))]);
-}
-
-function isLoadOrder({ role }: Field): boolean {
-  return role === 'load-time' || role === 'rising-id';
-}
-
 function withoutEventTimes({ drivers }: World): string | undefined {
   const timed = drivers.flatMap((input) => input.leaves.filter((field) => field.isTime || field.isCursor));
   if (!timed.every(isLoadOrder)) return undefined;
-  return timed.length === 0 ? 'The model reads no time.' : `${namesOf(timed)} follows the order of loading.`;
+  return timed.length === 0 ? 'The model reads no time.' : `${fieldNames(timed)} follows the order of loading.`;
 }

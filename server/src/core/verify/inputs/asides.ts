@@ -6,6 +6,7 @@ import { statementsOf } from '../../sql/statements';
 import type { TokenRange } from '../../sql/token-range';
 import { tokenize } from '../../sql/tokens';
 import { textAt } from '../../text/span';
+import { blindWarehouse } from './branches';
 
 /** The queries that a model runs beside its own: through `run_query`, and within its hooks. */
 export function asidesOf(facts: ProjectFacts, node: BuildableNode): ParsedBranch[] {
@@ -13,10 +14,10 @@ export function asidesOf(facts: ProjectFacts, node: BuildableNode): ParsedBranch
   const context: RenderContext = {
     branch: 'incremental',
     warehouse: {
-      describe: () => 'unknown',
+      ...blindWarehouse,
       query: (sql) => {
         asked.push(sql);
-        return { kind: 'unknown', reason: 'the result of a query' };
+        return blindWarehouse.query(sql);
       },
     },
   };

@@ -5,6 +5,12 @@ import type { BuildableNode } from '../../project/nodes';
 
 const ANY_COLUMN = 'highwater_any_column';
 
+/** The warehouse before any input exists: it can answer nothing. */
+export const blindWarehouse: Warehouse = {
+  query: () => ({ kind: 'unknown', reason: 'the result of a query' }),
+  describe: () => 'unknown',
+};
+
 /**
  * A branch as a run will see it, as nearly as can be told before its inputs exist. A template that lists a table's
  * columns, as `dbt_utils.star` does, is told those that the project knows; for the rest its list is read as `*`.
@@ -13,7 +19,7 @@ export function branchToRead(facts: ProjectFacts, node: BuildableNode, branch: B
   const plain = facts.model(node).branch(branch);
   if (!plain.rendered.readsWarehouse) return plain.parsed;
   const warehouse: Warehouse = {
-    query: () => ({ kind: 'unknown', reason: 'the result of a query' }),
+    ...blindWarehouse,
     describe: (_, described) => {
       if (described?.id === node.id && branch === 'full') return undefined;
       const { names = [], complete = false } = described ? facts.columns(described) : {};

@@ -3,9 +3,9 @@ import type { ParsedBranch } from '../../facts/model-facts';
 import type { ProjectFacts } from '../../facts/project-facts';
 import type { DataTraits, DeclaredColumn } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
-import { columnIndex } from '../../scenario/columns';
 import { parseCsv } from '../../scenario/csv';
 import { alignmentKey } from '../../simulate/compare/compared-columns';
+import { indexOfName } from '../../text/names';
 import { translateType } from '../../translate/types';
 import { MAX_UNREAD_COLUMNS } from '../limits';
 import { type Field, fieldsOf, type Input } from './input';
@@ -118,6 +118,6 @@ export function sampleTables({ compiler }: ProjectFacts, node: ProjectNode): Tab
 const MAX_SAMPLE_CHARACTERS = 20_000;
 
 function valuesOf(table: Table, name: string): string[] {
-  const index = columnIndex(table, name);
+  const index = indexOfName(table.columns, name);
   return table.rows.flatMap((row) => row[index] ?? []);
 }

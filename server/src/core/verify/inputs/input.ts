@@ -2,6 +2,7 @@ import type { Cell } from '../../../protocol/table';
 import type { ColumnRole } from '../../facts/column-facts';
 import type { ProjectNode } from '../../project/nodes';
 import type { InputName } from '../../scenario/scenario';
+import { listed } from '../../text/wording';
 import type { Duration, TimeUnit } from '../../time/duration';
 
 /** What a field's values mean, whatever type they are stored in. */
@@ -146,4 +147,14 @@ export class Input {
   isUniqueOn(fields: readonly Field[]): boolean {
     return this.keys.some((key) => key.every(({ field }) => fields.includes(field)));
   }
+}
+
+/** In words: `a, b and c`. */
+export function fieldNames(fields: readonly Field[]): string {
+  return listed([...new Set(fields.map(({ name }) => name))]);
+}
+
+/** Whether its values follow the order in which rows are loaded. */
+export function isLoadOrder({ role }: Field): boolean {
+  return role === 'load-time' || role === 'rising-id';
 }

@@ -94,6 +94,11 @@ export function inferWorld(
   return { ...context, slice, watermarks, inputs, joined, links, assumptions, feedsCollide: feedsCollide(context) };
 }
 
+/** The fields that the model's filters compare with a watermark or the clock. */
+export function cursorsOf({ drivers }: Pick<World, 'drivers'>): Field[] {
+  return drivers.flatMap((input) => input.leaves.filter((field) => field.isCursor));
+}
+
 /** The columns that the config names must exist too. Returns the key. */
 function readConfig(
   facts: ProjectFacts,

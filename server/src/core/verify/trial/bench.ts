@@ -1,9 +1,8 @@
 import type { Compiler } from '../../compile/compiler';
 import type { Engine } from '../../engine/engine';
-import { type ProjectFacts, projectFacts } from '../../facts/project-facts';
+import { projectFacts } from '../../facts/project-facts';
 import type { BuildableNode } from '../../project/nodes';
-import { CannotTell } from '../../simulate/outcomes';
-import { InputError } from '../../text/input-error';
+import { CannotTell, orCannotTell } from '../../simulate/outcomes';
 import type { History } from '../data/history';
 import { HistoryWriter } from '../data/history-writer';
 import { type Schedule, scheduleOf } from '../data/schedule';
@@ -12,6 +11,7 @@ import { branchToRead } from '../inputs/branches';
 import { cutsOf } from '../inputs/cuts';
 import { narrowKeys } from '../inputs/keys';
 import { inferWorld, type World } from '../inputs/world';
+import { failsOnAnyInputs, hasBrokenTemplate } from './certain-failures';
 import { Judge } from './judge';
 import { Player } from './player';
 
@@ -34,13 +34,6 @@ export interface BenchOptions {
   readonly mayStartEmpty?: boolean;
 }
 
-export function modelNamed(compiler: Compiler, name: string): BuildableNode {
-  const node = compiler.node(name);
-  if (node?.kind !== 'model' && node?.kind !== 'snapshot')
-    throw new InputError(`The project has no model named ${name}.`);
-  return node;
-}
-
 /** Tries each cut of the ancestors, the farthest first. Throws `CannotTell` if none gives the model rows. */
 export function setUpBench(compiler: Compiler, engine: Engine, model: BuildableNode, options: BenchOptions): Bench {
   const facts = projectFacts(compiler);
@@ -54,20 +47,20 @@ export function setUpBench(compiler: Compiler, engine: Engine, model: BuildableN
 
   let obstacle = new CannotTell('The model reads no table.');
   for (const cut of cutsOf(facts, model)) {
-    try {
-      const world = inferWorld(facts, model, cut, versions);
-      const schedule = scheduleOf(world);
-      const player = new Player(world, engine, options.since);
-      const newWriter = (): HistoryWriter => new HistoryWriter(world, schedule, options.seed ?? 0);
-      const bench = { world, schedule, newWriter, player, judge: new Judge(world, player) };
-      checkFirstBuild(bench, options);
-      return bench;
-    } catch (error) {
-      if (!(error instanceof CannotTell)) throw error;
-      obstacle = error;
-    }
+    const bench = orCannotTell(() => benchIn(inferWorld(facts, model, cut, versions), engine, options));
+    if (!(bench instanceof CannotTell)) return bench;
+    obstacle = bench;
   }
   throw obstacle;
+}
+
+function benchIn(world: World, engine: Engine, options: BenchOptions): Bench {
+  const schedule = scheduleOf(world);
+  const player = new Player(world, engine, options.since);
+  const newWriter = (): HistoryWriter => new HistoryWriter(world, schedule, options.seed ?? 0);
+  const bench = { world, schedule, newWriter, player, judge: new Judge(world, player) };
+  checkFirstBuild(bench, options);
+  return bench;
 }
 
 function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe, mayStartEmpty }: BenchOptions): void {
@@ -86,25 +79,4 @@ function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe, ma
   const assumptions = narrowKeys(world);
   const narrowed = player.result(probe(newWriter()).slice(0, 1)).table;
   if (narrowed && !judge.keyFault(narrowed)) world.assumptions.push(...assumptions);
-}
-
-/** A config that dbt refuses, a broken template or query, or a first build that reads the table which it is to make. */
-function failsOnAnyInputs({ facts, model, strategy }: World, error: string): boolean {
-  const { identifier } = facts.compiler.relationOf(model);
-  const namesOwnTable = error
-    .toLowerCase()
-    .split(/[^\w$]+/)
-    .includes(identifier.toLowerCase());
-  const isInvalid = /not valid SQL/.test(error) && !facts.model(model).full.rendered.readsWarehouse;
-  return (
-    strategy.refusals.length > 0 ||
-    hasBrokenTemplate(facts, model) ||
-    isInvalid ||
-    (namesOwnTable && /does not exist/.test(error) && !/column/i.test(error))
-  );
-}
-
-function hasBrokenTemplate(facts: ProjectFacts, model: BuildableNode): boolean {
-  const { error, readsWarehouse } = facts.model(model).full.rendered;
-  return (error?.kind === 'syntax' || error?.kind === 'runtime') && !readsWarehouse;
 }

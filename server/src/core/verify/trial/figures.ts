@@ -1,5 +1,5 @@
 import type { HazardVerdict, ModelVerdict } from '../../../protocol/verdict';
-import { CannotTell } from '../../simulate/outcomes';
+import { CannotTell, orCannotTell } from '../../simulate/outcomes';
 import { DAY, type Duration, formatDuration, HOUR, MINUTE, SECOND } from '../../time/duration';
 import type { Trial } from '../hazards/hazard';
 import { lateTrial, longestTried, pauseTrial } from '../hazards/timing';
@@ -52,15 +52,13 @@ function largestThatHolds(
   const guess = steps.indexOf(lookbacks.find((lookback) => lookback > 0) ?? longest);
   const firstTries = [guess, guess + 1];
   let [holds, breaks] = [-1, steps.length];
-  try {
-    while (breaks - holds > 1) {
-      const index = firstTries.find((one) => one > holds && one < breaks) ?? (holds + breaks) >> 1;
-      if (firstBreak(bench, trialOf(steps[index] ?? longest))) breaks = index;
-      else holds = index;
-    }
-  } catch (error) {
+  while (breaks - holds > 1) {
+    const index = firstTries.find((one) => one > holds && one < breaks) ?? (holds + breaks) >> 1;
+    const found = orCannotTell(() => firstBreak(bench, trialOf(steps[index] ?? longest)));
     // What was seen to hold still does.
-    if (!(error instanceof CannotTell)) throw error;
+    if (found instanceof CannotTell) break;
+    if (found) breaks = index;
+    else holds = index;
   }
   return steps[holds];
 }

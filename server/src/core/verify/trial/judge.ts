@@ -1,12 +1,12 @@
 import type { ReportTable } from '../../../protocol/report';
 import type { Row } from '../../../protocol/table';
-import { includesName, indexOfName } from '../../plan/names';
 import type { Expectation, HistoryColumns } from '../../scenario/scenario';
 import { currentRows, historyFault, repeatedKey } from '../../scenario/table-checks';
 import { type AlignOptions, alignRows, usableKey } from '../../simulate/compare/align-rows';
 import { ignoredColumnsOf } from '../../simulate/compare/compared-columns';
 import { comparisonOf, countDrift, describeDrift, driftRowsOf } from '../../simulate/compare/drift';
 import { CannotTell } from '../../simulate/outcomes';
+import { includesName, indexOfName } from '../../text/names';
 import { listed } from '../../text/wording';
 import { DAY } from '../../time/duration';
 import { parseInstant } from '../../time/instant';

@@ -1,5 +1,5 @@
-import { includesName } from '../../plan/names';
 import type { HistoryColumns } from '../../scenario/scenario';
+import { includesName } from '../../text/names';
 import { fieldsOf } from '../inputs/input';
 import type { World } from '../inputs/world';
 

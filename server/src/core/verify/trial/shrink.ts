@@ -1,4 +1,5 @@
-import type { Change, History, Step } from '../data/history';
+import type { Change, History, HistoryRun } from '../data/history';
+import { changesOf } from '../data/history';
 
 export interface ShrinkOptions {
   /** Whether a smaller history still shows the fault at its last run. */
@@ -48,10 +49,6 @@ export function shrink(history: History, { fails, maxTries, maxGap }: ShrinkOpti
   return best;
 }
 
-function changesOf(history: History): Change[] {
-  return history.flatMap((step) => step.changes);
-}
-
 function removable(history: History): Change[] {
   return changesOf(history).filter((change) => change.part === 'ordinary' || change.part === 'hazard');
 }
@@ -86,7 +83,7 @@ function without(history: History, dropped: ReadonlySet<Change>): History {
 function withoutRun(history: History, index: number, maxGap: number): History | undefined {
   const [before, run, next] = [history[index - 1], history[index], history[index + 1]];
   if (!run || !next || (before && next.now - before.now > maxGap)) return undefined;
-  const isHazard = (step: Step): boolean => step.changes.some((change) => change.part === 'hazard');
+  const isHazard = (step: HistoryRun): boolean => step.changes.some((change) => change.part === 'hazard');
   const isSceneForHazard = !isHazard(run) && (isHazard(next) || next.changes.length === 0);
   if (isSceneForHazard || next.isWidened) return undefined;
   return history.toSpliced(index, 2, { ...next, changes: [...run.changes, ...next.changes] });

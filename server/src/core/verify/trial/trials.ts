@@ -1,5 +1,6 @@
-import { CannotTell } from '../../simulate/outcomes';
+import { CannotTell, orCannotTell } from '../../simulate/outcomes';
 import type { History } from '../data/history';
+import { changesOf } from '../data/history';
 import { runTime } from '../data/schedule';
 import type { Trial } from '../hazards/hazard';
 import type { Bench } from './bench';
@@ -55,7 +56,7 @@ function settled({ schedule }: Bench, history: History): History {
 function reachesOutput({ player, judge }: Bench, history: History, from: number): boolean {
   const { table } = player.result(history);
   if (!table || table.rowCount === 0) return false;
-  const changes = history.flatMap((step) => step.changes);
+  const changes = changesOf(history);
   const own = new Set(changes.flatMap(({ part, row }) => (part === 'hazard' ? [row] : [])));
   const isAlone = history.slice(from).every((step) => step.changes.every(({ part }) => part !== 'ordinary'));
   const before = player.result(history.slice(0, from)).table;
@@ -79,13 +80,9 @@ export function smallest(bench: Bench, found: Break, maxTries: number): Break {
   const startsEmpty = (history: History): boolean => player.result(history.slice(0, 1)).table?.rowCount === 0;
   const wasEmpty = startsEmpty(found.history);
   const faultOf = (history: History): Fault | undefined => {
-    try {
-      // An empty first build is a hazard of its own.
-      return startsEmpty(history) === wasEmpty ? judge.faultAfter(history) : undefined;
-    } catch (error) {
-      if (error instanceof CannotTell) return undefined;
-      throw error;
-    }
+    // An empty first build is a hazard of its own.
+    const fault = orCannotTell(() => (startsEmpty(history) === wasEmpty ? judge.faultAfter(history) : undefined));
+    return fault instanceof CannotTell ? undefined : fault;
   };
   const fails = (history: History): boolean => faultOf(history)?.kind === found.fault.kind;
   const maxGap = schedule.followsClock ? schedule.period : Number.POSITIVE_INFINITY;

@@ -144,10 +144,10 @@ export class ConditionSolver {
     if (constant === undefined || !accepts) return anyWay;
     const [definition] = this.lineage.definitions(operand);
     const isFlag = constant === 'true' || constant === 'false';
-    if (isFlag && definition) return this.ways(definition, accepts(compareCells('true', constant)) === truth, depth);
+    if (isFlag && definition) return this.ways(definition, accepts(orderOfValues('true', constant)) === truth, depth);
     const part = definition && operator === '=' ? partEquals(definition.value, constant) : undefined;
     if (definition && part) return this.test({ ...definition, value: part.operand }, part.holds, [part.example], truth);
-    const holds = (cell: Cell): boolean => cell !== null && accepts(compareCells(cell, constant));
+    const holds = (cell: Cell): boolean => cell !== null && accepts(orderOfValues(cell, constant));
     return this.testThroughCase(operand, holds, [constant, ...neighboursOf(constant)], truth, depth);
   }
 
@@ -159,7 +159,7 @@ export class ConditionSolver {
   ): readonly Way[] {
     const constants = list.flatMap((item) => constantOf(item) ?? []);
     if (constants.length === 0) return anyWay;
-    const holds = (cell: Cell): boolean => cell !== null && constants.some((one) => compareCells(cell, one) === 0);
+    const holds = (cell: Cell): boolean => cell !== null && constants.some((one) => orderOfValues(cell, one) === 0);
     return this.testThroughCase(operand, holds, constants, truth, depth);
   }
 
@@ -203,7 +203,7 @@ function mirrored(operator: string): string {
 
 const numberPattern = /^-?\d+(\.\d+)?$/;
 
-function compareCells(left: string, right: string): number {
+function orderOfValues(left: string, right: string): number {
   if (numberPattern.test(left) && numberPattern.test(right)) return Number(left) - Number(right);
   const [a, b] = [left.toLowerCase(), right.toLowerCase()];
   return a < b ? -1 : a > b ? 1 : 0;

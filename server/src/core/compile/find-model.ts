@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
-import type { Compiler } from '../compile/compiler';
 import type { BuildableNode, ProjectNode } from '../project/nodes';
 import { InputError } from '../text/input-error';
+import type { Compiler } from './compiler';
 
 export function isBuildable(node: ProjectNode): node is BuildableNode {
   return node.kind === 'model' || node.kind === 'snapshot';
