@@ -3,10 +3,10 @@ import { tableColumnsOf } from '../sql/lineage';
 import { nameOfSource } from '../sql/query-structure';
 import { fingerprint } from '../sql/same-expression';
 import type { Scopes, SourceColumn, Value } from '../sql/scopes';
-import type { Case, Expression, Select } from '../sql/tree';
+import type { Case, Expression, Select, Source } from '../sql/tree';
 import { columnsIn, conjunctsOf, operandsOf } from '../sql/walk';
 import type { Span } from '../text/span';
-import type { Nullability } from './column-facts';
+import type { ColumnOrigin, Nullability } from './column-facts';
 import type { ParsedBranch } from './model-facts';
 import type { ProjectFacts } from './project-facts';
 
@@ -100,7 +100,7 @@ function ofSourceColumn(
   );
   const isRequired = testedColumns.some((other) => other.kind === 'sourceColumn' && other.source === source);
   if (isOuter && isShared) return unknown;
-  if (isOuter && !isRequired) {
+  if (isOuter && !isRequired && !alwaysMatches(facts, branch, source)) {
     return nullable(
       branch,
       source.span,
@@ -115,6 +115,40 @@ function ofSourceColumn(
     select.groupBy?.hasSubtotals &&
     select.groupBy.keys.some((key) => key.kind === 'column' && scopes.resolve(key) === column);
   return isSubtotalKey ? nullable(branch, select.groupBy.span, 'a subtotal row leaves it empty') : inner;
+}
+
+/** A left join on nothing but a foreign key that is never NULL and has a `relationships` test. */
+function alwaysMatches(facts: ProjectFacts, branch: ParsedBranch, source: Source): boolean {
+  const { scopes } = branch;
+  const [shared, another] = source.using;
+  const driving = scopes.selectOf(source)?.sources[0];
+  const compared: readonly Value[] =
+    source.on?.kind === 'binary' && source.on.operator === '='
+      ? operandsOf(source.on)
+      : shared && !another && driving
+        ? [driving, source].map((side) => scopes.sourceColumn(side, shared.name))
+        : [];
+  const foreignKey = compared.find((side) => {
+    const column = side.kind === 'column' ? scopes.resolve(side) : side;
+    return column?.kind === 'sourceColumn' && column.source !== source;
+  });
+  if (source.join !== 'left' || !foreignKey || facts.nullabilityOf(branch, foreignKey).kind !== 'never') return false;
+  const joinedTo = compared.filter((side) => side !== foreignKey).flatMap((side) => copiesOf(facts, branch, side));
+  return copiesOf(facts, branch, foreignKey).some(({ node, name }) => {
+    const references = node && facts.compiler.declared(node).columns.get(name)?.references;
+    const target = references && facts.compiler.resolve(references.to, node);
+    return target !== undefined && joinedTo.some((column) => column.node?.id === target.id);
+  });
+}
+
+/** The columns that a value passes on unchanged: of the tables that the model reads, and of their sources. */
+function copiesOf(facts: ProjectFacts, branch: ParsedBranch, value: Value): ColumnOrigin[] {
+  return tableColumnsOf(branch.scopes, value)
+    .flatMap(({ table, name, isCopy }) => {
+      const node = isCopy ? branch.nodeOf(table) : undefined;
+      return node ? [{ node, name, isCopy }, ...facts.origins(node, name)] : [];
+    })
+    .filter(({ isCopy }) => isCopy);
 }
 
 /** An incremental model's NULLs are its own affair: reporting them again in all that follows it would be noise. */

@@ -1,7 +1,7 @@
 import { ingredientsOf, isPeriod } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
-import type { Expression, Select, Source, Window } from '../../sql/tree';
+import type { Binary, Expression, Select, Source, Window } from '../../sql/tree';
 import { columnsIn, conjunctsOf, operandsOf } from '../../sql/walk';
 import type { Duration } from '../../time/duration';
 import type { ParsedBranch } from '../model-facts';
@@ -23,6 +23,12 @@ export function isRandom(value: Value): boolean {
 
 export function isRank(value: Value): value is Window & { readonly name: 'row_number' | 'rank' | 'dense_rank' } {
   return value.kind === 'window' && /^(row_number|rank|dense_rank)$/.test(value.name);
+}
+
+export function isEquality(
+  condition: Expression,
+): condition is Binary & { readonly operator: '=' | 'is not distinct from' } {
+  return condition.kind === 'binary' && (condition.operator === '=' || condition.operator === 'is not distinct from');
 }
 
 /**
@@ -175,8 +181,7 @@ export class FixedValues {
     );
     const conditions = [where, having, qualify, ...sources.map(({ on }) => on)].flatMap(conjunctsOf);
     const stated = conditions.flatMap((condition): Equality[] => {
-      if (condition.kind === 'binary' && /^(=|is not distinct from)$/.test(condition.operator))
-        return [[condition.left, condition.right]];
+      if (isEquality(condition)) return [[condition.left, condition.right]];
       if (condition.kind === 'inList' && !condition.negated && condition.list.length === 1)
         return [[constant, condition.operand]];
       if (condition.kind === 'column' || (condition.kind === 'isNull' && !condition.negated))

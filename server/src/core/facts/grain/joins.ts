@@ -1,32 +1,49 @@
 import { trace } from '../../sql/lineage';
 import { nameOfSource } from '../../sql/query-structure';
 import type { Scopes } from '../../sql/scopes';
-import type { Expression, Select, Source } from '../../sql/tree';
+import type { Expression, Query, Select, Source } from '../../sql/tree';
 import { conjunctsOf, descendantsOf, operandsOf, selectsOf } from '../../sql/walk';
 import type { Location } from '../../text/span';
 import type { ParsedBranch } from '../model-facts';
-import { type FixedValues, isRank } from './fixed-values';
+import type { ProjectFacts } from '../project-facts';
+import { type FixedValues, isEquality, isRank } from './fixed-values';
 import { type Uniqueness, undecided, unique, weakest } from './uniqueness';
 
 const rowMultiplier =
   /^(unnest|flatten|(pos)?explode(_outer)?|inline|arrayjoin|openjson|json_each|jsonb?_array_elements(_text)?|split_to_table|string_split|regexp_split_to_table|generate_series)$/;
 
 /** Of the rows that FROM and WHERE give, before any grouping. */
-export function joinedUniqueness(branch: ParsedBranch, select: Select, fixed: FixedValues): Uniqueness {
+export function joinedUniqueness(
+  facts: ProjectFacts,
+  branch: ParsedBranch,
+  select: Select,
+  fixed: FixedValues,
+): Uniqueness {
   const adding = select.sources.filter(({ join }) => join !== 'semi' && join !== 'anti' && join !== 'asof');
   return weakest([
-    ...adding.map((source) => ofSource(branch, select, fixed, source)),
+    ...adding.map((source) => ofSource(facts, branch, select, fixed, source)),
     ofSelectList(branch, select, fixed),
   ]);
 }
 
-function ofSource(branch: ParsedBranch, select: Select, fixed: FixedValues, source: Source): Uniqueness {
+function ofSource(
+  facts: ProjectFacts,
+  branch: ParsedBranch,
+  select: Select,
+  fixed: FixedValues,
+  source: Source,
+): Uniqueness {
   const location = (): Location => branch.locate(source.span).location;
   if (source.kind === 'function') {
     const isSingledOut = fixed.columnsOf(source).length > 0 || narrowing(branch.scopes, select, source) !== 'none';
     if (isSingledOut || !rowMultiplier.test(source.name)) return undecided;
     const reason = `${source.name.toUpperCase()} makes a row for each element`;
     return { kind: 'repeats', cause: 'unnest', reason, location: location(), isEvident: true };
+  }
+  if (source.join === 'cross' && isConstantList(branch.scopes.queryOf(source))) {
+    if (fixed.columnsOf(source).length > 0 || narrowing(branch.scopes, select, source) !== 'none') return undecided;
+    const reason = 'the cross join makes a row for each entry of a list';
+    return { kind: 'repeats', cause: 'fan-out', reason, location: location(), isEvident: true };
   }
   const rows = fixed.rowsOf(source).uniqueness;
   if (rows.kind !== 'repeats') return rows;
@@ -35,6 +52,11 @@ function ofSource(branch: ParsedBranch, select: Select, fixed: FixedValues, sour
   const isEvident = rows.isEvident && (narrowed === 'none' || rows.cause === 'group' || rows.cause === 'partition');
   if (source.join === 'from') return { ...rows, isEvident };
   if (!rows.isEvident) return undecided;
+  // A lookup adds no rows, even by a value that the key does not fix.
+  const matched = facts.grains.ofSource(branch, source, [
+    ...new Set([...fixed.columnsOf(source), ...joinColumnsOf(branch.scopes, source)]),
+  ]);
+  if (matched.uniqueness.kind !== 'repeats') return undecided;
   const name =
     branch.nodeOf(source)?.name ?? (source.kind === 'table' ? source.parts.at(-1)?.name : nameOfSource(source));
   const reason = `the join to ${name ? `\`${name}\`` : 'a subquery'} can match several rows, since ${rows.reason}`;
@@ -46,6 +68,21 @@ function ofSource(branch: ParsedBranch, select: Select, fixed: FixedValues, sour
     location: location(),
     isEvident,
   };
+}
+
+/** Several rows that are written out, as VALUES or as a union of bare selects. */
+function isConstantList(query: Query | undefined): boolean {
+  if (query?.kind === 'values') return query.rows.length > 1;
+  return query?.kind === 'setOperation' && selectsOf(query).every(({ sources }) => sources.length === 0);
+}
+
+/** The columns of a source that its own ON or USING holds equal to something. */
+export function joinColumnsOf(scopes: Scopes, source: Source): string[] {
+  const equated = conjunctsOf(source.on)
+    .flatMap((test) => (isEquality(test) ? operandsOf(test) : []))
+    .flatMap((side) => (side.kind === 'column' ? scopes.candidates(side) : []))
+    .flatMap((column) => (column.kind === 'sourceColumn' && column.source === source ? [column.name] : []));
+  return [...equated, ...source.using.map(({ name }) => name)];
 }
 
 /** DuckDB, PostgreSQL and Spark can unnest in the select list. */
@@ -70,21 +107,33 @@ function ofSelectList(branch: ParsedBranch, select: Select, fixed: FixedValues):
  * `maybe-one`: by a test that people use to pick one row, such as a validity range, a flag or a correlated subquery.
  */
 function narrowing(scopes: Scopes, select: Select, source: Source): 'none' | 'some' | 'maybe-one' {
-  const conditions = [select.where, select.qualify, ...select.sources.map(({ on }) => on)].flatMap(conjunctsOf);
-  const degrees = conditions.map((condition) => {
-    const sources = sourcesIn(scopes, select, condition);
+  const tests = [select.where, select.qualify, ...select.sources.map(({ on }) => on)]
+    .flatMap(conjunctsOf)
+    .map((condition) => ({ condition, sources: sourcesIn(scopes, select, condition) }))
     // A filter on a rank has been weighed already, by fixing the rank.
-    if (!sources.has(source) || operandsOf(condition).some((side) => trace(scopes, side).every(isRank))) return 'none';
-    const isEquality = condition.kind === 'binary' && /^(=|is not distinct from)$/.test(condition.operator);
-    if (sources.size > 1) return isEquality && !comparesWithExtreme(scopes, condition) ? 'none' : 'maybe-one';
-    if (isEquality) return picksByValue(condition) ? 'some' : 'maybe-one';
-    if (condition.kind === 'exists' || condition.kind === 'inQuery')
-      return picksExtreme(scopes, condition, source) ? 'maybe-one' : 'none';
-    const isFlag =
-      condition.kind === 'column' || (condition.kind === 'isNull' && !condition.negated) || condition.kind === 'opaque';
-    return isFlag || source.kind === 'function' ? 'maybe-one' : 'none';
-  });
-  return degrees.find((degree) => degree === 'maybe-one') ?? degrees.find((degree) => degree === 'some') ?? 'none';
+    .filter(
+      ({ condition, sources }) =>
+        sources.has(source) && !operandsOf(condition).some((side) => trace(scopes, side).every(isRank)),
+    );
+  const joining = tests.filter(({ sources }) => sources.size > 1).map(({ condition }) => condition);
+  const own = tests.filter(({ sources }) => sources.size === 1).map(({ condition }) => condition);
+  const [range, secondRange] = joining.filter((condition) => !isEquality(condition));
+  // One inequality lets in all earlier rows, where two make a validity range.
+  const isOpenRange = range?.kind === 'binary' && /^[<>]=?$/.test(range.operator) && !secondRange;
+  const mayPickOne =
+    (range !== undefined && !isOpenRange) ||
+    joining.some((condition) => comparesWithExtreme(scopes, condition)) ||
+    own.some((condition) => picksOneRow(scopes, condition, source));
+  if (mayPickOne) return 'maybe-one';
+  return own.some(isEquality) ? 'some' : 'none';
+}
+
+function picksOneRow(scopes: Scopes, condition: Expression, source: Source): boolean {
+  if (isEquality(condition)) return !picksByValue(condition);
+  if (condition.kind === 'exists' || condition.kind === 'inQuery') return picksExtreme(scopes, condition, source);
+  const isFlag =
+    condition.kind === 'column' || (condition.kind === 'isNull' && !condition.negated) || condition.kind === 'opaque';
+  return isFlag || source.kind === 'function';
 }
 
 function sourcesIn(scopes: Scopes, select: Select, condition: Expression): Set<Source> {

@@ -5,8 +5,8 @@ import type { Expression } from '../../sql/tree';
 import { DAY, type Duration, timeUnitNamed, unitLength } from '../../time/duration';
 import { columnQuestion } from '../column-question';
 import type { ParsedBranch } from '../model-facts';
+import { namesDate } from '../names';
 import type { ProjectFacts } from '../project-facts';
-import { namesDate } from './names';
 
 const coarseningFunctions = /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|last_day)$/;
 const timeFormatters = /^(to_char|format_date|date_format|strftime)$/;

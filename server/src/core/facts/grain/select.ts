@@ -2,14 +2,14 @@ import { DeepCache } from '../../sql/deep-cache';
 import { ingredientsOf, isPeriod, trace } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Scopes, Value } from '../../sql/scopes';
-import type { Expression, Select } from '../../sql/tree';
+import type { Expression, Select, Window } from '../../sql/tree';
 import { conjunctsOf, isAggregating } from '../../sql/walk';
 import type { Span } from '../../text/span';
 import type { ParsedBranch } from '../model-facts';
+import { namesDescription, namesLastingEntity, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
 import { FixedValues, isRank } from './fixed-values';
 import { joinedUniqueness } from './joins';
-import { namesDescription, namesLastingEntity, namesTime } from './names';
 import {
   type Agreement,
   oneRow,
@@ -43,8 +43,8 @@ export function selectAgreement(
   if (outputs.some((values) => values.length === 0) || select.groupBy?.complete === false) return unknownRows;
   const seeds = outputs.flat();
   const proven = new FixedValues(facts, branch, select, seeds, false);
-  const assumed = (): FixedValues => new FixedValues(facts, branch, select, seeds, true);
-  const uniqueness = uniquenessOf(branch, select, seeds, proven, assumed);
+  const constants = columns.filter((_, index) => outputs[index]?.every(({ kind }) => kind === 'literal'));
+  const uniqueness = givenConstants(uniquenessOf(facts, branch, select, seeds, proven), constants);
   if (uniqueness.kind === 'unique') return oneRow;
   const determined = new DeepCache<string, boolean>(false);
   return {
@@ -54,22 +54,28 @@ export function selectAgreement(
   };
 }
 
+/** Writing a constant in place of a column that was grouped on says that the column has one value. */
+function givenConstants(verdict: Uniqueness, constants: readonly string[]): Uniqueness {
+  const isRestated = verdict.kind === 'repeats' && verdict.widerBy?.every((name) => constants.includes(name));
+  return isRestated ? { ...verdict, isEvident: false } : verdict;
+}
+
 function uniquenessOf(
+  facts: ProjectFacts,
   branch: ParsedBranch,
   select: Select,
   seeds: readonly Value[],
   proven: FixedValues,
-  assume: () => FixedValues,
 ): Uniqueness {
-  const reductions = reductionsOf(select, proven);
+  const reductions = reductionsOf(branch.scopes, select, proven);
   if (reductions.some(({ keys }) => keys.every((key) => proven.determines(key)))) return unique;
   if (select.distinct && selectsOnly(branch.scopes, select, proven)) return unique;
   // `min(id)`, a running total or a random value may well differ in every row.
   if ([...proven.computed].some((value) => !isRank(value))) return undecided;
-  if (joinedUniqueness(branch, select, proven).kind === 'unique') return unique;
+  if (joinedUniqueness(facts, branch, select, proven).kind === 'unique') return unique;
 
-  const assumed = assume();
-  const rows = joinedUniqueness(branch, select, assumed);
+  const assumed = new FixedValues(facts, branch, select, seeds, true);
+  const rows = joinedUniqueness(facts, branch, select, assumed);
   const [reduction] = reductions;
   if (reduction) {
     const extra = reduction.keys.filter((key) => !proven.determines(key));
@@ -77,7 +83,8 @@ function uniquenessOf(
     const isEvident =
       (rows.kind === 'repeats' && rows.isEvident && varying.length > 0 && extra.length <= MAX_EVIDENT_KEYS) ||
       differsInTime(branch.scopes, select, seeds, extra);
-    const names = quoteNames(extra.map((key) => branch.textAt(key.span)));
+    const widerBy = extra.map((key) => branch.textAt(key.span));
+    const names = quoteNames(widerBy);
     const reason =
       reduction.cause === 'group'
         ? `rows are grouped by ${names} as well`
@@ -88,6 +95,7 @@ function uniquenessOf(
       reason,
       location: branch.locate(reduction.span).location,
       isEvident,
+      widerBy,
     };
   }
   if (select.distinct && selectsOnly(branch.scopes, select, assumed)) return undecided;
@@ -95,14 +103,19 @@ function uniquenessOf(
 }
 
 /** The last to apply comes first. */
-function reductionsOf(select: Select, fixed: FixedValues): Reduction[] {
+function reductionsOf(scopes: Scopes, select: Select, fixed: FixedValues): Reduction[] {
   const { groupBy, distinctOn, keyword } = select;
-  const ranks = [...fixed.computed].filter(isRank);
+  const ranks = [...fixed.computed].filter(isRank).filter((rank) => !keepsTies(scopes, rank));
   return [
     ...(distinctOn.length > 0 ? [{ cause: 'partition', keys: distinctOn, span: keyword } as const] : []),
     ...ranks.map(({ partitionBy, span }) => ({ cause: 'partition', keys: partitionBy, span }) as const),
     ...(groupBy ? [{ cause: 'group', keys: groupBy.keys, span: groupBy.span } as const] : []),
   ];
+}
+
+/** RANK gives all rows of the latest day the first place. */
+function keepsTies(scopes: Scopes, { name, orderBy }: Window): boolean {
+  return name !== 'row_number' && orderBy.every(({ expression }) => trace(scopes, expression).every(isPeriod));
 }
 
 function selectsOnly(scopes: Scopes, select: Select, fixed: FixedValues): boolean {

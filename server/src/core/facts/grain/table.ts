@@ -6,8 +6,8 @@ import type { Value } from '../../sql/scopes';
 import { snapshotColumns } from '../columns';
 import { keyColumnsOf } from '../key-columns';
 import type { ParsedBranch } from '../model-facts';
+import { namesDate, namesLastingEntity, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
-import { namesLastingEntity, namesTime } from './names';
 import { type Agreement, oneRow, quoteNames, type Uniqueness, undecided, unknownRows } from './uniqueness';
 
 /** For a model, seed, snapshot or source, as the models that read it see it. */
@@ -61,25 +61,34 @@ function byFormula(branch: ParsedBranch | undefined, columns: readonly string[])
 
 /** A table may have a natural key besides the one that is tested, so only a part of that key or a foreign key is evident. */
 function againstTestedKey(node: ProjectNode, columns: readonly string[], key: Stated<readonly string[]>): Uniqueness {
-  const [only = '', another] = columns;
   const isPartOfKey = columns.every((name) => key.value.includes(name));
   // A model's key is often padded: with a date so that a merge can skip partitions, or with the name of its feed.
   const lacksOnlyTime = key.value.every((name) => columns.includes(name) || namesTime(name));
   if (node.kind === 'model' && lacksOnlyTime && !columns.every(namesLastingEntity)) return undecided;
   const isPadded = node.kind === 'model' && key.value.length > 2;
-  const entity = only.replace(/_?(id|key|number|no|code)$/, '');
-  const namesOwnRow =
-    /(^|_)(uuid|guid|sk|pk|hash|unique|surrogate)(_|$)/.test(only) ||
-    entity === '' ||
-    [entity, `${entity}s`, `${entity}es`].some((name) => node.name.toLowerCase().endsWith(name));
-  if (!isPartOfKey && !another && namesOwnRow) return undecided;
+  if (!isPartOfKey && columns.some((column) => namesOwnRow(node, column))) return undecided;
   return {
     kind: 'repeats',
     cause: 'tested-key',
     reason: `\`${node.label}\` has one row for each ${quoteNames(key.value)}`,
     location: key.location,
-    isEvident: !isPadded && (isPartOfKey || (!another && key.value.length === 1)),
+    isEvident: !isPadded && (isPartOfKey || (key.value.length === 1 && !mayBeNaturalKey(columns))),
   };
+}
+
+/** `order_number` in `orders`, or a hash. */
+function namesOwnRow(node: ProjectNode, column: string): boolean {
+  const entity = column.replace(/_?(id|key|number|no|code)$/, '');
+  return (
+    /(^|_)(uuid|guid|sk|pk|hash|unique|surrogate)(_|$)/.test(column) ||
+    entity === '' ||
+    [entity, `${entity}s`, `${entity}es`].some((name) => node.name.toLowerCase().endsWith(name))
+  );
+}
+
+/** A parent with a line, a version or an exact time may well tell rows apart. Customers, products and days do not. */
+function mayBeNaturalKey(columns: readonly string[]): boolean {
+  return columns.length > 1 && !columns.every((column) => namesLastingEntity(column) || namesDate(column));
 }
 
 function snapshotAgreement(facts: ProjectFacts, node: ProjectNode, columns: readonly string[]): Agreement {

@@ -11,6 +11,8 @@ export interface Repeats {
   readonly location: Location;
   /** False if plausible data would keep the rows apart, so that only the author can say. */
   readonly isEvident: boolean;
+  /** The further keys of a GROUP BY or a partition, as written. */
+  readonly widerBy?: readonly string[];
 }
 
 /** What is known of the rows of a table or query that agree on some given columns. */

@@ -1,15 +1,17 @@
 import type { Select } from '../../sql/tree';
 import { columnsIn, partsOf, selectsOf } from '../../sql/walk';
+import { namesFirst, namesLastingEntity } from '../names';
 import { isUpperBound } from './comparisons';
 import type { Flow } from './flow';
 import type { Groups } from './groups';
 import type { Cut, SliceFilter } from './slice';
-import { ingredientsOfTerms, type OperatorTerm, type Term } from './terms';
-import { isTemporal, timeOf } from './time-of';
+import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
+import { timeOf } from './time-of';
+import { hasKnownGrain, isConditional, passesOnSharedValue } from './values';
 import { isHighWatermark, rereadsRows } from './watermarks';
 
-const measureName = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration)$/;
 const picks = /^(min|max|(min|max)_by|arg_?(min|max)|any_value|arbitrary)$/;
+export const earliestPicks = /^(min|min_by|arg_?min)$/;
 
 /** An aggregate or a window, and the filter that cuts through its groups. */
 export interface Division {
@@ -17,26 +19,22 @@ export interface Division {
   readonly select: Select;
   readonly groups: Groups;
   readonly filter: SliceFilter;
+  readonly isDeduplication: boolean;
+  readonly cut: Cut;
   /** All that bear on the operator's rows. */
   readonly cuts: readonly Cut[];
 }
 
 /** What the SQL suggests of the data, and would make the division harmless. Completes "This is harmless if …". */
 export function doubtAbout(flow: Flow, division: Division): string | undefined {
-  const { expression, inputs } = division.operator;
-  if (passesOnSharedValue(expression.name, inputs[0])) return 'all rows of a partition share the value';
+  if (passesOnSharedValue(division.operator)) return 'all rows of a partition share the value';
   if (isTrimmedToGroups(flow, division)) return 'the further filter leaves only whole groups';
   if (loadsClosedPeriods(flow, division)) return 'no row arrives after its period has been loaded';
   if (isBatchWindow(flow, division)) return 'the result is meant to cover that range alone';
   if (numbersBatch(flow, division)) return 'the numbers only divide the work of one run';
-  if (mergesCopies(flow, division)) return 'the rows of a group are copies of one row';
+  if (mergesCopies(flow, division) || picksAmongCopies(flow, division))
+    return 'the rows of a group are copies of one row, and arrive together';
   return undefined;
-}
-
-/** `max` and `min` are also how people pass on a value that a whole group shares, which a time or a measure is not. */
-export function passesOnSharedValue(name: string, argument: Term | undefined): boolean {
-  if (!argument || (name !== 'max' && name !== 'min')) return false;
-  return !isTemporal(argument) && !(argument.kind === 'column' && measureName.test(argument.name));
 }
 
 /** A second filter, such as `epoch >= (select max(epoch) - 2 …)`, may drop the groups that the first one divides. */
@@ -89,12 +87,28 @@ function mergesCopies({ reader: { terms } }: Flow, { operator, select }: Divisio
   const [source, joined] = select.sources;
   const union = source && !joined ? scopes.queryOf(source) : undefined;
   if (operator.expression.kind !== 'aggregate' || union?.kind !== 'setOperation' || union.all) return false;
-  const onlyPicks = select.items
-    .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
-    .every((part) => part.kind !== 'aggregate' || picks.test(part.name));
   // Arms that read different tables, or different columns of one, give different terms.
   const names = (select.groupBy?.keys ?? []).flatMap(columnsIn).map(({ name }) => name);
   const isSameInEachArm = (name: string): boolean =>
     new Set(selectsOf(union).map((arm) => terms.output(name, arm))).size === 1;
-  return onlyPicks && names.length > 0 && names.every(isSameInEachArm);
+  return aggregatesOnlyBy(picks, select) && names.length > 0 && names.every(isSameInEachArm);
+}
+
+/** One row is kept of each group, and nothing says that a group has several: no test, no lasting entity, no `first_…`. */
+function picksAmongCopies({ reader: { terms } }: Flow, { operator, select, isDeduplication }: Division): boolean {
+  const { expression, keys } = operator;
+  const keepsOneRow = expression.kind === 'window' ? isDeduplication : aggregatesOnlyBy(earliestPicks, select);
+  if (!keepsOneRow || keys.length === 0 || isConditional(operator)) return false;
+  const { scopes, query } = terms.parsed;
+  return (
+    !columnsOfTerms(keys).some(({ name }) => namesLastingEntity(name)) &&
+    ![query, select].some((part) => scopes.columnsOf(part).names.some(namesFirst)) &&
+    !hasKnownGrain(keys)
+  );
+}
+
+function aggregatesOnlyBy(functions: RegExp, { items }: Select): boolean {
+  return items
+    .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
+    .every((part) => part.kind !== 'aggregate' || functions.test(part.name));
 }

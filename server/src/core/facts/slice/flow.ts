@@ -122,6 +122,8 @@ export class Flow {
         ...(this.reader.isStored(source) && isOuter(source) ? [] : cutsBy(source.on, source)),
       ];
     });
+    // A subquery in the select list may total the slice too.
+    for (const item of select.items) if (item.kind === 'item') this.nestedCuts(item.expression);
     const rows = distinct([...joined, ...cutsBy(select.where)]);
     const groups = [...this.reduce(select, rows), ...cutsBy(select.having)];
     const kept = [...groups, ...cutsBy(select.qualify)];

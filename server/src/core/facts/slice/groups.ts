@@ -1,11 +1,13 @@
 import type { TableSource } from '../../sql/tree';
 import { columnsIn } from '../../sql/walk';
 import type { TimeUnit } from '../../time/duration';
+import { namesMoment } from '../names';
 import { coarser, nestsIn } from './buckets';
+import { calendarPartOf, periodsSingledOut } from './calendar-parts';
 import { isUpperBound } from './comparisons';
 import type { Cut, SliceFilter, Watermark } from './slice';
 import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
-import { isTemporal, timeOf, timesOf } from './time-of';
+import { isTemporal, type Time, timeOf, timesOf } from './time-of';
 
 /** For each term, those that a join holds equal to it. */
 export type Links = ReadonlyMap<Term, readonly Term[]>;
@@ -14,14 +16,11 @@ export type Links = ReadonlyMap<Term, readonly Term[]>;
 const faithful =
   /^(md5\w*|sha\w*|\w*hash\w*|farm_fingerprint|concat\w*|\w*hex\w*|to_utf8|convert|parse_\w+|lower|upper|trim|coalesce|\|\|)$/;
 
-/** Names of things that happen at one moment, so that no cut in time divides their rows. */
-const momentName =
-  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot(_number)?)$|^hash$/;
-
 /** The rows that share the values of some terms, as a GROUP BY, a PARTITION BY, a key or a table's partitions form them. */
 export class Groups {
   private readonly given: ReadonlySet<Term>;
   private readonly fixed: Set<Term>;
+  private knownTimes: readonly Time[] | undefined;
 
   constructor(
     keys: readonly Term[],
@@ -73,7 +72,12 @@ export class Groups {
       return true;
     }
     const unit = operator === '>=' || operator === '<' ? coarser(ownUnit, bound.bucket) : ownUnit;
-    return unit !== undefined && (this.hasPeriodOf(base, unit) || this.mayShareDate(term));
+    if (unit === undefined) return false;
+    return (
+      this.hasPeriodOf(base, unit) ||
+      this.mayShareDate(term) ||
+      timesOf(term).every((arm) => this.hasPeriodOf(arm.base, coarser(arm.unit, unit)))
+    );
   }
 
   private prove(term: Term, visited: Set<Term>): boolean {
@@ -103,9 +107,8 @@ export class Groups {
 
   /** Whether each group lies within one such period of the time. */
   private hasPeriodOf(base: Term, period: TimeUnit | undefined): boolean {
-    return [...this.given]
-      .flatMap((key) => [timeOf(key), ...timesOf(key)])
-      .some((time) => this.isSame(time.base, base) && nestsIn(time.unit, period));
+    this.knownTimes ??= timesFixedBy([...this.given]);
+    return this.knownTimes.some((time) => nestsIn(time.unit, period) && this.isSame(time.base, base));
   }
 
   /** Whether they are one time, or a join holds them or their periods equal. */
@@ -122,9 +125,9 @@ export class Groups {
 
   /** Rows of one exact time, transaction or load arrive together, whichever column the filter tests. */
   private sharesMoment(term: Term): boolean {
-    const namesMoment = [...this.given].some((key) => key.kind === 'column' && momentName.test(key.name));
     return (
-      namesMoment || this.siblingsOf(term).some((column) => isTemporal(column) && timeOf(column).unit === undefined)
+      [...this.given].some((key) => key.kind === 'column' && namesMoment(key.name)) ||
+      this.siblingsOf(term).some((column) => isTemporal(column) && timeOf(column).unit === undefined)
     );
   }
 
@@ -145,8 +148,9 @@ export class Groups {
     const own = columnsOfTerms([term, base]);
     const isUnreadFunction = (key: Term): boolean =>
       key.kind === 'computed' &&
-      columnsOfTerms([key]).some((column) => own.includes(column)) &&
-      revealedBy(key).length === 0;
+      !calendarPartOf(key.expression) &&
+      revealedBy(key).length === 0 &&
+      mayKeepDate(key, own);
     // A table's own date column is taken for the day of its timestamps.
     const isPeriodOfSibling = (key: Term): boolean => {
       const time = timeOf(key);
@@ -184,6 +188,32 @@ export function linksOf(equalities: readonly (readonly [Term, Term])[]): Links {
     link(right, left);
   }
   return links;
+}
+
+/** The times and periods that the keys hold, whole or put together from parts such as a year and a month. */
+function timesFixedBy(keys: readonly Term[]): Time[] {
+  const whole = keys.flatMap((key) => [timeOf(key), ...timesOf(key)]);
+  const parts = keys.flatMap((key) => {
+    const part = key.kind === 'computed' && calendarPartOf(key.expression);
+    const time = part && key.inputs.find((input) => input.kind !== 'computed' || input.expression?.kind !== 'literal');
+    return time ? [{ part, base: timeOf(time).base }] : [];
+  });
+  const assembled = [...new Set(parts.map(({ base }) => base))].flatMap((base) => {
+    const known = whole.flatMap((time) => (time.base === base && time.unit) || []);
+    const ownParts = parts.filter((other) => other.base === base).map(({ part }) => part);
+    return periodsSingledOut(known, ownParts).map((unit) => ({ base, unit }));
+  });
+  return [...whole, ...assembled];
+}
+
+/** Whether the term reads one of these columns other than through a part that starts over, as the hour of the day does. */
+function mayKeepDate(term: Term, columns: readonly Term[]): boolean {
+  const reached = new Set([term]);
+  for (const current of reached) {
+    if (current.kind === 'computed' && calendarPartOf(current.expression)?.within) continue;
+    for (const input of current.inputs) reached.add(input);
+  }
+  return columns.some((column) => reached.has(column));
 }
 
 function mayLetOldRowsIn(filter: SliceFilter): boolean {

@@ -1,5 +1,6 @@
 import type { Column, Expression, Query, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
+import { changesOverTime, namesChangeKind, namesDeletion, namesTime } from '../names';
 import { Groups } from './groups';
 import type { InputColumn } from './slice';
 import { columnsOfTerms, ingredientsOfTerms, type Term, type Terms } from './terms';
@@ -18,10 +19,6 @@ export interface HiddenChange extends RowTest {
   readonly flag: InputColumn;
 }
 
-const deletionFlag = /(^|_|^is)(deleted|archived|removed|voided|cancell?ed)(_at|_on|_date|_flag)?$/;
-const changingValue =
-  /^(\w+_)?(status|state|stage|tier|amount|balance)$|(^|_)(active|enabled|current|open|closed|valid)$/;
-
 /**
  * The filters by which a row can leave the result, here or in the models that it comes from. Of the joined tables it
  * considers those that hold a `watched` column, since a change in the others goes unseen anyway.
@@ -35,11 +32,6 @@ export function hiddenChanges(terms: Terms, key: readonly Term[], watched: reado
     );
     return flag ? [{ ...rowTest, flag }] : [];
   });
-}
-
-/** Whether the name suggests a value that is edited over a row's life. */
-export function changesOverTime(name: string): boolean {
-  return deletionFlag.test(name) || changingValue.test(name);
 }
 
 function isDriving({ isJoined, terms, test }: RowTest): boolean {
@@ -61,9 +53,11 @@ function changingColumns({ terms, test }: RowTest): InputColumn[] {
   const { facts } = terms;
   const columns = columnsOfTerms([terms.of(test)]);
   return [...columns, ...originsOf(facts, columns)].filter(({ node, name }) => {
-    if (!node || !changesOverTime(name)) return false;
+    if (namesChangeKind(name)) return followsDeduplication({ terms, test });
+    // A time that is still empty, such as `closed_at`, is waiting to be set.
+    if (!node || !(changesOverTime(name) || (test.kind === 'isNull' && namesTime(name)))) return false;
     if (facts.traits(node).appendOnly?.value) return followsDeduplication({ terms, test });
-    return deletionFlag.test(name) || updateTimeOf(facts, node) !== undefined;
+    return namesDeletion(name) || updateTimeOf(facts, node) !== undefined;
   });
 }
 

@@ -1,8 +1,8 @@
 import { isLowerBound } from '../../facts/slice/comparisons';
 import { onlyInserts } from '../../facts/slice/key-terms';
-import type { Slice } from '../../facts/slice/slice';
-import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term } from '../../facts/slice/terms';
-import { directWatermarks, hasAntiJoin, rereadsRows } from '../../facts/slice/watermarks';
+import type { Slice, SliceFilter } from '../../facts/slice/slice';
+import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term } from '../../facts/slice/terms';
+import { rereadsRows } from '../../facts/slice/watermarks';
 import { doubted } from '../doubted';
 import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
 import { firstOfEachMistake } from '../partial-operators';
@@ -71,27 +71,45 @@ export const aggregateOverSlice: Rule = {
 
 /** Adding to the stored total is right only if no row is read twice. */
 function* countedTwice(slice: Slice): Iterable<Finding> {
+  const isOverlap = (filter: SliceFilter): boolean =>
+    filter.kind === 'watermark' && isLowerBound(filter) && rereadsRows(filter) === true;
+  const overlap = slice.filters.find(isOverlap);
+  if (!overlap || slice.filters.some(({ kind }) => kind === 'anti-join')) return;
+  const total = addedToStored(slice, overlap) ?? summedWithStored(slice);
+  if (!total) return;
+  yield {
+    at: slice.terms.parsed.locate(total.expression.span),
+    message: `\`${total.expression.name}\` is added to the stored value, and the filter reads some rows again, so they are counted twice. Use a strict \`>\` on a load time, or recompute each touched group.`,
+    related: [{ location: overlap.location, message: 'This filter reads rows again.' }],
+  };
+}
+
+/** `new.total + stored.total`. */
+function addedToStored(slice: Slice, overlap: SliceFilter): OperatorTerm | undefined {
   const { flow, terms } = slice;
-  const overlap = directWatermarks(slice).find((watermark) => isLowerBound(watermark) && rereadsRows(watermark));
-  if (!overlap || hasAntiJoin(slice)) return;
   const addsToStored = (term: Term): boolean =>
     term.kind === 'computed' &&
     term.expression?.kind === 'binary' &&
     term.expression.operator === '+' &&
     columnsOfTerms([term]).some(({ isStored }) => isStored);
-  const total = ingredientsOfTerms([...flow.returned].filter(addsToStored)).find((term): term is OperatorTerm => {
-    const select =
-      term.kind === 'operator' &&
-      term.expression.kind === 'aggregate' &&
-      /^(sum|count)$/.test(term.expression.name) &&
-      terms.parsed.scopes.selectOf(term.expression);
-    const cuts = select ? (flow.selects.get(select)?.rows ?? []) : [];
-    return term.kind === 'operator' && cuts.some((cut) => slice.groupsBy(term.keys).dividedBy(cut) === overlap);
+  return totalsIn(ingredientsOfTerms([...flow.returned].filter(addsToStored))).find(({ expression, keys }) => {
+    const select = terms.parsed.scopes.selectOf(expression);
+    const cuts = (select && flow.selects.get(select)?.rows) ?? [];
+    return cuts.some((cut) => slice.groupsBy(keys).dividedBy(cut) === overlap);
   });
-  if (!total) return;
-  yield {
-    at: terms.parsed.locate(total.expression.span),
-    message: `\`${total.expression.name}\` is added to the stored value, and the filter reads some rows again, so they are counted twice. Use a strict \`>\` on a load time, or recompute each touched group.`,
-    related: [{ location: overlap.location, message: 'This filter reads rows again.' }],
-  };
+}
+
+/** The sum over a union of new rows with all the stored ones. */
+function summedWithStored({ flow, terms }: Slice): OperatorTerm | undefined {
+  const isWholeTable = (arm: Term): boolean =>
+    arm.kind === 'column' && arm.isStored && !!arm.source && !terms.parsed.scopes.selectOf(arm.source)?.where;
+  return totalsIn([...flow.returned]).find(
+    ({ inputs: [summed] }) => summed?.kind === 'union' && armsOf(summed).some(isWholeTable),
+  );
+}
+
+function totalsIn(terms: readonly Term[]): OperatorTerm[] {
+  return terms
+    .filter((term) => term.kind === 'operator')
+    .filter(({ expression }) => expression.kind === 'aggregate' && /^(sum|count)$/.test(expression.name));
 }

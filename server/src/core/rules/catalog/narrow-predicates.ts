@@ -1,18 +1,17 @@
-import { coarser, nestsIn } from '../../facts/slice/buckets';
+import { changesOverTime } from '../../facts/names';
 import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
-import { changesOverTime } from '../../facts/slice/hidden-changes';
-import type { Bound, Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
+import type { Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
+import { fitsIn, needsLongPause } from '../../facts/slice/target-windows';
 import { armsOf, columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
 import { directWatermarks, hasAntiJoin, rereadsRows, rolesOf, updateTimeOf } from '../../facts/slice/watermarks';
 import { parseExpression } from '../../sql/parse';
 import { columnsIn } from '../../sql/walk';
-import { DAY, unitLength } from '../../time/duration';
 import { configPlace } from '../config-place';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
-import { widenPredicate } from '../fixes/lookback';
+import { widenPredicate } from '../fixes/predicate-edits';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
 import { readsEverything } from '../unfiltered';
 
@@ -89,16 +88,17 @@ export const narrowPredicates: Rule = {
         stored && isLowerBound(window) && kind !== 'unknown' ? gapOf(context, slice, window, stored) : undefined;
       if (!gap) continue;
       const { filter, reason } = gap;
-      const widened = filter?.bound.anchor.kind === kind && gap.isOnlyWider ? filter.bound.lookback : undefined;
       yield {
         at: { location: window.location },
         level: gap.isOnlyWider && filter && needsLongPause(filter, window) ? 'hint' : undefined,
         message: `Only stored rows with \`${window.column}\` from ${describeBound(window.bound)} can be matched, but ${reason}. Such a row is inserted as a duplicate. Bound both sides alike, on a column that never changes.`,
         related: filter && [{ location: filter.location, message: 'The filter on the incoming rows.' }],
         fixes: () => [
-          filter && widened !== undefined
-            ? fixOf('Widen the predicate to match the filter', 'safe', widenPredicate(context, window, filter, widened))
-            : undefined,
+          fixOf(
+            'Widen the predicate to match the filter',
+            'safe',
+            gap.isOnlyWider && filter ? widenPredicate(context, window, filter) : undefined,
+          ),
           removal(),
         ],
       };
@@ -159,35 +159,4 @@ function gapOf(context: RuleContext, slice: Slice, window: TargetWindow, stored:
   return isWider
     ? { filter: first, reason: `the filter on \`${first.text}\` reads rows again from ${describeBound(first.bound)}` }
     : undefined;
-}
-
-/** Whether every row that the filter reads again is in the window. Undefined if that cannot be told. */
-function fitsIn(filter: Watermark, window: TargetWindow): boolean | undefined {
-  const [inner, outer] = [filter.bound, window.bound];
-  if (rereadsRows(filter) === false) return true;
-  if (inner.anchor.kind === 'literal' && outer.anchor.kind === 'literal') {
-    return (
-      (inner.anchor.instant ?? Infinity) - (inner.lookback ?? 0) >=
-      (outer.anchor.instant ?? -Infinity) - (outer.lookback ?? 0)
-    );
-  }
-  if (!isMoving(inner) || !isMoving(outer) || inner.lookback === undefined || outer.lookback === undefined)
-    return undefined;
-  // The newest stored row is never after the clock, and after a pause it is any amount before it.
-  if (inner.anchor.kind !== outer.anchor.kind && outer.anchor.kind === 'clock') return false;
-  const bucket = coarser(inner.bucket, filter.operator === '>' ? undefined : filter.bucket);
-  const rounding = bucket && !nestsIn(bucket, outer.bucket) ? unitLength[bucket] : 0;
-  const spare = outer.lookback - inner.lookback - rounding;
-  return (
-    spare > 0 || (spare === 0 && (window.operator === '>=' || filter.operator === '>' || rounding > 0 || !outer.bucket))
-  );
-}
-
-/** A predicate from the clock with this much to spare fails only after an outage longer than a long weekend. */
-function needsLongPause({ bound: inner }: Watermark, { bound: outer }: TargetWindow): boolean {
-  return inner.anchor.kind !== outer.anchor.kind && (outer.lookback ?? 0) - (inner.lookback ?? 0) > 3 * DAY;
-}
-
-function isMoving({ anchor }: Bound): boolean {
-  return anchor.kind === 'clock' || anchor.kind === 'target';
 }

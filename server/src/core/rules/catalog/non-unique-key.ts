@@ -1,10 +1,11 @@
 import { quoteNames, type Repeats, weakest } from '../../facts/grain/uniqueness';
 import { keyColumnsOf } from '../../facts/key-columns';
+import { namesBatch } from '../../facts/names';
+import { keyTermsOf } from '../../facts/slice/key-terms';
 import { configPlace } from '../config-place';
+import { doubted } from '../doubted';
 import { deduplicate, widenKey } from '../fixes/grain';
 import type { Rule, RuleContext } from '../rule';
-
-const batchName = /(^|_)(date|day|dt|ds|hour|week|month|year|period|batch|run|load|partition|file|block)(_|$)/;
 
 export const nonUniqueKey: Rule = {
   name: 'non-unique-key',
@@ -56,20 +57,32 @@ without tests is taken to be unique on what it is joined by. A coarse key under 
     if (isTested && !verdict.isEvident) return;
     const fixes = [deduplicate, widenKey];
     const hasVersions = verdict.cause === 'tested-key' || verdict.cause === 'unfiltered-rank';
-    yield {
+    const doubt = replacesChildren(context, key, verdict)
+      ? 'the key is meant to replace all rows of a parent together'
+      : undefined;
+    yield doubted(doubt, {
       at: configPlace(context, 'unique_key', 'value'),
       level: isTested || !verdict.isEvident ? 'hint' : undefined,
       message: `The key ${quoteNames(key)} ${verdict.isEvident ? 'can' : 'may'} repeat: ${verdict.reason}. ${consequence(context)} Keep one row for each key, or widen the key.`,
       related: [{ location: verdict.location, message: 'This is why the key repeats.' }],
       fixes: () => (hasVersions ? fixes : fixes.toReversed()).map((fix) => fix(context, key)),
-    };
+    });
   },
 };
 
 /** `delete+insert` replaces all of a key's rows together, so a day or a parent's id serves it well. */
 function isCoarseOnPurpose({ model: { strategy } }: RuleContext, key: readonly string[], verdict: Repeats): boolean {
   if (strategy.write !== 'delete+insert' || verdict.cause === 'unfiltered-rank') return false;
-  return !strategy.isDefault || key.every((name) => batchName.test(name));
+  return !strategy.isDefault || key.every(namesBatch);
+}
+
+/** The default `delete+insert` on a parent's id, where each child has an id of its own and all are read again together. */
+function replacesChildren({ model, facts, slice }: RuleContext, key: readonly string[], { cause }: Repeats): boolean {
+  if (model.strategy.write !== 'delete+insert' || cause !== 'fan-out' || !slice) return false;
+  const groups = slice.groupsBy(keyTermsOf(slice.terms, model.strategy) ?? []);
+  return (
+    !slice.cuts.some((cut) => groups.dividedBy(cut)) && facts.grains.completeKey(slice.terms.parsed, key) !== undefined
+  );
 }
 
 function consequence({ facts, model }: RuleContext): string {

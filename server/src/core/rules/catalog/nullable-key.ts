@@ -1,10 +1,12 @@
+import { joinColumnsOf } from '../../facts/grain/joins';
 import { columnsNamedBy, keyColumnsOf } from '../../facts/key-columns';
 import type { ParsedBranch } from '../../facts/model-facts';
+import { namesMoment } from '../../facts/names';
 import { isWatermark } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
 import type { Scopes } from '../../sql/scopes';
 import type { Query, Source } from '../../sql/tree';
-import { tablesIn } from '../../sql/walk';
+import { partsOf, tablesIn } from '../../sql/walk';
 import type { Location } from '../../text/span';
 import { configPlace } from '../config-place';
 import { doubted } from '../doubted';
@@ -21,7 +23,8 @@ The run succeeds. The evidence is the outer side of a join, a CASE without ELSE,
 concatenation with a nullable part, in the model or upstream.
 
 A column that is coalesced, filtered or tested \`not_null\` is left alone, and so is an adapter that matches NULL keys.
-It is a hint when the outer join goes back to a CTE from which the driving rows were derived.`,
+So is a left join that a \`relationships\` test guarantees. It is a hint when the join goes back to a CTE from which the
+driving rows were derived, or pairs two records of one transaction.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -59,9 +62,7 @@ It is a hint when the outer join goes back to a CTE from which the driving rows 
         .find((nullability) => nullability.kind === 'nullable');
       if (!cause || reported.has(cause.reason) || isNeverReread(context, cause.location)) continue;
       reported.add(cause.reason);
-      const doubt = comesFromJoinBack(branch, name, cause.location)
-        ? 'the join always matches, as a join back to a CTE that the rows came from may'
-        : undefined;
+      const doubt = doubtAboutJoin(branch, name, cause.location);
       yield doubted(doubt, {
         at: configPlace(context, 'unique_key', 'value'),
         message: `The key column \`${name}\` can be NULL, because ${cause.reason}. Such a row never matches its stored copy, so every run that reads it inserts it again. Coalesce the column, or hash the key's parts into one.`,
@@ -94,15 +95,30 @@ function startsAlike(first: Location, second: Location): boolean {
   return first.path === second.path && first.span.start === second.span.start;
 }
 
-/** Whether the cause of the column's NULL is a left join to a CTE that went into the driving rows. */
-function comesFromJoinBack(branch: ParsedBranch, column: string, cause: Location): boolean {
+/** What suggests that the left join which causes the column's NULL finds a row after all. */
+function doubtAboutJoin(branch: ParsedBranch, column: string, cause: Location): string | undefined {
   const { scopes } = branch;
   const joins = scopes
     .outputs(branch.query, column)
     .flatMap((value) => [...ingredientsOf(scopes, value)])
     .flatMap((part) => (part.kind === 'sourceColumn' && part.source.join === 'left' ? [part.source] : []))
     .filter((source) => startsAlike(branch.locate(source.span).location, cause));
-  return joins.length > 0 && joins.every((source) => joinsBack(scopes, source));
+  if (joins.length === 0 || joins.some((source) => isTestedForMiss(scopes, source))) return undefined;
+  if (joins.every((source) => joinsBack(scopes, source)))
+    return 'the join always matches, as a join back to a CTE that the rows came from may';
+  if (joins.every((source) => joinColumnsOf(scopes, source).some(namesMoment)))
+    return 'the join always matches, as two records of one transaction may';
+  return undefined;
+}
+
+/** An `is null` on the joined table shows that the author expects the join to miss. */
+function isTestedForMiss(scopes: Scopes, source: Source): boolean {
+  return (scopes.selectOf(source)?.items ?? [])
+    .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
+    .flatMap((part) =>
+      part.kind === 'isNull' && part.operand.kind === 'column' ? scopes.candidates(part.operand) : [],
+    )
+    .some((tested) => tested.kind === 'sourceColumn' && tested.source === source);
 }
 
 function joinsBack(scopes: Scopes, source: Source): boolean {

@@ -1,12 +1,13 @@
 import type { ColumnOrigin } from '../../facts/column-facts';
-import { namesTime } from '../../facts/grain/names';
 import { keyColumnsOf } from '../../facts/key-columns';
 import type { ParsedBranch } from '../../facts/model-facts';
+import { namesTime } from '../../facts/names';
 import { roleByName } from '../../facts/roles';
 import { updateTimeOf } from '../../facts/slice/watermarks';
 import { type Volatility, volatilityOf } from '../../facts/volatility';
 import type { ProjectNode } from '../../project/nodes';
-import { tableColumnsOf } from '../../sql/lineage';
+import { ingredientsOf, tableColumnsOf } from '../../sql/lineage';
+import type { Scopes, Value } from '../../sql/scopes';
 import type { Window } from '../../sql/tree';
 import { configPlace } from '../config-place';
 import type { Rule, RuleContext } from '../rule';
@@ -82,6 +83,7 @@ function editableIngredient(
 ): { input: ProjectNode; name: string } | undefined {
   const origins = key
     .flatMap((name) => branch.scopes.outputs(branch.query, name))
+    .filter((value) => !isElement(branch.scopes, value))
     .flatMap((value) => tableColumnsOf(branch.scopes, value))
     .flatMap(({ table, name }): readonly Omit<ColumnOrigin, 'isCopy'>[] => {
       const node = branch.nodeOf(table);
@@ -102,4 +104,11 @@ function editableIngredient(
     if (isIdentified && input.kind !== 'snapshot' && updateTimeOf(facts, input)) return { input, name };
   }
   return undefined;
+}
+
+/** An element of an unnested list is a row of its own, and no attribute of its parent. */
+function isElement(scopes: Scopes, value: Value): boolean {
+  return [...ingredientsOf(scopes, value)].some(
+    (part) => part.kind === 'sourceColumn' && part.source.kind === 'function',
+  );
 }

@@ -1,4 +1,5 @@
 import { keyTermsOf } from '../../facts/slice/key-terms';
+import { outdatedWindows } from '../../facts/slice/outdated-windows';
 import type { PartialOperator } from '../../facts/slice/slice';
 import { doubted } from '../doubted';
 import { wholeGroupFixes } from '../fixes/whole-groups';
@@ -13,14 +14,16 @@ export const windowOverSlice: Rule = {
     why: `
       On an incremental run, a partition that began before the cut arrives without its earlier rows. Row numbers
       restart, \`lag\` is NULL at the edge, running totals reset, and keeping the earliest row keeps the earliest of
-      this run.
+      this run. A window that looks ahead, as \`lead\` or a partition's total does, goes wrong even when it is
+      computed before the filter, since the rows stored earlier are never revised.
 
-      Left alone are keeping the latest row of each key, a window inside a day that is read whole, one computed
-      before the filter, one whose input reaches further back than the rows returned, and rereading the whole
+      Left alone are keeping the latest row of each key, a window inside a day that is read whole, one that looks
+      back and is computed before the filter, one whose input reaches further back than the rows returned, and rereading the whole
       history of each touched entity.
 
       It is a hint where the SQL suggests that the missing rows do not matter: a further filter on the partition's own
-      key, \`max\` or \`min\` of a label, or row numbers that divide new rows into batches.`,
+      key, \`max\` or \`min\` of a label, row numbers that divide new rows into batches, or keeping one row where nothing
+      says that there are several.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -67,8 +70,20 @@ export const windowOverSlice: Rule = {
             : wholeGroupFixes(context, window.filter, window.keys),
       });
     }
+    yield* outdated(context);
   },
 };
+
+function* outdated({ slice, model }: RuleContext): Iterable<Finding> {
+  const [first] = slice ? outdatedWindows(slice, model.strategy) : [];
+  if (!slice || !first) return;
+  const { name, span } = first.window.expression;
+  yield doubted(first.isEvident ? undefined : 'a partition is complete before its rows fall behind the filter', {
+    at: slice.terms.parsed.locate(span),
+    message: `\`${name}\` gives a stored row another value when a later row joins its partition, but the filter returns only recent rows, so the old value stays. Return every row of each touched partition.`,
+    related: [{ location: first.filter.location, message: 'This filter leaves the stored row out.' }],
+  });
+}
 
 function fixesKey({ slice, model }: RuleContext, { keys }: PartialOperator): boolean {
   const key = slice && keyTermsOf(slice.terms, model.strategy);

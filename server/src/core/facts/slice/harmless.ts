@@ -1,0 +1,111 @@
+import type { ResolvedStrategy } from '../../plan/strategy';
+import type { Window } from '../../sql/tree';
+import { namesFirst } from '../names';
+import type { ProjectFacts } from '../project-facts';
+import { type Division, earliestPicks } from './doubts';
+import type { Flow } from './flow';
+import { Groups } from './groups';
+import { keyTermsOf, onlyInserts } from './key-terms';
+import type { Cut, SliceFilter } from './slice';
+import { type ColumnTerm, columnsOfTerms, type Term } from './terms';
+import { isTemporal, timeOf } from './time-of';
+import { hasKnownGrain, isConditional, isMeasure, isRowKey, passesOnSharedValue } from './values';
+import { followsArrival, hasAntiJoin, roleOf } from './watermarks';
+
+const anyPicks = /^(any_value|arbitrary|any|first|anylast)$/;
+const greatestPicks = /^(max_by|arg_?max)$/;
+
+/** Whether an operator gives the right result although a filter cuts through its groups. */
+export function isHarmless(flow: Flow, strategy: ResolvedStrategy, division: Division): boolean {
+  const { expression } = division.operator;
+  if (expression.kind === 'aggregate')
+    return isWrittenOnce(flow, division) || needsOnlyNewest(flow, strategy, division);
+  if (division.isDeduplication) return keepsRightRow(flow, strategy, division);
+  return windowNeedsOnlyNewest(flow, strategy, division) || hasWarmUp(flow, expression, division);
+}
+
+/** Beside an anti-join, a group is computed once, when it is new. One list of all new keys is a batch for some call. */
+function isWrittenOnce({ conditions }: Flow, { operator: { expression, keys }, filter }: Division): boolean {
+  if (filter.kind !== 'anti-join') return conditions.some(({ filters }) => filters[0]?.kind === 'anti-join');
+  return earliestPicks.test(expression.name) || (expression.name === 'array_agg' && keys.length === 0);
+}
+
+/** The newest row of a touched group is always in the slice, and any row will do for a value that they all share. */
+function needsOnlyNewest({ reader: { terms } }: Flow, strategy: ResolvedStrategy, division: Division): boolean {
+  const { operator, filter, groups } = division;
+  const { name, orderBy } = operator.expression;
+  const [argument, ranking] = operator.inputs;
+  if (!argument) return false;
+  if (passesOnSharedValue(operator)) return true;
+  if (!strategy.usesKey) return false;
+  if ((name === 'max' || name === 'min') && groups.fixes(argument)) return true;
+  if (isConditional(operator)) return false;
+  if (greatestPicks.test(name)) return !ranking || !isMeasure(ranking);
+  if (name !== 'max') return anyPicks.test(name) || (name === 'array_agg' && orderBy[0]?.descending === true);
+  const followsEventTime = filter.kind === 'watermark' && !followsArrival(terms.facts, filter);
+  return risesOnArrival(terms.facts, argument, filter) || (followsEventTime && isTemporal(argument));
+}
+
+function windowNeedsOnlyNewest(flow: Flow, strategy: ResolvedStrategy, division: Division): boolean {
+  const { name, orderBy } = division.operator.expression;
+  const picksLatest = orderBy[0] && name === (orderBy[0].descending ? 'first_value' : 'last_value');
+  if (!(picksLatest ? strategy.usesKey : needsOnlyNewest(flow, strategy, division))) return false;
+  // Rows outside the slice keep the old value, unless the key leaves one row for each partition.
+  return keyTermsOf(flow.reader.terms, strategy)?.every((term) => division.groups.fixes(term)) ?? false;
+}
+
+/** Keeping the latest row is right when the write puts it in the place of the row that was kept before. */
+function keepsRightRow(flow: Flow, strategy: ResolvedStrategy, { operator, filter, groups }: Division): boolean {
+  const { terms } = flow.reader;
+  const [order] = operator.expression.orderBy;
+  if (!order || hasAntiJoin(flow)) return true;
+  const ranking = terms.of(order.expression);
+  const isByTime = isTemporal(ranking) || (ranking.kind === 'column' && isSequence(terms.facts, ranking));
+  // Any order but by a time or an amount is taken to break ties between copies of one row.
+  if (!isByTime && !isMeasure(ranking)) return true;
+  if (!strategy.usesKey) return !onlyInserts(strategy);
+  const key = keyTermsOf(terms, strategy) ?? [];
+  const fixesKey = key.every((term) => groups.fixes(term));
+  if (isByTime && order.descending) return fixesKey || !isCoarserThanKey(flow, operator.keys, key);
+  // In a table that we know nothing of, rows with the model's key are taken for copies, unless they arrive in this order.
+  const expectsSeveral =
+    hasKnownGrain(operator.keys) || terms.parsed.scopes.columnsOf(terms.parsed.query).names.some(namesFirst);
+  return fixesKey && !expectsSeveral && !risesOnArrival(terms.facts, ranking, filter);
+}
+
+function isCoarserThanKey({ links }: Flow, partition: readonly Term[], key: readonly Term[]): boolean {
+  const tables = columnsOfTerms(partition).map((column) => column.source);
+  const rowsOfKey = new Groups(key, links);
+  return (
+    columnsOfTerms(key).every((column) => tables.includes(column.source)) &&
+    partition.every((term) => rowsOfKey.fixes(term))
+  );
+}
+
+/** Whether the term rises as rows arrive: the watermark's own column, or the time at which they were written. */
+function risesOnArrival(facts: ProjectFacts, term: Term, filter: SliceFilter): boolean {
+  if (filter.kind !== 'watermark') return false;
+  const tested = columnsOfTerms([timeOf(filter.term).base, filter.term]);
+  return columnsOfTerms([term, timeOf(term).base]).some(
+    (column) => tested.includes(column) || roleOf(facts, column) === 'load-time' || isSequence(facts, column),
+  );
+}
+
+/** A rising id, or the id of a log. */
+function isSequence(facts: ProjectFacts, column: ColumnTerm): boolean {
+  const isOfLog = column.node !== undefined && facts.traits(column.node).appendOnly?.value === true;
+  return (isOfLog && isRowKey(column)) || roleOf(facts, column) === 'rising-id';
+}
+
+/** A window that looks a bounded way back is right if its input reaches further back than the rows returned. */
+function hasWarmUp(flow: Flow, { name, frame }: Window, { cut, cuts }: Division): boolean {
+  const isBounded = name === 'lag' || name === 'lead' || /^\w+ (between )?(?!unbounded|between)/.test(frame ?? '');
+  const later = flow.cuts.filter((other) => !cuts.some(({ condition }) => condition === other.condition));
+  return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
+}
+
+/** An unknown amount is taken to be enough. */
+function lookbackOf({ condition }: Cut): number {
+  const [filter] = condition.filters;
+  return filter?.kind === 'watermark' ? (filter.bound.lookback ?? Number.MAX_VALUE) : 0;
+}

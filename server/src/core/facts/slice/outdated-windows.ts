@@ -1,0 +1,55 @@
+import type { ResolvedStrategy } from '../../plan/strategy';
+import type { Window } from '../../sql/tree';
+import { isRank } from '../grain/fixed-values';
+import { namesLastingEntity } from '../names';
+import { keyTermsOf, updatedColumns } from './key-terms';
+import type { Slice, Watermark } from './slice';
+import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
+import { isTemporal } from './time-of';
+import { hasKnownGrain, passesOnSharedValue } from './values';
+import { directWatermarks } from './watermarks';
+
+/** A window that sees every row, but whose value for a stored row changes when a later row arrives. */
+export interface OutdatedWindow {
+  readonly window: OperatorTerm;
+  /** The filter that keeps the stored row from being written again. */
+  readonly filter: Watermark;
+  /** Whether the project shows that a partition gains rows over time. */
+  readonly isEvident: boolean;
+}
+
+export function outdatedWindows(slice: Slice, strategy: ResolvedStrategy): OutdatedWindow[] {
+  const { terms, flow } = slice;
+  const { scopes, query } = terms.parsed;
+  const [filter, another] = directWatermarks(slice);
+  if (scopes.windows.length === 0 || !filter || another || slice.filters.length > 1) return [];
+  const filtered = new Set(columnsOfTerms([filter.term]).map(({ source }) => source));
+  const tested = [...flow.selects.values()].flatMap(({ commonTests }) => commonTests.map((test) => terms.of(test)));
+  const choosesRows = new Set(ingredientsOfTerms([filter.term, ...tested]));
+  const written = updatedColumns(strategy, scopes.columnsOf(query).names).flatMap((name) => terms.output(name) ?? []);
+  const key = strategy.usesKey ? keyTermsOf(terms, strategy) : undefined;
+
+  return ingredientsOfTerms(written).flatMap((window) => {
+    if (window.kind !== 'operator' || window.expression.kind !== 'window' || choosesRows.has(window)) return [];
+    const { expression, keys } = window;
+    const select = scopes.selectOf(expression);
+    const seesAll = select !== undefined && flow.selects.get(select)?.groups.length === 0;
+    if (!seesAll || !looksAhead(slice, expression) || passesOnSharedValue(window)) return [];
+    const read = columnsOfTerms([window, ...keys, ...expression.orderBy.map((order) => terms.of(order.expression))]);
+    if (read.length === 0 || !read.every(({ source }) => filtered.has(source))) return [];
+    const groups = slice.groupsBy(keys);
+    if (key?.every((term) => groups.fixes(term)) || !slice.cuts.some((cut) => groups.dividedBy(cut))) return [];
+    const isEvident = hasKnownGrain(keys) || columnsOfTerms(keys).some(({ name }) => namesLastingEntity(name));
+    return [{ window, filter, isEvident }];
+  });
+}
+
+/** Whether it reads rows that are later in time than the current one. */
+function looksAhead({ terms }: Slice, window: Window): boolean {
+  const [order] = window.orderBy;
+  if (!order) return !isRank(window);
+  if (!isTemporal(terms.of(order.expression))) return false;
+  if (window.name === 'first_value') return order.descending;
+  const readsFollowing = window.name === 'lead' || (window.frame?.includes('following') ?? false);
+  return readsFollowing !== order.descending;
+}
