@@ -1,4 +1,5 @@
 import type { TimeUnit } from '../../time/duration';
+import { namesDate, namesTime } from '../names';
 import { coarser } from './buckets';
 import { type ColumnTerm, definitionOf, ingredientsOfTerms, type Term } from './terms';
 
@@ -8,9 +9,6 @@ export interface Time {
   readonly unit: TimeUnit | undefined;
 }
 
-const timeName =
-  /(^|_)(at|ts|tstamp|time|timestamp|datetime|dttm|date|dt|ds|day|hour|week|month|minute|on|synced|modified|updated|created)(_utc|_ntz|_tz|_ltz)?$|^(date|timestamp|time)_|(timestamp|date|time|modstamp)$/;
-const dayName = /(^|_)(date|dt|ds|day)(_utc)?$/;
 const dateMakers = new Set(['parse_date', 'make_date', 'date_from_parts', 'datefromparts']);
 const periodName = /(?:^|_)(hour|week|month|quarter|year)(?:_start)?$/;
 
@@ -37,16 +35,12 @@ export function readsClock(terms: Iterable<Term>): boolean {
   return ingredientsOfTerms(terms).some((term) => term.kind === 'computed' && term.expression?.kind === 'clock');
 }
 
-export function isNamedAsTime(name: string): boolean {
-  return timeName.test(name);
-}
-
 /** Whether it holds a date or a time, by its declared type or else by its name. */
 export const isTemporal: (term: Term) => boolean = remembered((term) => {
   if (term.kind === 'bucket' || (term.kind === 'computed' && ownUnit(term))) return true;
   if (term.kind === 'column') {
     const type = declaredType(term);
-    if (/date|time/i.test(type ?? '') || isNamedAsTime(term.name)) return true;
+    if (/date|time/i.test(type ?? '') || namesTime(term.name)) return true;
     const definition = type ? undefined : definitionOf(term);
     return definition !== undefined && isTemporal(definition);
   }
@@ -93,7 +87,7 @@ function columnUnit(column: ColumnTerm): TimeUnit | undefined {
 
 function isDateColumn(column: ColumnTerm): boolean {
   const type = declaredType(column);
-  return type ? /^(nullable\()?date(32)?\)?$/i.test(type) : dayName.test(column.name);
+  return type ? /^(nullable\()?date(32)?\)?$/i.test(type) : namesDate(column.name);
 }
 
 function declaredType({ owner, node, name }: ColumnTerm): string | undefined {

@@ -1,12 +1,12 @@
 import type { ProjectNode } from '../../project/nodes';
 import { type Duration, SECOND, unitLength } from '../../time/duration';
 import type { ColumnRole } from '../column-facts';
+import { namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
 import { roleByName } from '../roles';
 import { nestsIn } from './buckets';
 import { isLowerBound } from './comparisons';
 import type { Cut, InputColumn, Slice, SliceFilter, TargetAnchor, Watermark } from './slice';
-import { isNamedAsTime } from './time-of';
 
 /** A watermark in the strict sense: rows from the newest stored value on. */
 export type HighWatermark = Watermark & { readonly bound: { readonly anchor: TargetAnchor } };
@@ -102,7 +102,7 @@ export function updateTimeOf(facts: ProjectFacts, node: ProjectNode): string | u
   // Asking for a role parses the models upstream, so only likely names are asked about.
   return facts
     .columns(node)
-    .names.filter(isNamedAsTime)
+    .names.filter(namesTime)
     .find((name) => facts.role(node, name)?.kind === 'update-time');
 }
 

@@ -4,7 +4,7 @@ import { onlyInserts } from '../../facts/slice/key-terms';
 import type { InputColumn, Slice, Watermark } from '../../facts/slice/slice';
 import { columnsOfTerms } from '../../facts/slice/terms';
 import { isTemporal } from '../../facts/slice/time-of';
-import { inputsOf, isWatermark, originsOf, roleOf, updateTimeOf } from '../../facts/slice/watermarks';
+import { hasAntiJoin, inputsOf, isWatermark, originsOf, roleOf, updateTimeOf } from '../../facts/slice/watermarks';
 import type { ProjectNode } from '../../project/nodes';
 import { descendantsOf } from '../../sql/walk';
 import { fixOf } from '../fixes/fix';
@@ -45,7 +45,7 @@ export const creationTimeWatermark: Rule = {
         {% endif %}`,
     },
     fixes: `
-      Compare the update time on both sides, where the model returns it.`,
+      Compare the update time on both sides, where the model returns it and an old row can be replaced by itself.`,
   },
   *check(context): Iterable<Finding> {
     const { slice, facts, model } = context;
@@ -65,7 +65,7 @@ export const creationTimeWatermark: Rule = {
       yield {
         at: watermark,
         message: `\`${watermark.text}\` stays the same when a row of ${missed.input.label} is edited, so changes to older rows are never loaded. ${needsKey ? 'Merge on a key and filter' : 'Filter'} on \`${missed.updateTime}\`, then rebuild once.`,
-        fixes: () => (needsKey ? [] : [switchColumn(slice, watermark, missed.updateTime)]),
+        fixes: () => (takesSingleRows(context, slice) ? [switchColumn(slice, watermark, missed.updateTime)] : []),
       };
     }
   },
@@ -109,29 +109,26 @@ function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: Inp
   );
 }
 
-/** Renames the column on both sides, which takes a plain comparison and a model that returns the update time. */
-function switchColumn(slice: Slice, { row, boundExpression, bound }: Watermark, updateTime: string): Fix | undefined {
-  const { terms } = slice;
-  const stored = terms.output(updateTime);
-  if (
-    row.kind !== 'column' ||
-    bound.anchor.kind !== 'target' ||
-    stored?.kind !== 'column' ||
-    bound.margin !== undefined
-  )
+/** Whether an old row that is read by itself replaces its stored copy, and nothing else. */
+function takesSingleRows({ facts, model: { strategy }, node }: RuleContext, slice: Slice): boolean {
+  if (!strategy.key || !strategy.usesKey || strategy.predicates.length > 0 || hasAntiJoin(slice)) return false;
+  if ([...slice.flow.returned].some((term) => term.kind === 'operator')) return false;
+  return facts.isUniqueOn(node, strategy.key.parts) !== 'no' && slice.hookDeletes('pre', 'incremental').length === 0;
+}
+
+/** Renames the column on both sides, which takes a plain comparison and an update time of that name on both. */
+function switchColumn({ terms }: Slice, watermark: Watermark, updateTime: string): Fix | undefined {
+  const { row, boundExpression, bound, term } = watermark;
+  const { anchor } = bound;
+  const { parsed } = terms;
+  if (row.kind !== 'column' || anchor.kind !== 'target' || !boundExpression || bound.bucket || !isTemporal(term))
     return undefined;
-  const { column } = bound.anchor;
-  const inBound = boundExpression
-    ? descendantsOf(boundExpression).filter((node) => node.kind === 'column' && node.name === column)
-    : [];
-  const names = [row, ...inBound].flatMap((node) => (node.kind === 'column' && node.parts.at(-1)) || []);
-  if (names.length < 2 || !isTemporal(terms.of(row)) || bound.bucket) return undefined;
-  return fixOf(
-    `Filter on ${updateTime}`,
-    'safe',
-    inSource(
-      terms.parsed,
-      names.map(({ span }) => ({ span, text: updateTime })),
-    ),
-  );
+  const [tested] = parsed.scopes.candidates(row);
+  const incoming = tested?.kind === 'sourceColumn' && terms.of(parsed.scopes.sourceColumn(tested.source, updateTime));
+  const stored = descendantsOf(boundExpression)
+    .filter((node) => node.kind === 'column')
+    .filter(({ name }) => name === anchor.column);
+  if (incoming !== terms.output(updateTime) || stored.length === 0) return undefined;
+  const edits = [row, ...stored].map((column) => ({ span: (column.parts.at(-1) ?? column).span, text: updateTime }));
+  return fixOf(`Filter on ${updateTime}`, 'safe', inSource(parsed, edits));
 }

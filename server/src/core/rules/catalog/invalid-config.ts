@@ -62,12 +62,12 @@ export const invalidConfig: Rule = {
   *check(context): Iterable<Finding> {
     yield* misspelledMaterialization(context);
     if (context.config.materialized !== 'incremental') return;
-    const refused = refusedConfig(context, ['invalid-config'], ({ configKey, accepted = [] }) =>
-      accepted.map((value) =>
+    yield* refusedConfig(context, ['invalid-config'], ({ configKey, accepted = [] }) => {
+      const meant = meantValue(String(context.config.values.get(configKey)), accepted);
+      return (meant ? [meant] : accepted).map((value) =>
         fixOf(`Set ${configKey} to ${value}`, 'unsafe', setConfig(context, { [configKey]: value })),
-      ),
-    );
-    yield* refused;
+      );
+    });
     const { configKeys } = context.facts.profile;
     for (const setting of context.config.winners.values()) {
       if (context.model.strategy.refusals.some(({ configKey }) => configKey === setting.key)) continue;
@@ -118,7 +118,7 @@ function* badValue(
   if (!values || typeof value !== 'string' || value === '' || checkedByAdapter.has(key)) return;
   const isCaseSensitive = key === 'on_schema_change';
   if (values.some((known) => (isCaseSensitive ? known === value : known.toLowerCase() === value.toLowerCase()))) return;
-  const meant = nearestName(value, values) ?? values.find((known) => known.startsWith(`${value}_`));
+  const meant = meantValue(value, values);
   const effect =
     key === 'on_schema_change' ? ', so dbt treats it as `ignore` and leaves new columns out of the table' : '';
   yield {
@@ -127,6 +127,12 @@ function* badValue(
     message: `\`${value}\` is no value of \`${key}\`${effect}. ${meant ? `Did you mean \`${meant}\`?` : `Use one of ${values.join(', ')}.`}`,
     fixes: () => (meant ? [fixOf(`Change to ${meant}`, 'safe', setConfig(context, { [key]: meant }))] : []),
   };
+}
+
+/** A misspelling, the first word alone as in `append`, or a longer form as in `hours` and `daily`. */
+function meantValue(written: string, values: readonly string[]): string | undefined {
+  const word = written.toLowerCase().replace('daily', 'day');
+  return nearestName(word, values) ?? values.find((known) => known.startsWith(`${word}_`) || word.startsWith(known));
 }
 
 /** Whether some macro has one of these in its text, as one that reads a custom config must. */

@@ -1,9 +1,9 @@
-import { hasAntiJoin } from '../../facts/slice/watermarks';
+import { directWatermarks, hasAntiJoin, inputsOf, rereadsRows, updateTimeOf } from '../../facts/slice/watermarks';
 import { configPlace, isChosenByJinja } from '../config-place';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
 import { upsertEdits, upsertStrategy } from '../fixes/upsert';
-import type { Finding, Rule } from '../rule';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 export const keyIgnored: Rule = {
   name: 'key-ignored',
@@ -39,7 +39,7 @@ export const keyIgnored: Rule = {
         {% endif %}`,
     },
     fixes: `
-      Change to a strategy that matches on the key, or remove the key.`,
+      Change to a strategy that matches on the key, or remove the key if no row can come twice.`,
   },
   *check(context): Iterable<Finding> {
     const { key, usesKey, name, isDefault, write, refusals, unknownKeys } = context.model.strategy;
@@ -65,8 +65,17 @@ export const keyIgnored: Rule = {
         name === 'microbatch'
           ? undefined
           : fixOf(`Use ${better}`, write === 'append' ? 'safe' : 'unsafe', upsertEdits(context)),
-        fixOf('Remove unique_key', 'unsafe', removeConfig(context, 'unique_key')),
+        write === 'append' && !isInsertOnly && mayReturnRowAgain(context)
+          ? undefined
+          : fixOf('Remove unique_key', 'unsafe', removeConfig(context, 'unique_key')),
       ],
     };
   },
 };
+
+/** Because the filter reads it again, or because it is edited. */
+function mayReturnRowAgain({ facts, slice }: RuleContext): boolean {
+  return !(slice ? directWatermarks(slice) : []).some(
+    (watermark) => rereadsRows(watermark) === false && !inputsOf(watermark).some((node) => updateTimeOf(facts, node)),
+  );
+}

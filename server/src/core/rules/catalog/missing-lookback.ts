@@ -57,8 +57,8 @@ export const missingLookback: Rule = {
     },
     fixes: `
       Subtract a lookback of three days, or of \`max_delay\` if that is longer. The rows read again must replace
-      their stored copies, so the fix also adds a key where there is none, and widens a predicate that would hide
-      them.`,
+      their stored copies, so the fix also adds a key where there is none, and widens or removes a predicate that
+      would hide them. There is no fix for a model that adds to its stored totals, which would count rows twice.`,
   },
   *check(context): Iterable<Finding> {
     const { slice, model } = context;

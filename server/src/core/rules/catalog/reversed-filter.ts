@@ -6,7 +6,7 @@ import { isWatermark, skipsAhead } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
 import type { TextEdit } from '../../text/edits';
 import { DAY } from '../../time/duration';
-import { fixOf } from '../fixes/fix';
+import { filterFix } from '../fixes/filter-fix';
 import { inSource } from '../fixes/sql-edits';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
 
@@ -45,7 +45,7 @@ export const reversedFilter: Rule = {
         {% endif %}`,
     },
     fixes: `
-      Correct the operator, or the sign of the lookback.`,
+      Correct the operator, or the sign of the lookback. Where rows are then read again, the fix also adds a key.`,
   },
   *check(context): Iterable<Finding> {
     const { slice } = context;
@@ -68,9 +68,7 @@ export const reversedFilter: Rule = {
         yield {
           at: watermark,
           message: `This starts ${bound}, so the rows in between are never loaded. Subtract the lookback.`,
-          fixes: () => [
-            fixOf('Subtract the lookback', 'safe', inSource(slice.terms.parsed, flipSign(slice, watermark))),
-          ],
+          fixes: () => [subtractLookback(context, slice, watermark)],
         };
       } else if (isEscaped(context, slice, watermark)) {
         yield {
@@ -129,10 +127,20 @@ function isEscaped({ model }: RuleContext, slice: Slice, watermark: Watermark): 
   );
 }
 
-function turnRound({ model }: RuleContext, { terms }: Slice, { operatorSpan, row }: Watermark): Fix | undefined {
-  if (!operatorSpan) return undefined;
-  const operator = (row.span.start < operatorSpan.start ? '>' : '<') + (onlyInserts(model.strategy) ? '' : '=');
-  return fixOf(`Change to ${operator}`, 'safe', inSource(terms.parsed, [{ span: operatorSpan, text: operator }]));
+function turnRound(context: RuleContext, { terms }: Slice, watermark: Watermark): Fix | undefined {
+  const { operatorSpan: span, row, bound } = watermark;
+  if (!span) return undefined;
+  const ties = onlyInserts(context.model.strategy) && bound.lookback === 0 ? '' : '=';
+  const text = `${row.span.start < span.start ? '>' : '<'}${ties}`;
+  const after: Watermark = { ...watermark, operator: `>${ties}` };
+  return filterFix(context, `Change to ${text}`, after, [inSource(terms.parsed, [{ span, text }])]);
+}
+
+function subtractLookback(context: RuleContext, slice: Slice, watermark: Watermark): Fix | undefined {
+  const { lookback, margin } = watermark.bound;
+  const bound = { ...watermark.bound, lookback: lookback && -lookback, ...(margin && { margin: -margin }) };
+  const edits = inSource(slice.terms.parsed, flipSign(slice, watermark));
+  return filterFix(context, 'Subtract the lookback', { ...watermark, bound }, [edits]);
 }
 
 /** Changes the sign where it is written: on the number, as the operator, or in the function's name. */
@@ -141,8 +149,8 @@ function flipSign({ terms: { parsed } }: Slice, { boundExpression }: Watermark):
   const [move, another] = parts.filter(
     (part) => part.kind === 'dateAdd' || (part.kind === 'binary' && part.operator === '+'),
   );
-  if (another || move?.kind === 'binary')
-    return move?.kind === 'binary' && !another ? [{ span: move.operatorSpan, text: '-' }] : undefined;
+  if (another) return undefined;
+  if (move?.kind === 'binary') return [{ span: move.operatorSpan, text: '-' }];
   if (move?.kind !== 'dateAdd' || move.amount.kind !== 'literal') return undefined;
   const { operand, amount } = move;
   const replace = (start: number, length: number, text: string): TextEdit[] => [

@@ -40,7 +40,7 @@ export const schemaChangeIgnored: Rule = {
         {% endif %}`,
     },
     fixes: `
-      Set \`on_schema_change\` to \`append_new_columns\` or \`fail\`.`,
+      Set \`on_schema_change\` to \`append_new_columns\`. Stored rows get NULL in a new column until a full refresh.`,
   },
   *check(context): Iterable<Finding> {
     const { strategy, full } = context.model;
@@ -52,10 +52,9 @@ export const schemaChangeIgnored: Rule = {
       at: full.parsed.locate(star.span),
       message:
         'A column that the input gains is silently left out of the table, and one that it loses can fail the run. Name the columns, or set `on_schema_change`.',
-      fixes: () =>
-        ['append_new_columns', 'fail'].map((mode) =>
-          fixOf(`Set on_schema_change to ${mode}`, 'unsafe', setConfig(context, { on_schema_change: mode })),
-        ),
+      fixes: () => [
+        fixOf('Append new columns', 'unsafe', setConfig(context, { on_schema_change: 'append_new_columns' })),
+      ],
     };
   },
 };

@@ -51,8 +51,11 @@ function fixesFor(context: RuleContext, { kind, configKey, accepted = [] }: Refu
   const { name, key } = context.model.strategy;
   if (configKey === 'unique_key' && !key) return [fixOf('Add a unique_key', 'safe', upsertEdits(context))];
   if (kind !== 'unsupported-strategy') return [];
-  const use = (strategy: string | undefined, safety: 'safe' | 'unsafe'): Fix | undefined =>
-    strategy ? fixOf(`Use ${strategy}`, safety, setConfig(context, { incremental_strategy: strategy })) : undefined;
   const meant = nearestName(name, accepted);
-  return [meant ? use(meant, 'safe') : use(upsertStrategy(context), 'unsafe')];
+  if (meant) return [fixOf(`Use ${meant}`, 'safe', setConfig(context, { incremental_strategy: meant }))];
+  // Without a key these strategies only insert, which replaces nothing but `append`.
+  const strategy = upsertStrategy(context);
+  const edits =
+    name === 'append' && strategy ? setConfig(context, { incremental_strategy: strategy }) : upsertEdits(context);
+  return [fixOf(`Use ${strategy}`, 'unsafe', edits)];
 }

@@ -39,7 +39,7 @@ export function includeTies(parsed: ParsedBranch, { operator, operatorSpan }: Co
   return operatorSpan && [{ span: operatorSpan, text: `${parsed.textAt(operatorSpan)}=` }];
 }
 
-/** Ways to make a bound lie `wanted` before its anchor, the neatest first: a new number, or a further subtraction. */
+/** Ways to reach back `wanted` from the anchor, ties included. The neatest comes first: a new number, or a subtraction. */
 export function lookbackEdits(
   parsed: ParsedBranch,
   comparison: Comparison,
@@ -47,8 +47,10 @@ export function lookbackEdits(
   wanted: Duration,
 ): TextEdit[][] {
   const { lookback, bucket } = comparison.bound;
-  if (lookback === undefined) return [];
+  const ties = includeTies(parsed, comparison);
+  if (lookback === undefined || !ties) return [];
   const missing = wanted - lookback;
+  if (missing === 0) return [ties];
   // Whole buckets keep the cut on a boundary.
   const unit = bucket ?? unitDividing(missing);
   const subtraction = subtracting(parsed.scopes.dialect, type, Math.ceil(missing / unitLength[unit]), unit);
@@ -56,7 +58,7 @@ export function lookbackEdits(
     renumber(parsed, comparison, wanted),
     missing > 0 ? wrapBound(parsed, comparison, type, subtraction) : undefined,
   ];
-  return ways.filter((edits) => edits !== undefined);
+  return ways.flatMap((edits) => (edits ? [[...ties, ...edits]] : []));
 }
 
 function renumber(
