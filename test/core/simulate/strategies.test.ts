@@ -284,3 +284,30 @@ test('an unknown adapter gets the defaults, and the report says so', async () =>
   expect(rowsOf(report.runs[1]?.table)).toBe('1,a | 2,c | 3,d');
   expect(report.assumptions.join()).toContain('exasol');
 });
+
+describe('the case of text', () => {
+  test.each([
+    ['sqlserver', 'A,2'],
+    ['fabric', 'A,2 | a,1'],
+    ['postgres', 'A,2 | a,1'],
+  ])('in a key on %s', async (adapter, rows) => {
+    expect(await outcome({ adapter, config: merge }, 'id,n | a,1', 'id,n | A,2')).toBe(rows);
+  });
+
+  test('makes two incoming rows match one on SQL Server', async () => {
+    expect(await outcome({ adapter: 'sqlserver', config: merge }, 'id,n | a,1', 'id,n | A,2 | a,3')).toBe('fails: a,1');
+  });
+
+  test.each([
+    ['sqlserver', '2,1,2,2,2,x\\1', true],
+    ['fabric', '1,2,1,1,0,Ab', false],
+  ])('in a query on %s', async (adapter, row, isAssumed) => {
+    const sql = `select sum(iif(id = 'ab', 1, 0)) as equal, count(distinct id) as different,
+      sum(iif(id like 'a%', 1, 0)) as alike, sum(iif(id like '[a]b', 1, 0)) as in_class,
+      charindex('B', 'ab') as found, replace(replace('Ab', 'a', 'x'), 'B', '\\1') as replaced
+      from {{ source('raw', 'rows') }}`;
+    const report = await play({ adapter, sql }, ['id | ab | AB']);
+    expect(rowsOf(report.runs[0]?.table)).toBe(row);
+    expect(report.assumptions.join().includes('collation')).toBe(isAssumed);
+  });
+});

@@ -61,6 +61,7 @@ export class Session {
 
   private progress: Progress;
   private readonly loaded = new WeakMap<TypedRows, StoredTable>();
+  private readonly loadedByColumns = new Map<string, StoredTable>();
   private readonly seeds = new Map<string, StoredTable>();
   private readonly ignoredByColumns = new Map<string, readonly string[]>();
   private readonly compilersByVars = new WeakMap<Compiler, Map<string, Compiler>>();
@@ -103,7 +104,11 @@ export class Session {
     const name = typeof input === 'string' ? parseInputName(input) : input;
     if (!name) throw new InputError(`${input} is not a source, a ref, this or a table's name.`);
     const { store } = this.database.catalog;
-    const table = this.loaded.get(rows) ?? store.keep(loadRows(store, rows, formatInputName(name)));
+    const columns = JSON.stringify(rows.columns);
+    const table =
+      this.loaded.get(rows) ??
+      store.keep(loadRows(store, rows, formatInputName(name), this.loadedByColumns.get(columns)));
+    this.loadedByColumns.set(columns, table);
     this.loaded.set(rows, table);
     this.setInputTable(name, table);
   }

@@ -12,3 +12,5 @@ export const MAX_FANNING_JOINS = 5;
 export const MAX_GOALS = 24;
 /** The replays spent on making one counterexample smaller. A limit gets fewer than an expected hazard. */
 export const MAX_SHRINK_TRIES = { expected: 40, limit: 3 } as const;
+/** The columns of an input that are each changed alone. */
+export const MAX_SINGLE_CHANGES = 24;

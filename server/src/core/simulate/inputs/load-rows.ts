@@ -15,8 +15,13 @@ export interface TypedRows {
 /** Beyond this, DuckDB reads CSV faster than it parses VALUES. */
 const MAX_VALUES_ROWS = 200;
 
-/** Throws `InputError` for a cell that its column's type cannot hold. */
-export function loadRows(store: TableStore, { columns, rows }: TypedRows, inputName: string): StoredTable {
+/** Throws `InputError` for a cell that its column's type cannot hold. `like`, loaded with the same columns, saves asking for them. */
+export function loadRows(
+  store: TableStore,
+  { columns, rows }: TypedRows,
+  inputName: string,
+  like?: StoredTable,
+): StoredTable {
   if (columns.length === 0) throw new InputError(`${inputName} has no columns. Name them in column_types.`);
   const cells = columns.map((_, index) => `cell_${index}`);
   const values = columns.map(
@@ -36,7 +41,7 @@ export function loadRows(store: TableStore, { columns, rows }: TypedRows, inputN
     source = `(VALUES ${tuples.join(', ')}) AS given(${cells.join(', ')})${rows.length > 0 ? '' : ' LIMIT 0'}`;
   }
   try {
-    return store.create(`SELECT ${values.join(', ')} FROM ${source}`);
+    return store.create(`SELECT ${values.join(', ')} FROM ${source}`, like?.columns);
   } catch (error) {
     if (error instanceof EngineError) throw new InputError(`The rows of ${inputName} cannot be read: ${error.message}`);
     throw error;

@@ -4,6 +4,7 @@ import type { Microbatch } from '../../plan/strategy';
 import { DAY, type Duration, HOUR, type TimeUnit, unitLength } from '../../time/duration';
 import type { Instant } from '../../time/instant';
 import { startOf } from '../../time/period';
+import type { Term } from '../inputs/survey/lineage';
 import type { World } from '../inputs/world';
 import { cursorsOf } from '../inputs/world';
 
@@ -37,6 +38,7 @@ export interface Schedule {
 
 /** A Monday on which a quarter ends, so that a few days of runs cross every kind of boundary. */
 const USUAL_START = Date.UTC(2025, 2, 31);
+const END_OF_YEAR = Date.UTC(2024, 11, 31);
 const MAX_LOOKBACKS = 4;
 
 export function scheduleOf(world: World): Schedule {
@@ -47,7 +49,8 @@ export function scheduleOf(world: World): Schedule {
     ({ bound }) => bound,
   );
   const batched = microbatch ? [microbatch.lookback * unitLength[microbatch.batchSize]] : [];
-  const found = [...bounds.map(({ lookback = 0 }) => Math.abs(lookback)), ...batched, ...survey.shifts];
+  const days = survey.offsets.filter(({ term }) => isTime(term)).map(({ amount }) => amount * DAY);
+  const found = [...bounds.map(({ lookback = 0 }) => Math.abs(lookback)), ...batched, ...survey.shifts, ...days];
   const lookbacks = [...new Set(found)].filter((lookback) => lookback <= 2 * unitLength.year).slice(0, MAX_LOOKBACKS);
   const buckets = [
     ...lower.flatMap((watermark) => [
@@ -90,6 +93,10 @@ export function scheduleOf(world: World): Schedule {
   };
 }
 
+function isTime({ copies, ingredients, readsClock }: Term): boolean {
+  return copies.some(({ field }) => field.isTime) || (readsClock && ingredients.length === 0);
+}
+
 /** A model that reads the last three hours is taken to run more often than that. */
 function periodFor({ anchor, lookback = 0 }: Bound): Duration[] {
   return anchor.kind === 'clock' && lookback > 0 && lookback < DAY ? [lookback >= 2 * HOUR ? HOUR : lookback / 2] : [];
@@ -117,7 +124,7 @@ function literalWindow({ survey }: World): { start: Instant; period: Duration } 
     if (side === 'lower' && instant < until) from = Math.max(from, instant);
     if (side === 'upper' && instant > from) until = Math.min(until, instant);
   }
-  const start = Math.max(USUAL_START, startOf(from + 40 * DAY, 'day'));
+  const start = Math.max(survey.readsYear ? END_OF_YEAR : USUAL_START, startOf(from + 40 * DAY, 'day'));
   if (start + 40 * DAY <= until) return { start, period: DAY };
   const period = until - from >= 5 * DAY ? DAY : HOUR;
   return { start: startOf(until - 3 * period, period === DAY ? 'day' : 'hour'), period };

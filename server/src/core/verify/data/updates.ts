@@ -54,9 +54,11 @@ export interface Update {
   readonly isBackdated?: boolean;
   /** What the new values satisfy. Without it, every field that can change does, within the model's filters. */
   readonly goal?: Way;
+  /** The one field that changes, its times aside. */
+  readonly only?: Field;
 }
 
-export function update(writer: HistoryWriter, change: Change, { time, isBackdated, goal }: Update): void {
+export function update(writer: HistoryWriter, change: Change, { time, isBackdated, goal, only }: Update): void {
   const { world, values, stamps } = writer;
   const present = writer.rowsOf(change.input).find(({ row }) => row === change.row)?.cells;
   const cells = new Map<Field, Cell>();
@@ -65,7 +67,7 @@ export function update(writer: HistoryWriter, change: Change, { time, isBackdate
     const isVersionNumber = field.role === 'rising-id' && isVersionCounter(field);
     if (field.role === 'load-time' || isVersionNumber || (field.role === 'update-time' && !isBackdated)) {
       cells.set(field, stamp() ?? present?.get(field) ?? null);
-    } else if (!isMutable(world, field)) continue;
+    } else if (!isMutable(world, field) || (only && field !== only)) continue;
     else if (field.isTime) cells.set(field, values.choose(field, [present?.get(field) ?? stamp()], goal ?? []));
     else if (goal?.some((condition) => condition.field === field))
       cells.set(field, values.usual(field, { persona: 0, variant: 0, goal }));

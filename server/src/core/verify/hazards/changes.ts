@@ -1,11 +1,13 @@
 import { listed } from '../../text/wording';
+import { SECOND } from '../../time/duration';
 import type { Change } from '../data/history';
 import type { HistoryWriter } from '../data/history-writer';
 import { runTime } from '../data/schedule';
 import { ADDED_COLUMN } from '../data/tables';
-import { crossings, hasUpdateTime, update } from '../data/updates';
+import { crossings, hasUpdateTime, isMutable, update } from '../data/updates';
 import type { Input } from '../inputs/input';
 import type { World } from '../inputs/world';
+import { MAX_SINGLE_CHANGES } from '../limits';
 import type { Hazard, NewWriter, Trial } from './hazard';
 import { newestTime, nextPeriod, oldTime, writeOpening } from './opening';
 
@@ -21,6 +23,7 @@ export const updateRow: Hazard = {
     return [
       ...inputs.map((input) => editTrial(newWriter(), input)),
       ...inputs.flatMap((input) => crossingTrials(newWriter, input)),
+      ...inputs.flatMap((input) => singleFieldTrials(newWriter(), input)),
     ];
   },
 };
@@ -108,6 +111,23 @@ function editTrial(writer: HistoryWriter, input: Input): Trial {
     for (const [position, row] of rows.entries()) update(writer, row, { time: time + position * tick });
   }
   return { history: writer.history, from: 1, event: `A row of ${input.label} changes` };
+}
+
+/** In each row one field changes, which a model that compares only some fields with the stored row's overlooks. */
+function singleFieldTrials(writer: HistoryWriter, input: Input): Trial[] {
+  const { world, schedule } = writer;
+  const fields = input.leaves.filter((field) => field.isRead && !field.isTime && isMutable(world, field));
+  if (fields.length < 2) return [];
+  writer.run(runTime(schedule, 0));
+  const rows = fields.slice(0, MAX_SINGLE_CHANGES).map((field, index) => ({
+    field,
+    row: writer.arrive(input, { time: newestTime(writer) - (index + 1) * SECOND, persona: writer.stranger() }),
+  }));
+  writer.arriveInAll({ time: newestTime(writer) });
+  const time = nextPeriod(writer, 1);
+  for (const [index, { field, row }] of rows.entries())
+    if (row) update(writer, row, { time: time + index * SECOND, only: field });
+  return [{ history: writer.history, from: 1, event: `One column of a row of ${input.label} changes` }];
 }
 
 /** For each filter, one row leaves it and another enters it. */

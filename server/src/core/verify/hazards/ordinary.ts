@@ -59,13 +59,14 @@ function withRerun(writer: HistoryWriter, after: number): History {
 export function ordinaryHistory(writer: HistoryWriter): History {
   const { world, schedule, values } = writer;
   const { start, period, tick, isDaily } = schedule;
-  const midday = runTime(schedule, 0) + period / 2;
+  // Off every round minute, so that it cuts even the shortest group.
+  const midday = runTime(schedule, 0) + period / 2 + Math.round(tick / 4 / SECOND) * SECOND;
   const clocks = [
     runTime(schedule, 0),
     isDaily ? runTime(schedule, 1) : midday,
     ...(isDaily ? [2, 3] : [1, 2]).map((n) => runTime(schedule, n)),
   ];
-  const newest = clocks.map((now) => (now === midday ? now - tick : now - runTime(schedule, 0) + newestTime(writer)));
+  const newest = clocks.map((now) => (now === midday ? now - SECOND : now - runTime(schedule, 0) + newestTime(writer)));
   const jitter = (): number => (values.between(0, 9) * tick) / 10;
 
   // Later on, each odd row is the last word on a persona that had a usual row before.
@@ -77,6 +78,7 @@ export function ordinaryHistory(writer: HistoryWriter): History {
 
   const arrivals: Arrival[] = [
     ...newest.map((time) => ({ time })),
+    ...(isDaily ? [] : [{ time: midday + SECOND }]),
     { time: oldTime(writer) },
     ...[
       { persona: 1, variant: 1 },
@@ -114,8 +116,9 @@ export function ordinaryHistory(writer: HistoryWriter): History {
   return writer.history;
 }
 
-/** Rows around the places at which the second run starts to read. */
-function edgeRows({ schedule }: HistoryWriter, watermark: Instant, clock: Instant): Arrival[] {
+/** Rows around the places at which the second run starts to read, and rows that age out of a window after the first. */
+function edgeRows(writer: HistoryWriter, watermark: Instant, clock: Instant): Arrival[] {
+  const { schedule } = writer;
   const { lookbacks, tick, period, followsClock, bucket } = schedule;
   const cuts = [0, ...lookbacks].flatMap((lookback) => [
     watermark - lookback,
@@ -123,8 +126,15 @@ function edgeRows({ schedule }: HistoryWriter, watermark: Instant, clock: Instan
   ]);
   const units = [period === unitLength.day ? 'day' : 'hour', bucket ?? 'day'] as const;
   const boundaries = new Set(cuts.flatMap((cut) => units.map((unit) => startOf(cut, unit))));
+  const ageing = lookbacks.filter((lookback) => lookback > 0).map((lookback) => runTime(schedule, 0) - lookback + tick);
   return [
-    ...[...new Set(cuts)].flatMap((cut) => [{ time: cut - tick }, { time: cut + tick }]),
+    // A count of distinct personas changes only if one of them lies wholly before the cut.
+    ...[...new Set(cuts)].flatMap((cut) => [
+      { time: cut - 2 * tick, persona: writer.stranger() },
+      { time: cut - tick },
+      { time: cut + tick },
+    ]),
+    ...ageing.map((time) => ({ time })),
     ...[...boundaries].flatMap((boundary) => [
       { time: boundary - 3 * tick },
       { time: boundary },

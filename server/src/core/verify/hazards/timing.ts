@@ -84,12 +84,18 @@ export function lateTrial(writer: HistoryWriter, delayOf: (input: Input) => Dura
   writer.run(watermark + tick);
   for (const time of [oldTime(writer), Math.min(...times) - tick]) writer.arriveInAll({ time });
   writer.arriveInAll({ time: watermark });
+  // Where the project says that rows are delayed, an entity's first row may come after its second.
+  const overtaken = writer.stranger();
+  for (const input of world.drivers) if (input.maxDelay) writer.arrive(input, { time: watermark, persona: overtaken });
   writer.run(now);
   for (const [index, input] of world.drivers.entries()) {
     // A load time puts an entity's versions in order, unless the project says that rows are delayed.
     const isOrdered =
       input.maxDelay === undefined && input.leaves.some((field) => field.isCursor && isLoadOrder(field));
-    const personas = delayOf(input) === 0 ? [] : [...(isOrdered ? [] : [0]), writer.stranger()];
+    const personas =
+      delayOf(input) === 0
+        ? []
+        : [...(isOrdered ? [] : [0]), writer.stranger(), ...(input.maxDelay ? [overtaken] : [])];
     const time = Math.max(schedule.earliest, times[index] ?? watermark);
     for (const persona of personas) writer.arrive(input, { time, persona, isHazard: true });
   }

@@ -42,9 +42,9 @@ export function assumeKeys(context: KeyContext): string[] {
     return keys.map((key) => `${input.label} has one row for each ${key}.`);
   });
   // A tie in a window's order would make the result depend on the engine.
-  for (const { partition, order } of context.survey.rankings) {
+  for (const { partition, order, keepsTies } of context.survey.rankings) {
     const sorted = order.find(({ field }) => field.isTime);
-    if (sorted) addKey(sorted.field.input, [...partition, ...order]);
+    if (sorted && !(keepsTies && sorted.bucket)) addKey(sorted.field.input, [...partition, ...order]);
   }
   return [...new Set(assumptions)];
 }

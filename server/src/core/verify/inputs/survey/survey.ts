@@ -7,8 +7,9 @@ import { MAX_ARRAY_LENGTH } from '../../limits';
 import type { FieldUse, Input } from '../input';
 import { isOwnId } from '../names';
 import { type Condition, ConditionSolver, type Way } from './conditions';
-import type { Lineage } from './lineage';
+import type { Lineage, Term } from './lineage';
 import { LinkFinder, missTests } from './links';
+import { offsetOf } from './passed-operands';
 import { constantOf } from './text-tests';
 import { TypeEvidence, weights } from './type-evidence';
 
@@ -18,6 +19,8 @@ export interface Ranking {
   readonly order: readonly FieldUse[];
   /** Whether it numbers the rows, as a query does that keeps one of several versions. */
   readonly isNumbering: boolean;
+  /** Whether rows that tie in the order get the same result, as under `rank`. */
+  readonly keepsTies: boolean;
 }
 
 /** A time field compared with a constant, as in `created_at >= '2024-01-01'`. */
@@ -38,6 +41,10 @@ export class Survey {
   readonly summed: (readonly FieldUse[])[] = [];
   readonly rankings: Ranking[] = [];
   readonly shifts = new Set<Duration>();
+  /** Whole numbers that are added to a value or taken from it. On a date they are days. */
+  readonly offsets: { readonly term: Term; readonly amount: number }[] = [];
+  /** Whether the SQL takes the year out of a time. */
+  readsYear = false;
   readonly buckets = new Set<TimeUnit>();
   readonly timeLimits: TimeLimit[] = [];
   /** Inputs that a UNION of `select *` puts under one another, so that they must have the same columns. */
@@ -85,7 +92,7 @@ export class Survey {
         this.joins.read(branch, node);
         this.readFilters(branch, node, purpose);
         if (node.groupBy) this.readGrouping(branch, node, node.groupBy.keys);
-        if (node.distinctOn.length > 0) this.readRanking(branch, node.distinctOn, node.orderBy, true);
+        if (node.distinctOn.length > 0) this.readRanking(branch, node.distinctOn, node.orderBy, 'row_number');
         break;
       case 'setOperation':
         this.readUnion(branch, node);
@@ -110,15 +117,17 @@ export class Survey {
   }
 
   private readExpression(branch: ParsedBranch, node: Expression): void {
-    this.lineage.term({ branch, value: node });
+    const term = this.lineage.term({ branch, value: node });
     this.evidence.note(branch, node);
+    if (offsetOf(node) !== 0) this.offsets.push({ term, amount: Math.abs(offsetOf(node)) });
+    if (node.kind === 'call' && /^(\w*year|(extract|date_?part)\W+(iso)?year)\b/i.test(branch.textAt(node.span)))
+      this.readsYear = true;
     if (node.kind === 'case') this.goals.push(...this.solver.armWays({ branch, value: node }));
     if (node.kind === 'truncate') this.buckets.add(node.unit);
     if (node.kind === 'dateAdd' && node.duration) this.shifts.add(Math.abs(node.duration));
     if (node.kind === 'aggregate' && node.filter)
       this.goals.push(...this.solver.ways({ branch, value: node.filter }, true));
-    if (node.kind === 'window')
-      this.readRanking(branch, node.partitionBy, node.orderBy, /row_number|rank/.test(node.name));
+    if (node.kind === 'window') this.readRanking(branch, node.partitionBy, node.orderBy, node.name);
     if (node.kind === 'binary' && /^[<>]=?$/.test(node.operator)) this.readComparison(branch, node.left, node.right);
     if (node.kind === 'binary' && /^(>=?|=)$/.test(node.operator)) this.readLength(branch, node);
     if (node.kind === 'between') this.readComparison(branch, node.operand, node.low);
@@ -158,10 +167,15 @@ export class Survey {
     branch: ParsedBranch,
     partition: readonly Expression[],
     order: Query['orderBy'],
-    isNumbering: boolean,
+    name: string,
   ): void {
     const sorted = order.map(({ expression }) => expression);
-    this.rankings.push({ partition: this.usesIn(branch, partition), order: this.usesIn(branch, sorted), isNumbering });
+    this.rankings.push({
+      partition: this.usesIn(branch, partition),
+      order: this.usesIn(branch, sorted),
+      isNumbering: /row_number|rank/.test(name),
+      keepsTies: name.endsWith('rank'),
+    });
   }
 
   private readFilters(branch: ParsedBranch, select: Select, purpose: 'model' | 'aside'): void {
