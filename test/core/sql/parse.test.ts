@@ -221,3 +221,22 @@ it('parses around any number of calls with the same unknown syntax', () => {
   const sql = Array.from({ length: 40 }, (_, index) => arm(index)).join(' union all ');
   expect(parseSql(sql, 'trino').query).toMatchObject({ kind: 'setOperation', branches: { length: 40 } });
 });
+
+describe('parsing a level at a time', () => {
+  test('gives a part that was seen before the spans of its new place', () => {
+    const body = 'select a, b + 1 as c from (select a, b from t) as s';
+    queryOf(body);
+    const sql = `with first as (select 1), second as (${body}) select * from second`;
+    const [, second] = queryOf(sql).ctes;
+    const items = second?.query.kind === 'select' ? second.query.items : [];
+    expect(items.map(({ span }) => sql.slice(span.start, span.end))).toEqual(['a', 'b + 1 as c']);
+    expect(items[1]).toMatchObject({ expression: { kind: 'binary', operator: '+' } });
+  });
+
+  test.each([
+    ['select a, max(b) as , c, d + 1 from t', ', c'],
+    ['with s as (select a from t where b =) select * from s', ') select'],
+  ])('reports a fault where it stands in %s', (sql, rest) => {
+    expect(parseSql(sql, 'postgresql').error).toMatchObject({ kind: 'syntax', span: { start: sql.indexOf(rest) } });
+  });
+});

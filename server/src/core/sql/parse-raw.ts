@@ -20,8 +20,12 @@ export function parseRange(range: TokenRange, dialect: Dialect, frame: string = 
  * Also leaves out the arguments of any function whose syntax polyglot does not know. That is enough to lint the rest of
  * the query, but the tree must not be translated.
  */
-export function parseAroundGaps(range: TokenRange, dialect: Dialect): OrError<{ raw: RawExpression }> {
-  return parseRepairing(range, dialect, '…', [maskName, dropArguments]);
+export function parseAroundGaps(
+  range: TokenRange,
+  dialect: Dialect,
+  frame: string = '…',
+): OrError<{ raw: RawExpression }> {
+  return parseRepairing(range, dialect, frame, [maskName, dropArguments]);
 }
 
 /** Changes the pieces so that the parser may get past an offset. False if it has nothing to offer there. */

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Dialect } from './dialect';
 import { PARSE_CACHE_LENGTH } from './limits';
 import { loweringFor } from './lower/lowering';
-import { fieldsOf, kindOf, NotAQuery } from './lower/raw';
+import { fieldsOf, kindOf, Unreadable } from './lower/raw';
 import { parseAroundGaps, parseRange } from './parse-raw';
 import { findSlip } from './slips';
 import type { OrError, SqlError } from './sql-error';
@@ -51,18 +51,16 @@ function parseQuery(text: string, dialect: Dialect): ParsedSql {
     return { error: { kind: 'unsupported', message: 'The SQL has several statements.', span: another.span } };
   const slip = findSlip(range, dialect);
   if (slip) return { error: slip };
-  const parsed = parseAroundGaps(range, dialect);
-  return parsed.error
-    ? { error: parsed.error }
-    : lowered(range, () => ({ query: loweringFor(dialect).query(parsed.raw, range) }));
+  const parsed = lowered<ParsedSql>(range, () => ({ query: loweringFor(dialect).query(undefined, range) }));
+  // The parser stops at the fault itself only when it sees the text as written.
+  return parsed.error?.kind === 'syntax' ? { error: parseAroundGaps(range, dialect).error ?? parsed.error } : parsed;
 }
 
 function lowered<Value>(range: TokenRange, lower: () => Value): Value | { error: SqlError } {
   try {
     return lower();
   } catch (error) {
-    if (error instanceof NotAQuery)
-      return { error: { kind: 'unsupported', message: error.message, span: error.range.span } };
+    if (error instanceof Unreadable) return { error: error.reason };
     if (!(error instanceof RangeError)) throw error;
     return { error: { kind: 'limit', message: 'The SQL is too deeply nested to follow.', span: range.span } };
   }

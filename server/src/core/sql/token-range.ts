@@ -2,6 +2,12 @@ import type { Span } from '../text/span';
 import type { Token } from './tokens';
 import type { Identifier } from './tree';
 
+/** One word that takes the place of the tokens from `start` up to `end`. */
+export interface Replacement extends Pick<Token, 'keyword' | 'source'> {
+  readonly start: number;
+  readonly end: number;
+}
+
 /** A run of tokens. Positions count from its start, and searches skip whatever is inside brackets or a CASE. */
 export class TokenRange {
   constructor(
@@ -9,6 +15,18 @@ export class TokenRange {
     private readonly from: number = 0,
     readonly length: number = all.length,
   ) {}
+
+  /** These ranges, with a comma between each two. */
+  static listOf(items: readonly TokenRange[]): TokenRange {
+    const tokens: Token[] = [];
+    for (const item of items) {
+      const { start } = item.span;
+      if (tokens.length > 0)
+        tokens.push({ kind: 'symbol', text: ',', source: ',', keyword: ',', span: { start, end: start }, reach: 0 });
+      for (const token of item.tokens) tokens.push(token);
+    }
+    return new TokenRange(tokens);
+  }
 
   get span(): Span {
     const start = (this.all[this.from] ?? this.all.at(-1))?.span.start ?? 0;
@@ -28,13 +46,20 @@ export class TokenRange {
     return this.keyword(0) === 'select' || this.keyword(0) === 'with';
   }
 
-  /** In lower case, with a single space wherever there was any. */
+  /** As it stands, with a single space wherever there was any, or a comment. */
+  get written(): string {
+    let text = '';
+    let end = this.span.start;
+    for (const { source, span } of this.tokens) {
+      text += span.start > end ? ` ${source}` : source;
+      end = span.end;
+    }
+    return text;
+  }
+
+  /** `written`, in lower case. */
   get text(): string {
-    const isSpaced = (token: Token, position: number): boolean =>
-      token.span.start > (this.at(position - 1)?.span.end ?? token.span.start);
-    return this.tokens
-      .map((token, position) => (isSpaced(token, position) ? ' ' : '') + token.source.toLowerCase())
-      .join('');
+    return this.written.toLowerCase();
   }
 
   at(position: number): Token | undefined {
@@ -58,6 +83,28 @@ export class TokenRange {
   /** The content of the bracket that opens at a position. */
   inside(position: number = 0): TokenRange {
     return this.slice(position + 1, this.after(position) - 1);
+  }
+
+  /** The replacements are in order, and each takes whole brackets. */
+  replacing(replacements: readonly Replacement[]): TokenRange {
+    if (replacements.length === 0) return this;
+    const tokens: Token[] = [];
+    const moved = new Map<number, number>();
+    for (let position = 0, next = 0; position < this.length; position++) {
+      moved.set(position, tokens.length);
+      const replacement = replacements[next];
+      if (replacement?.start === position) {
+        const { keyword, source, end } = replacement;
+        tokens.push({ kind: 'word', text: keyword, source, keyword, span: this.slice(position, end).span, reach: 0 });
+        position = end - 1;
+        next++;
+      } else tokens.push(this.at(position) as Token);
+    }
+    for (const [position, index] of moved) {
+      const token = tokens[index];
+      if (token?.reach) tokens[index] = { ...token, reach: (moved.get(position + token.reach) ?? index) - index };
+    }
+    return new TokenRange(tokens);
   }
 
   /** The first position that passes, or `length` if none does. */

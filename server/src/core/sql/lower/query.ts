@@ -1,7 +1,8 @@
 import type { TokenRange } from '../token-range';
 import type { Cte, Query, SetOperation, Values } from '../tree';
 import { lowerOrderings } from './call';
-import { fieldsOf, kindOf, type Lowering, lowerList, NotAQuery, type Raw } from './raw';
+import { standsInForSubquery } from './outline';
+import { fieldsOf, kindOf, type Lowering, lowerList, notAQuery, type Raw } from './raw';
 import { clausesOf, lowerLimit, lowerSelect } from './select';
 
 const setOperators: ReadonlySet<string> = new Set(['union', 'intersect', 'except']);
@@ -14,13 +15,15 @@ export function lowerQuery(lowering: Lowering, raw: Raw, range: TokenRange): Que
     return lowering.query(fieldsOf(raw).this, isWrapped ? range.inside() : range);
   }
   if (range.isGroup) return lowering.query(raw, range.inside());
+  if (range.startsQuery && standsInForSubquery(fieldsOf(raw)) && !fieldsOf(raw).with)
+    return lowering.query(undefined, range);
   const { ctes, body } = lowerWith(lowering, raw, range);
   if (body.isGroup) return { ...lowering.query(undefined, body), ctes, span: range.span };
   if (kind === 'select') return { ...lowerSelect(lowering, fieldsOf(raw), body), ctes, span: range.span };
   if (body.keyword(0) === 'values' && !setOperators.has(kind))
     return { ...lowerValues(lowering, body), ctes, span: range.span };
   if (setOperators.has(kind)) return { ...lowerSetOperation(lowering, raw, body), ctes, span: range.span };
-  throw new NotAQuery(range);
+  throw notAQuery(range);
 }
 
 export function lowerValues(lowering: Lowering, range: TokenRange): Values {
@@ -71,7 +74,7 @@ function lowerSetOperation(lowering: Lowering, raw: Raw, range: TokenRange): Set
       return { start, end, all: modifiers.startsWith('all'), byName: /name|corresponding/.test(modifiers) };
     });
   const last = joints.at(-1);
-  if (!last) throw new NotAQuery(range);
+  if (!last) throw notAQuery(range);
   const lastBranch = range.slice(last.end);
   const tail = clausesOf({ order_by: fieldsOf(raw).order_by, limit: fieldsOf(raw).limit }, lastBranch, false);
 

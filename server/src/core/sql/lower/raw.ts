@@ -1,5 +1,6 @@
 import type { Dialect } from '../dialect';
 import type { RawExpression } from '../polyglot';
+import type { SqlError } from '../sql-error';
 import type { TokenRange } from '../token-range';
 import type { Expression, Query } from '../tree';
 
@@ -62,11 +63,16 @@ export interface Lowering {
   withWindows(windows: ReadonlyMap<string, TokenRange>): Lowering;
 }
 
-/** Thrown for a statement that polyglot parses but that is no query, or that we cannot line up with its tokens. */
-export class NotAQuery extends Error {
-  constructor(readonly range: TokenRange) {
-    super('The SQL is not a query that Highwater can follow.');
+/** Ends the lowering. */
+export class Unreadable extends Error {
+  constructor(readonly reason: SqlError) {
+    super(reason.message);
   }
+}
+
+/** For a statement that polyglot parses but that is no query, or that we cannot line up with its tokens. */
+export function notAQuery({ span }: TokenRange): Unreadable {
+  return new Unreadable({ kind: 'unsupported', message: 'The SQL is not a query that Highwater can follow.', span });
 }
 
 export function kindOf(raw: Raw): string {

@@ -2,6 +2,7 @@ import type { TokenRange } from '../token-range';
 import type { Expression, GroupBy, Identifier, Select, SelectItem, Star } from '../tree';
 import { columnsIn, partsOf } from '../walk';
 import { lowerOrderings } from './call';
+import { itemTrees } from './outline';
 import { fieldsOf, kindOf, type Lowering, lowerList, type Raw, type RawFields } from './raw';
 import { lowerSources } from './sources';
 
@@ -52,7 +53,7 @@ export function lowerSelect(outer: Lowering, fields: RawFields, range: TokenRang
 
   const { distinct, distinctOn, top, list } = readModifiers(clauses.get('select'), Boolean(fields.top));
   const ranges = list.list();
-  const raws = fields.expressions?.length === ranges.length ? fields.expressions : [];
+  const raws = itemTrees(fields, ranges, lowering.dialect);
   const items = ranges.map((item, index) => lowerItem(lowering, raws[index], item));
   const keywordAt = range.indexOf('select') % range.length;
   const keyword = range.slice(keywordAt, keywordAt + 1).span;
