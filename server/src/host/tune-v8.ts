@@ -1,18 +1,22 @@
 /** V8's defaults suit a long-lived page. Call one of these before compiling any wasm; they affect the whole process. */
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * By default V8 spends seconds validating and optimising code that small inputs never repay. With this budget it
- * optimises only the loops that a large table keeps busy.
- */
+/** By default V8 spends seconds validating code that is never called. */
+const lazyValidation = '--wasm-lazy-validation';
+
+/** Optimises only the loops that a large table keeps busy: small inputs never repay it. */
 export function tuneForSimulation(): void {
-  setFlagsFromString('--wasm-lazy-validation --wasm-tiering-budget=1000000000');
+  setFlagsFromString(`${lazyValidation} --wasm-tiering-budget=1000000000`);
 }
 
-/**
- * For a process that holds a whole project and loads no DuckDB. Optimising the SQL parser's huge functions costs over
- * 100 MB and saves no time, and by default the heap grows to four times what is live.
- */
+/** For a process that holds a whole project and loads no DuckDB. */
 export function tuneForAnalysis(): void {
-  setFlagsFromString('--wasm-lazy-validation --no-wasm-dynamic-tiering --no-wasm-tier-up --heap-growing-percent=30');
+  // Optimising the SQL parser's huge functions costs over 100 MB and saves no time.
+  const plainWasm = '--no-wasm-dynamic-tiering --no-wasm-tier-up';
+  // Our time is spread over thousands of functions, and optimising them all takes a core that a worker could use.
+  const patience =
+    Number.parseFloat(process.versions.v8) < 11.4 ? 'interrupt-budget=700000' : 'invocation-count-for-turbofan=15000';
+  // By default the heap grows to four times what is live.
+  const smallHeap = '--heap-growing-percent=30';
+  setFlagsFromString(`${lazyValidation} ${plainWasm} --${patience} --no-turbo-inlining ${smallHeap}`);
 }
