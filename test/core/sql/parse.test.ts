@@ -223,7 +223,7 @@ it('parses around any number of calls with the same unknown syntax', () => {
 });
 
 describe('parsing a level at a time', () => {
-  test('gives a part that was seen before the spans of its new place', () => {
+  it('gives a part that was seen before the spans of its new place', () => {
     const body = 'select a, b + 1 as c from (select a, b from t) as s';
     queryOf(body);
     const sql = `with first as (select 1), second as (${body}) select * from second`;
@@ -233,7 +233,7 @@ describe('parsing a level at a time', () => {
     expect(items[1]).toMatchObject({ expression: { kind: 'binary', operator: '+' } });
   });
 
-  test.each([
+  it.each([
     ['select a, max(b) as , c, d + 1 from t', ', c'],
     ['with s as (select a from t where b =) select * from s', ') select'],
   ])('reports a fault where it stands in %s', (sql, rest) => {
