@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Dialect } from './dialect';
 import { PARSE_CACHE_LENGTH } from './limits';
 import { loweringFor } from './lower/lowering';
-import { fieldsOf, kindOf, Unreadable } from './lower/raw';
+import { fieldsOf, kindOf, type Raw, Unreadable } from './lower/raw';
 import { parseAroundGaps, parseRange } from './parse-raw';
 import { findSlip } from './slips';
 import type { OrError, SqlError } from './sql-error';
@@ -51,9 +51,12 @@ function parseQuery(text: string, dialect: Dialect): ParsedSql {
     return { error: { kind: 'unsupported', message: 'The SQL has several statements.', span: another.span } };
   const slip = findSlip(range, dialect);
   if (slip) return { error: slip };
-  const parsed = lowered<ParsedSql>(range, () => ({ query: loweringFor(dialect).query(undefined, range) }));
+  const lower = (raw: Raw): ParsedSql => lowered(range, () => ({ query: loweringFor(dialect).query(raw, range) }));
+  const byLevels = lower(undefined);
+  if (byLevels.error?.kind !== 'syntax') return byLevels;
   // The parser stops at the fault itself only when it sees the text as written.
-  return parsed.error?.kind === 'syntax' ? { error: parseAroundGaps(range, dialect).error ?? parsed.error } : parsed;
+  const whole = parseAroundGaps(range, dialect);
+  return whole.error ? { error: whole.error } : lower(whole.raw);
 }
 
 function lowered<Value>(range: TokenRange, lower: () => Value): Value | { error: SqlError } {

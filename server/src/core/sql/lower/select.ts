@@ -28,8 +28,9 @@ const softClauses = new Map<string, keyof RawFields>([
 export function clausesOf(fields: RawFields, range: TokenRange, isSelect: boolean): Clauses {
   const starts = range.findAll((keyword, position) => {
     const previous = range.keyword(position - 1);
+    if (previous === 'as') return false;
     const soft = softClauses.get(keyword);
-    if (soft) return Boolean(fields[soft]) && !/^(as|with|select|by|where|and|on|=)$/.test(previous);
+    if (soft) return Boolean(fields[soft]) && !/^(with|select|by|where|and|on|=)$/.test(previous);
     if (!isSelect) return keyword === 'order' && Boolean(fields.order_by);
     if (range.keyword(position + 1) === 'by') return /^(group|order|sort|cluster|distribute|connect)$/.test(keyword);
     if (keyword === 'from') return previous !== 'distinct';
