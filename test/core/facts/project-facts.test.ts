@@ -90,7 +90,7 @@ describe('large lineages', () => {
       ...Object.fromEntries(chain),
       last: "select * from {{ ref('m1500') }}",
     });
-    expect(facts.isUniqueOn(node, ['event_id'])).toBe('yes');
+    expect(facts.grains.ofNode(node, ['event_id']).uniqueness.kind).toBe('unique');
     expect(facts.role(node, 'x')?.kind).toBe('load-time');
     expect(facts.nullability(node, 'x').kind).toBe('never');
     expect(facts.origins(node, 'x')).toMatchObject([{ name: '_loaded_at' }]);
@@ -121,7 +121,7 @@ describe('large lineages', () => {
       ...Object.fromEntries(Array.from({ length: 59 }, (_, index) => [`m${index + 1}`, rung(index)])),
       last: rung(59),
     });
-    expect(facts.isUniqueOn(node, ['id'])).toBe('yes');
+    expect(facts.grains.ofNode(node, ['id']).uniqueness.kind).toBe('unique');
     expect(facts.origins(node, 'x')).toMatchObject([{ name: 'amount' }]);
     expect(facts.nullability(node, 'x').kind).toBe('unknown');
   });
@@ -133,6 +133,6 @@ describe('large lineages', () => {
     ]);
     const { facts, node } = factsOf({ ...Object.fromEntries(ring), last: "select * from {{ ref('m0') }}" });
     expect(facts.columns(node).complete).toBe(false);
-    expect(facts.isUniqueOn(node, ['id'])).toBe('unknown');
+    expect(facts.grains.ofNode(node, ['id']).uniqueness.kind).toBe('unknown');
   });
 });

@@ -18,6 +18,10 @@ import { findNullability, findValueNullability } from './nullability';
 import { findRole } from './roles';
 import { findTraits } from './traits';
 
+interface Grain {
+  readonly keys: readonly (readonly string[])[];
+}
+
 const known = new WeakMap<Compiler, ProjectFacts>();
 
 export function projectFacts(compiler: Compiler): ProjectFacts {
@@ -35,6 +39,7 @@ export class ProjectFacts {
   private retainedLength = 0;
   private readonly knownHubs = new DeepCache<string, boolean>(false);
   private readonly knownColumns = new DeepCache<string, ColumnList>(unknownColumns);
+  private readonly knownGrains = new DeepCache<string, Grain>({ keys: [] });
   private readonly knownOrigins = new DeepCache<string, readonly ColumnOrigin[]>([]);
   private readonly knownRoles = new DeepCache<string, ColumnRole | undefined>(undefined);
   private readonly knownTraits = new DeepCache<string, DataTraits>({});
@@ -87,17 +92,13 @@ export class ProjectFacts {
   }
 
   /** The sets of columns on which a node is known to be unique: those tested, or else one that its SQL ensures. */
-  grain(node: ProjectNode): { readonly keys: readonly (readonly string[])[] } {
-    const tested = this.compiler.declared(node).uniqueKeys.map((key) => key.value);
-    const branch = tested.length === 0 ? this.lineage(node) : undefined;
-    const ensured = branch && this.grains.completeKey(branch, []);
-    return { keys: ensured ? [ensured] : tested };
-  }
-
-  isUniqueOn(node: ProjectNode, columns: readonly string[]): 'yes' | 'no' | 'unknown' {
-    const { uniqueness } = this.grains.ofNode(node, columns);
-    if (uniqueness.kind === 'repeats' && uniqueness.isEvident) return 'no';
-    return uniqueness.kind === 'unique' ? 'yes' : 'unknown';
+  grain(node: ProjectNode): Grain {
+    return this.knownGrains.get(node.id, () => {
+      const tested = this.compiler.declared(node).uniqueKeys.map((key) => key.value);
+      const branch = tested.length === 0 ? this.lineage(node) : undefined;
+      const ensured = branch && this.grains.completeKey(branch, []);
+      return { keys: ensured ? [ensured] : tested };
+    });
   }
 
   /** Follows a column through every upstream model. */

@@ -7,7 +7,7 @@ import type { Origin } from '../text/source-map';
 
 import { formatDate } from '../time/instant';
 import { columnQuestion } from './column-question';
-import { isRandom, isRank } from './grain/fixed-values';
+import { isRandom, isRank } from './functions';
 import type { ParsedBranch } from './model-facts';
 import type { ProjectFacts } from './project-facts';
 import { isClock, roleOfValues } from './roles';

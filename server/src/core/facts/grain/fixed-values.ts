@@ -1,35 +1,15 @@
-import { ingredientsOf, isPeriod } from '../../sql/lineage';
+import { isPeriod } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
-import type { Binary, Expression, Select, Source, Window } from '../../sql/tree';
+import type { Expression, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, operandsOf } from '../../sql/walk';
 import type { Duration } from '../../time/duration';
+import { isRandom, isRank } from '../functions';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
+import { type Equality, equalitiesOf } from './equalities';
 import { isCoarsening, knownPeriod, periodOf } from './periods';
 import type { Agreement } from './uniqueness';
-
-type Equality = readonly [Value, Value];
-
-const randomFunctions = /uuid|^(rand|random|newid|monotonically_increasing_id|seq[1248])$/;
-
-export function isRandom(value: Value): boolean {
-  return (
-    value.kind === 'call' &&
-    randomFunctions.test(value.name) &&
-    (value.args.length === 0 || value.name.startsWith('rand'))
-  );
-}
-
-export function isRank(value: Value): value is Window & { readonly name: 'row_number' | 'rank' | 'dense_rank' } {
-  return value.kind === 'window' && /^(row_number|rank|dense_rank)$/.test(value.name);
-}
-
-export function isEquality(
-  condition: Expression,
-): condition is Binary & { readonly operator: '=' | 'is not distinct from' } {
-  return condition.kind === 'binary' && (condition.operator === '=' || condition.operator === 'is not distinct from');
-}
 
 /**
  * Takes the rows of one select that agree on some values, and works out what else they agree on: through equalities,
@@ -56,9 +36,10 @@ export class FixedValues {
   ) {
     for (const seed of seeds) this.fix(seed);
     // What the conditions give by themselves comes first, so that each source is asked about few sets of columns.
-    let open = this.carryAll(this.equalities(), (value) => this.isStated(value));
-    for (let size = -1; size !== open.length + select.sources.length - this.pinned.size; ) {
-      size = open.length + select.sources.length - this.pinned.size;
+    let open = this.carryAll(equalitiesOf(branch.scopes, select), (value) => this.isStated(value));
+    const unsettled = (): number => open.length + select.sources.length - this.pinned.size;
+    for (let before = Infinity; unsettled() < before; ) {
+      before = unsettled();
       open = this.carryAll(open, (value) => this.determines(value));
       for (const source of select.sources) {
         if (this.pinned.has(source) || !this.isOneRow(source, trustsKey)) continue;
@@ -166,42 +147,4 @@ export class FixedValues {
     const shared = source.using.map(({ name }) => scopes.sourceColumn(source, name));
     return joinedOn.length + shared.length > 0 && [...joinedOn, ...shared].every((column) => this.determines(column));
   }
-
-  /** A condition that leaves a value one choice, as `is null` or `rn <= 1` does, equates it with a constant. */
-  private equalities(): Equality[] {
-    const { scopes } = this.branch;
-    const { sources, where, having, qualify, keyword } = this.select;
-    const constant: Value = { kind: 'literal', type: 'null', value: '', span: keyword };
-    const shared = sources.flatMap((source, index) =>
-      source.using.flatMap(({ name }) =>
-        sources
-          .slice(0, index)
-          .map((earlier) => [scopes.sourceColumn(earlier, name), scopes.sourceColumn(source, name)] as const),
-      ),
-    );
-    const conditions = [where, having, qualify, ...sources.map(({ on }) => on)].flatMap(conjunctsOf);
-    const stated = conditions.flatMap((condition): Equality[] => {
-      if (isEquality(condition)) return [[condition.left, condition.right]];
-      if (condition.kind === 'inList' && !condition.negated && condition.list.length === 1)
-        return [[constant, condition.operand]];
-      if (condition.kind === 'column' || (condition.kind === 'isNull' && !condition.negated))
-        return [[constant, condition]];
-      const ranks = this.ranksIn(condition);
-      return keepsSeveral(condition) ? [] : ranks.map((rank) => [constant, rank]);
-    });
-    return [...shared, ...stated];
-  }
-
-  private ranksIn(condition: Expression): Expression[] {
-    if (!this.branch.scopes.windows.some(isRank)) return [];
-    const parts = condition.kind === 'window' ? [condition] : operandsOf(condition);
-    return parts.filter((part) => [...ingredientsOf(this.branch.scopes, part)].some(isRank));
-  }
-}
-
-/** `rn <= 3` keeps three rows where `rn <= 1` and `rn < 2` keep one. */
-function keepsSeveral(condition: Expression): boolean {
-  if (condition.kind !== 'binary' || condition.right.kind !== 'literal') return false;
-  const bound = Number(condition.right.value);
-  return (condition.operator === '<=' && bound > 1) || (condition.operator === '<' && bound > 2);
 }

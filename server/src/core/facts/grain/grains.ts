@@ -51,6 +51,7 @@ export class Grains {
   ofSource(branch: ParsedBranch, source: Source, columns: readonly string[]): Agreement {
     const query = branch.scopes.queryOf(source);
     const isRenamed = source.columns.length > 0 || (branch.scopes.cteOf(source)?.columns.length ?? 0) > 0;
+    if (query?.kind === 'values' && listsEachOnce(branch, source, columns)) return oneRow;
     if (query) return isRenamed ? unknownRows : this.ofQuery(branch, query, columns);
     const node = branch.nodeOf(source);
     return node && !branch.isThis(source) ? this.ofNode(node, columns) : unknownRows;
@@ -85,6 +86,20 @@ export class Grains {
     this.ofQueries.set(branch, queries.set(query, answers));
     return answers;
   }
+}
+
+/** Whether no two rows of a VALUES list are written alike in these columns. */
+function listsEachOnce({ scopes, textAt }: ParsedBranch, source: Source, columns: readonly string[]): boolean {
+  const cells = columns.map((name) => scopes.definitions(scopes.sourceColumn(source, name)));
+  const rows = (cells[0] ?? []).map((_, row) =>
+    cells
+      .map((values) => {
+        const value = values[row];
+        return value && value.kind !== 'sourceColumn' ? textAt(value.span) : '';
+      })
+      .join('\n'),
+  );
+  return rows.length > 0 && new Set(rows).size === rows.length;
 }
 
 function keyOf(columns: readonly string[]): string {

@@ -4,9 +4,11 @@ import type { Scopes } from '../../sql/scopes';
 import type { Expression, Query, Select, Source } from '../../sql/tree';
 import { conjunctsOf, descendantsOf, operandsOf, selectsOf } from '../../sql/walk';
 import type { Location } from '../../text/span';
+import { isRank } from '../functions';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
-import { type FixedValues, isEquality, isRank } from './fixed-values';
+import { isEquality, joinColumnsOf } from './equalities';
+import type { FixedValues } from './fixed-values';
 import { type Uniqueness, undecided, unique, weakest } from './uniqueness';
 
 const rowMultiplier =
@@ -74,15 +76,6 @@ function ofSource(
 function isConstantList(query: Query | undefined): boolean {
   if (query?.kind === 'values') return query.rows.length > 1;
   return query?.kind === 'setOperation' && selectsOf(query).every(({ sources }) => sources.length === 0);
-}
-
-/** The columns of a source that its own ON or USING holds equal to something. */
-export function joinColumnsOf(scopes: Scopes, source: Source): string[] {
-  const equated = conjunctsOf(source.on)
-    .flatMap((test) => (isEquality(test) ? operandsOf(test) : []))
-    .flatMap((side) => (side.kind === 'column' ? scopes.candidates(side) : []))
-    .flatMap((column) => (column.kind === 'sourceColumn' && column.source === source ? [column.name] : []));
-  return [...equated, ...source.using.map(({ name }) => name)];
 }
 
 /** DuckDB, PostgreSQL and Spark can unnest in the select list. */

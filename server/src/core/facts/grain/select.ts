@@ -5,10 +5,11 @@ import type { Scopes, Value } from '../../sql/scopes';
 import type { Expression, Select, Window } from '../../sql/tree';
 import { conjunctsOf, isAggregating } from '../../sql/walk';
 import type { Span } from '../../text/span';
+import { isRank } from '../functions';
 import type { ParsedBranch } from '../model-facts';
 import { namesDescription, namesLastingEntity, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
-import { FixedValues, isRank } from './fixed-values';
+import { FixedValues } from './fixed-values';
 import { joinedUniqueness } from './joins';
 import {
   type Agreement,

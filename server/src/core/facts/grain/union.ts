@@ -3,10 +3,11 @@ import { DeepCache } from '../../sql/deep-cache';
 import { ingredientsOf, isPeriod, tableColumnsOf, trace } from '../../sql/lineage';
 import { typeFamily } from '../../sql/normalise/functions';
 import type { Value } from '../../sql/scopes';
-import type { Expression, Query, SetOperation } from '../../sql/tree';
-import { columnsIn, conjunctsOf, descendantsOf } from '../../sql/walk';
+import type { Query, SetOperation } from '../../sql/tree';
+import { columnsIn, conjunctsOf, descendantsOf, tablesIn } from '../../sql/walk';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
+import { queriesReadBy } from '../queries-read';
 import { type Agreement, oneRow, type Uniqueness, undecided, unique, unknownRows, weakest } from './uniqueness';
 
 /** One branch of a union, and what it puts in the given columns. */
@@ -84,13 +85,16 @@ function overlapReason(
   return left.isPeriod && right.isPeriod ? 'each branch of the union has its own row for a period' : undefined;
 }
 
-interface ArmDescription {
-  /** The source columns that make the key, as one text. */
-  readonly origins: string;
+interface Filtering {
   /** The columns that its filters mention. Two arms that filter on one column are taken to split the rows. */
   readonly filtered: ReadonlySet<string>;
   /** Whether a join or a subquery may keep out the other arm's rows. */
   readonly excludesRows: boolean;
+}
+
+interface ArmDescription extends Filtering {
+  /** The source columns that make the key, as one text. */
+  readonly origins: string;
   readonly isCounter: boolean;
   readonly isPeriod: boolean;
 }
@@ -101,30 +105,36 @@ function describeArm(facts: ProjectFacts, branch: ParsedBranch, { query, values 
   const inputs = columns.map(({ table, name }) => ({ node: branch.nodeOf(table), name }));
   if (inputs.length === 0 || inputs.some(({ node }) => !node || node.id === branch.node.id)) return undefined;
 
-  const queries = new Set([query]);
-  for (const reached of queries) {
-    for (const part of descendantsOf(reached)) {
-      const read = part.kind === 'table' && scopes.queryOf(part);
-      if (read) queries.add(read);
-    }
-  }
-  const selects = [...queries].flatMap(descendantsOf).filter((part) => part.kind === 'select');
-  const conditions = selects.flatMap(({ where, having, qualify }) => [where, having, qualify].flatMap(conjunctsOf));
-  const isOwnFilter = (condition: Expression): boolean =>
-    !descendantsOf(condition).some((part) => part.kind === 'table' && branch.isThis(part));
-  const filters = conditions.filter(isOwnFilter);
   const [only] = inputs;
   const origins = only?.node && inputs.length === 1 ? facts.origins(only.node, only.name) : [];
   return {
     origins: inputs.map(({ node, name }) => `${node?.id} ${name}`).join(),
-    filtered: new Set(filters.flatMap(columnsIn).map(({ name }) => name)),
-    excludesRows:
-      selects.some(({ sources }) => sources.length > 1) ||
-      filters.flatMap(descendantsOf).some(({ kind }) => kind === 'select'),
+    ...filteringOf(branch, query),
     isCounter:
       origins.length === 1 && origins.every(({ node, name, isCopy }) => node && isCopy && isCounter(facts, node, name)),
     isPeriod: values.flatMap((value) => trace(scopes, value)).every(isPeriod),
   };
+}
+
+const knownFilterings = new WeakMap<Query, Filtering>();
+
+function filteringOf(branch: ParsedBranch, arm: Query): Filtering {
+  const known = knownFilterings.get(arm);
+  if (known) return known;
+  const selects = [...queriesReadBy(branch.scopes, arm)]
+    .flatMap(descendantsOf)
+    .filter((part) => part.kind === 'select');
+  const filters = selects
+    .flatMap(({ where, having, qualify }) => [where, having, qualify].flatMap(conjunctsOf))
+    .filter((condition) => !tablesIn(condition).some(branch.isThis));
+  const filtering = {
+    filtered: new Set(filters.flatMap(columnsIn).map(({ name }) => name)),
+    excludesRows:
+      selects.some(({ sources }) => sources.length > 1) ||
+      filters.flatMap(descendantsOf).some(({ kind }) => kind === 'select'),
+  };
+  knownFilterings.set(arm, filtering);
+  return filtering;
 }
 
 /** An integer key of a table's own. Hashes and UUIDs from different tables do not collide. */

@@ -6,7 +6,7 @@ import type { Flow } from './flow';
 import type { Groups } from './groups';
 import type { Cut, SliceFilter } from './slice';
 import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
-import { timeOf } from './time-of';
+import { isTemporal, timeOf } from './time-of';
 import { hasKnownGrain, isConditional, passesOnSharedValue } from './values';
 import { isHighWatermark, rereadsRows } from './watermarks';
 
@@ -97,7 +97,10 @@ function mergesCopies({ reader: { terms } }: Flow, { operator, select }: Divisio
 /** One row is kept of each group, and nothing says that a group has several: no test, no lasting entity, no `first_…`. */
 function picksAmongCopies({ reader: { terms } }: Flow, { operator, select, isDeduplication }: Division): boolean {
   const { expression, keys } = operator;
-  const keepsOneRow = expression.kind === 'window' ? isDeduplication : aggregatesOnlyBy(earliestPicks, select);
+  const [order] = expression.orderBy;
+  const keepsLatest = order?.descending && isTemporal(terms.of(order.expression));
+  const keepsOneRow =
+    expression.kind === 'window' ? isDeduplication && !keepsLatest : aggregatesOnlyBy(earliestPicks, select);
   if (!keepsOneRow || keys.length === 0 || isConditional(operator)) return false;
   const { scopes, query } = terms.parsed;
   return (

@@ -1,4 +1,4 @@
-import type { Column, Expression, Query, Source } from '../../sql/tree';
+import type { Column, Expression, Query, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
 import { changesOverTime, namesChangeKind, namesDeletion, namesTime } from '../names';
 import { Groups } from './groups';
@@ -12,6 +12,8 @@ interface RowTest {
   readonly test: Expression;
   /** Whether it lies within the far side of a join. */
   readonly isJoined?: boolean;
+  /** The selects that group its rows afterwards. */
+  readonly groupings?: readonly Select[];
 }
 
 /** A filter that a row can pass at first, and fail once `flag` has changed. */
@@ -25,13 +27,21 @@ export interface HiddenChange extends RowTest {
  */
 export function hiddenChanges(terms: Terms, key: readonly Term[], watched: readonly InputColumn[]): HiddenChange[] {
   const keyNames = columnsOfTerms(key).map(({ name }) => name);
-  const watchedNodes = [...watched, ...originsOf(terms.facts, watched)].map(({ node }) => node?.id);
+  const isWatched = ({ node }: InputColumn): boolean =>
+    [...watched, ...originsOf(terms.facts, watched)].some((column) => column.node?.id === node?.id);
   return testsOn(terms, terms.parsed.query, new Set()).flatMap((rowTest) => {
     const flag = changingColumns(rowTest).find(
-      ({ node, name }) => !keyNames.includes(name) && (isDriving(rowTest) || watchedNodes.includes(node?.id)),
+      (column) => !keyNames.includes(column.name) && (isDriving(rowTest) || isWatched(column)),
     );
-    return flag ? [{ ...rowTest, flag }] : [];
+    return flag && dropsWholeGroups(rowTest) ? [{ ...rowTest, flag }] : [];
   });
+}
+
+/** A group outlives the rows that leave it, unless they all leave together. */
+function dropsWholeGroups({ terms, test, groupings = [] }: RowTest): boolean {
+  return groupings.every(({ groupBy }) =>
+    new Groups(groupBy?.keys.map((key) => terms.of(key)) ?? [], new Map()).fixes(terms.of(test)),
+  );
 }
 
 function isDriving({ isJoined, terms, test }: RowTest): boolean {
@@ -66,7 +76,7 @@ function followsDeduplication({ terms, test }: RowTest): boolean {
   const select = terms.parsed.scopes.selectOf(test);
   if (!select) return false;
   const later = conjunctsOf(select.where).includes(test) ? conjunctsOf(select.qualify) : [];
-  const earlier = testsOn(terms, select, new Set()).filter((other) => !later.includes(other.test));
+  const earlier = testsOn(terms, select, new Set()).filter((other) => !later.includes(other.test) && !other.groupings);
   const parts = ingredientsOfTerms(earlier.map((other) => other.terms.of(other.test)));
   return parts.some((term) => term.kind === 'operator' && term.expression.kind === 'window');
 }
@@ -83,11 +93,11 @@ function testsOn(terms: Terms, query: Query, seen: Set<Query>): RowTest[] {
     const earlier = inner.flatMap((source) =>
       testsIn(terms, source, seen).map((test) => (source.join === 'from' ? test : { ...test, isJoined: true })),
     );
-    const tests = [...own, ...earlier];
+    const tests: RowTest[] = [...own, ...earlier];
     if (!isAggregating(select)) return tests;
-    // A group outlives the rows that leave it, unless they all leave together.
-    const groups = new Groups(select.groupBy?.keys.map((key) => terms.of(key)) ?? [], new Map());
-    return tests.filter((other) => other.terms === terms && groups.fixes(terms.of(other.test)));
+    return tests
+      .filter((other) => other.terms === terms)
+      .map((other) => ({ ...other, groupings: [...(other.groupings ?? []), select] }));
   });
 }
 

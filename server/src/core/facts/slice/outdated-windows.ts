@@ -1,6 +1,6 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Window } from '../../sql/tree';
-import { isRank } from '../grain/fixed-values';
+import { isRank } from '../functions';
 import { namesLastingEntity } from '../names';
 import { keyTermsOf, updatedColumns } from './key-terms';
 import type { Slice, Watermark } from './slice';

@@ -2,7 +2,7 @@ import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Expression, Select, Window } from '../../sql/tree';
 import { columnsIn, conjunctsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
-import { isRank } from '../grain/fixed-values';
+import { isRank } from '../functions';
 import { namesMoment } from '../names';
 import { doubtAbout } from './doubts';
 import type { Flow, SelectFlow } from './flow';

@@ -1,12 +1,13 @@
-import { joinColumnsOf } from '../../facts/grain/joins';
+import { joinColumnsOf } from '../../facts/grain/equalities';
 import { columnsNamedBy, keyColumnsOf } from '../../facts/key-columns';
 import type { ParsedBranch } from '../../facts/model-facts';
 import { namesMoment } from '../../facts/names';
+import { queriesReadBy } from '../../facts/queries-read';
 import { isWatermark } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
 import type { Scopes } from '../../sql/scopes';
-import type { Query, Source } from '../../sql/tree';
-import { partsOf, tablesIn } from '../../sql/walk';
+import type { Source } from '../../sql/tree';
+import { partsOf } from '../../sql/walk';
 import type { Location } from '../../text/span';
 import { configPlace } from '../config-place';
 import { doubted } from '../doubted';
@@ -125,10 +126,5 @@ function joinsBack(scopes: Scopes, source: Source): boolean {
   const driving = scopes.selectOf(source)?.sources[0];
   const start = driving && scopes.queryOf(driving);
   const joined = scopes.queryOf(source);
-  if (!start || !joined || start === joined) return false;
-  const reached = new Set<Query>([start]);
-  for (const query of reached) {
-    for (const cte of tablesIn(query).flatMap((table) => scopes.queryOf(table) ?? [])) reached.add(cte);
-  }
-  return reached.has(joined);
+  return start !== undefined && joined !== undefined && start !== joined && queriesReadBy(scopes, start).has(joined);
 }
