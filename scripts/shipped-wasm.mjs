@@ -44,7 +44,7 @@ export function shippedWasm(name) {
 
 /** Nearly two thirds of polyglot is reached only from exports that core/sql/polyglot.ts does not call. */
 function writeSqlParser(path) {
-  const called = /^(tokenize|parse|parse_data_type|generate|memory|__wbindgen_.*)$/;
+  const called = /^(parse|parse_data_type|generate|memory|__wbindgen_.*)$/;
   writeFileSync(
     path,
     withExports(read(wasmSources.sqlParser), (name) => called.test(name)),

@@ -1,12 +1,31 @@
-import { openEditor } from '../editor/harness/editor';
-import { milliseconds, percentile } from './timing';
+import { type Editor, openEditor } from '../editor/harness/editor';
+import { percentile } from './timing';
 
-/** Runs in the panel, and gives the time at which the text is there. Playwright's own waits would add to it. */
-function whenTextAppears(body: Element, text: string) {
+/** Runs in the panel, and gives the time at which the text has been drawn. Playwright's own waits would add to it. */
+function whenDrawn(body: Element, text: string) {
   return new Promise<number>((resolve) => {
-    const observer = new MutationObserver(() => body.textContent!.includes(text) && resolve(Date.now()));
+    const observer = new MutationObserver(() => {
+      if (!body.textContent!.includes(text)) return;
+      observer.disconnect();
+      // A timer that is set during a frame fires once that frame is painted.
+      requestAnimationFrame(() => setTimeout(() => resolve(Date.now())));
+    });
     observer.observe(body, { childList: true, subtree: true, characterData: true });
   });
+}
+
+/** The median wait for nine edits, a second apart. Each types its `keys` at once, which makes a new `column`. */
+async function timeEdits({ page, panel }: Editor, edit: (index: number) => { keys: string; column: string }) {
+  const waits: number[] = [];
+  for (let index = 0; index < 9; index++) {
+    const { keys, column } = edit(index);
+    const drawn = panel.locator('body').evaluate(whenDrawn, column);
+    await page.waitForTimeout(1000);
+    const typedAt = Date.now();
+    await page.keyboard.insertText(keys);
+    waits.push((await drawn) - typedAt);
+  }
+  return percentile(waits, 0.5);
 }
 
 /** In real VS Code. `path` is a model whose third line starts with `select`, so that a column can be typed there. */
@@ -16,26 +35,26 @@ export async function timePanel(project: string, path: string) {
   try {
     await editor.openFile(path);
     const lens = page.locator('.codelens-decoration a', { hasText: 'Preview merge' });
-    await lens.waitFor();
+    await lens.hover();
+    const clickedAt = Date.now();
     await lens.click();
-    const paint = await milliseconds(() => panel.locator('body *').first().waitFor({ state: 'attached' }));
-    const rows = paint + (await milliseconds(() => panel.getByRole('gridcell').first().waitFor()));
+    await panel.getByRole('heading').first().waitFor();
+    const paint = Date.now() - clickedAt;
+    await panel.getByRole('gridcell').first().waitFor();
+    const rows = Date.now() - clickedAt;
 
     await editor.openFile(path);
     await editor.goTo(3, 8);
-    const edits: number[] = [];
-    for (let index = 0; index < 9; index++) {
-      const redrawn = panel.locator('body').evaluate(whenTextAppears, `added_${index}`);
-      await page.waitForTimeout(1000);
-      const typedAt = Date.now();
-      await page.keyboard.insertText(`${index} as added_${index}, `);
-      edits.push((await redrawn) - typedAt);
-    }
-    const edit = percentile(edits, 0.5);
+    const edit = await timeEdits(editor, (index) => ({
+      keys: `${index} as added_${index}, `,
+      column: `added_${index}`,
+    }));
+    for (const key of ['ArrowLeft', 'ArrowLeft']) await page.keyboard.press(key);
+    const keystroke = await timeEdits(editor, (index) => ({ keys: 'x', column: `added_8${'x'.repeat(index + 1)}` }));
 
     await editor.runCommand('Developer: Show Running Extensions');
     const entry = await page.locator('.runtime-extensions-editor .extension', { hasText: 'Highwater' }).innerText();
-    return { paint, rows, edit, activation: Number(/Activation: (\d+)\s*ms/.exec(entry)![1]) };
+    return { paint, rows, edit, keystroke, activation: Number(/Activation: (\d+)\s*ms/.exec(entry)![1]) };
   } finally {
     await editor.close();
   }

@@ -48,7 +48,7 @@ export async function openPanelPage(projectDir: string, answers: Record<string, 
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
   page.on(
@@ -69,7 +69,9 @@ export async function openPanelPage(projectDir: string, answers: Record<string, 
       { id, base64: readFileSync(join(projectDir, String(argument)), 'base64') },
     );
   });
-  await page.addInitScript('window.acquireVsCodeApi = () => ({ postMessage: (message) => toEditor(message) })');
+  await page.addInitScript(
+    'window.acquireVsCodeApi = () => ({ postMessage: (message) => toEditor(message), setState() {} })',
+  );
   await page.goto(origin);
 
   const setTheme = (theme: (typeof themes)[number]) =>
@@ -93,16 +95,17 @@ export async function openPanelPage(projectDir: string, answers: Record<string, 
   await send({ kind: 'project', inputs: { ...inputs, files: [...inputs.files] } });
 
   /** Waits until the worker has nothing left to do. */
-  const settled = () => page.locator('.activity').waitFor({ state: 'detached' });
+  const settled = () => page.locator('main[aria-busy=false]').waitFor();
+  const type = (path: string, text: string) => send({ kind: 'files', changes: [{ path, text }] });
   return {
     page,
     errors,
     files: inputs.files,
     setTheme,
     settled,
-    send,
+    type,
     open: async (model: string, options: object = {}) => {
-      await send({ kind: 'open', model, view: 'merge', ...options });
+      await send({ kind: 'open', project: projectDir, model, view: 'merge', ...options });
       await page.getByRole('heading', { name: model, exact: true, level: 1 }).waitFor();
       await settled();
     },

@@ -27,10 +27,11 @@ const eventually = (read: () => unknown) => expect.poll(read, { timeout: 60_000 
 
 let panel: Awaited<ReturnType<typeof openPanelPage>>;
 const button = (name: string | RegExp) => panel.page.getByRole('button', { name, exact: true });
-const withOrders = (model: string) =>
-  panel.open(model, {
-    scenarioText: panel.files.get('highwater/orders.yml')!.replace('model: orders', `model: ${model}`),
-  });
+async function withOrders(model: string) {
+  const scenarioPath = `highwater/${model}.yml`;
+  await panel.type(scenarioPath, panel.files.get('highwater/orders.yml')!.replace('model: orders', `model: ${model}`));
+  await panel.open(model, { scenarioPath });
+}
 
 beforeAll(async () => {
   panel = await openPanelPage(project, {
@@ -116,6 +117,16 @@ test('an edit is kept by clicking another cell, dropped by Escape, and made NULL
   ]);
 });
 
+test('a refused value stays in its field, to be put right', async () => {
+  const vars = panel.page.getByLabel('Vars');
+  await vars.fill('days: [3');
+  await vars.press('Enter');
+  await panel.page.getByRole('alert').getByText('Write vars as YAML').waitFor();
+  await vars.pressSequentially(',4]');
+  await vars.press('Enter');
+  await eventually(() => vars.inputValue()).toBe('days: [3, 4]');
+});
+
 test('a long table draws only the rows in view', async () => {
   await withOrders('forty_columns');
   await panel.show('Data');
@@ -133,7 +144,10 @@ test('advice on an export can be applied in one click', async () => {
   await button(/^Apply/)
     .last()
     .click();
-  await eventually(() => asked.at(-1)).toMatchObject(['applyEdits', [{ path: 'models/orders.sql' }]]);
+  await eventually(() => asked.at(-1)).toEqual([
+    'applyEdits',
+    expect.arrayContaining([expect.objectContaining({ path: 'models/orders.sql', text: '3 days' })]),
+  ]);
 });
 
 test('an export is written as a new file', async () => {
@@ -151,21 +165,42 @@ test('a change since the last commit that needs a full refresh shows its stale r
   expect(await rowsOf(panel.page, 'Built incrementally')).toContainEqual(expect.stringMatching(/^stale/));
 });
 
+const ordersPath = 'models/orders.sql';
+const endless = 'with recursive n(i) as (select 1 union all select 1 - i from n) select max(i) from n';
+const runaway = () =>
+  panel.files.get(ordersPath)!.replace('select order_id,', `select order_id, (${endless}) as never,`);
+
 test('a runaway query can be cancelled, and the next edit gets a new worker', async () => {
-  const path = 'models/orders.sql';
-  const model = panel.files.get(path)!;
-  const endless = 'with recursive n(i) as (select 1 union all select 1 - i from n) select max(i) from n';
   await panel.show('Merge');
-  await panel.send({
-    kind: 'file',
-    path,
-    text: model.replace('select order_id,', `select order_id, (${endless}) as never,`),
-  });
+  await panel.type(ordersPath, runaway());
   await button('Cancel').click();
   await panel.page.getByText('Below is the last result').waitFor();
   expect(await rowsOf(panel.page, 'After')).toHaveLength(8);
-  await panel.send({ kind: 'file', path, text: model });
+  await panel.type(ordersPath, panel.files.get(ordersPath)!);
   await panel.page.getByText('After 2 runs the table differs').waitFor();
+});
+
+test('a runaway query is ended by the next edit, with no click', async () => {
+  await panel.type(ordersPath, runaway());
+  await button('Cancel').waitFor();
+  await panel.type(
+    ordersPath,
+    panel.files.get(ordersPath)!.replace('select order_id,', 'select order_id, 1 as mended,'),
+  );
+  await panel.page.getByRole('columnheader', { name: 'mended' }).first().waitFor();
+});
+
+test('a worker that dies is replaced, and the new one has the edits so far', async () => {
+  const [worker] = panel.page.workers();
+  const closed = new Promise((done) => worker!.once('close', done));
+  await worker!.evaluate("setTimeout(() => { throw new Error('A fault that the test made'); })");
+  await closed;
+  await panel.page.getByLabel('Scenario').selectOption('Late data');
+  await panel.settled();
+  await panel.page.getByRole('columnheader', { name: 'mended' }).first().waitFor();
+  expect(panel.errors.splice(0).join()).toContain('A fault that the test made');
+  await panel.page.getByLabel('Scenario').selectOption('orders.yml');
+  await panel.type(ordersPath, panel.files.get(ordersPath)!);
 });
 
 test.each([...themes.map((theme) => [theme, 1280] as const), ['dark', 380] as const])(

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { highwater } from '../support/command-line';
 import { seriousViolations } from './accessibility';
@@ -17,10 +17,18 @@ const button = (name: string) => editor.panel.getByRole('button', { name, exact:
 const onDisk = (path: string) => readFileSync(join(editor.projectDir, path), 'utf8');
 const after = () => expect.poll(() => rowsOf(editor.panel, 'After'), patiently);
 
-async function openPreview() {
-  await editor.openFile('models/orders.sql');
+async function openPreview(path = 'models/orders.sql') {
+  await editor.runCommand('View: Focus First Editor Group');
+  await editor.openFile(path);
   await editor.runCommand('Highwater: Preview Merge');
+  await editor.panel.getByRole('heading', { name: basename(path, '.sql'), level: 1 }).waitFor();
   await editor.panel.getByRole('grid', { name: 'After' }).waitFor();
+}
+
+async function hidePanel() {
+  await editor.page.locator('.tab', { hasText: 'Preview orders' }).click();
+  await editor.openFile('dbt_project.yml');
+  await editor.page.locator('iframe.webview').waitFor({ state: 'hidden' });
 }
 
 beforeAll(async () => {
@@ -43,14 +51,38 @@ test('the preview shows the merge', async () => {
   expect(await seriousViolations(editor.panel.locator('body'))).toEqual([]);
 });
 
-test('an edited row changes the merge, is saved, comes back on reopening, and runs the same from the command line', async () => {
+test('an edited row changes the merge, and is not written to the project', async () => {
   await show('Data');
   await editor.panel.getByRole('grid').getByText('shipped').dblclick();
   await editor.page.keyboard.type('lost\n');
   await show('Merge');
   await after().toContain(editedRow);
   expect(onDisk(scenarioPath)).toBe(original);
+});
 
+test.each([
+  ['hiding its tab', hidePanel],
+  ['a look at another model', () => openPreview('models/zones.sql')],
+  ['closing it', () => editor.runCommand('View: Close All Editors')],
+])('the unsaved edit is still in the panel after %s', async (_, leave) => {
+  await leave();
+  await openPreview();
+  await after().toContain(editedRow);
+  expect(onDisk(scenarioPath)).toBe(original);
+});
+
+test('after a reload of the window the panel is back, with even a cell that was still being typed', async () => {
+  await show('Data');
+  await editor.panel.getByRole('grid').getByText('returned').dblclick();
+  await editor.page.keyboard.type('half typ');
+  await Promise.all([editor.page.waitForEvent('load'), editor.runCommand('Developer: Reload Window')]);
+  await after().toEqual(expect.arrayContaining([editedRow, expect.stringContaining('half typ')]));
+  await button('Undo').click();
+  await after().not.toContainEqual(expect.stringContaining('half typ'));
+  expect(onDisk(scenarioPath)).toBe(original);
+});
+
+test('the edit is saved, comes back on reopening, and runs the same from the command line', async () => {
   await button('Save').click();
   await button('Saved').waitFor();
   expect(onDisk(scenarioPath)).toBe(original.replace('shipped', 'lost'));
@@ -75,6 +107,14 @@ test('an edited row changes the merge, is saved, comes back on reopening, and ru
       rows.map((row) => [...row.querySelectorAll('td:not(.mark, .filler)')].map((cell) => cell.getAttribute('title'))),
     );
   expect(shown.toSorted()).toEqual(runs[1].table.rows.toSorted());
+});
+
+test('Ctrl+S saves the cell that is being typed', async () => {
+  await show('Data');
+  await editor.panel.getByRole('grid').getByText('lost').dblclick();
+  await editor.page.keyboard.type('found');
+  await editor.page.keyboard.press('Control+s');
+  await expect.poll(() => onDisk(scenarioPath), patiently).toBe(original.replace('shipped', 'found'));
 });
 
 test("the editor's undo takes back a save", async () => {

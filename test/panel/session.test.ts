@@ -1,8 +1,9 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { EditorLink } from '../../client/src/panel/session/editor-link';
 import { LatestOnly } from '../../client/src/panel/session/latest-only';
 import { Session } from '../../client/src/panel/session/session';
 import type { Simulation } from '../../client/src/panel/session/workbench';
+import type { DraftBackup } from '../../server/src/protocol/panel';
 import { simulationService } from '../../server/src/worker/simulation-service';
 import { sharedEngine } from '../support/engine';
 
@@ -18,8 +19,8 @@ runs:
         rows: [{order_id: 1, status: placed, updated_at: 2025-01-05 10:00:00}]
 `;
 
-/** A session on the real simulation, without a worker between them. The test is its editor. */
-async function openSession(files: Record<string, string> = {}) {
+/** A session on the real simulation, without a worker between them. The test is its editor, and keeps `backups`. */
+async function openSession(files: Record<string, string> = {}, backups = new Map<string, string | null>()) {
   const service = simulationService(sharedEngine, { alive() {}, progress() {} });
   await service.start({ sqlParser: '', duckdb: '' });
   const simulation = {
@@ -29,26 +30,30 @@ async function openSession(files: Record<string, string> = {}) {
   const calls: { method: string; argument: unknown }[] = [];
   const editor = new EditorLink((message) => {
     if (message.kind !== 'call') return;
-    calls.push(message);
+    const { id, content } = (message.argument ?? {}) as DraftBackup;
+    if (message.method === 'backUpDraft') backups.set(id, content);
+    else calls.push(message);
     const value = message.method === 'createFile' ? 'highwater/orders_2.yml' : undefined;
     queueMicrotask(() => session.receive({ kind: 'result', id: message.id, value }));
   });
-  const session = new Session(editor, Promise.resolve(simulation));
-  const settled = () => vi.waitUntil(() => !session.activities.current, { timeout: 60_000, interval: 5 });
+  const session = new Session(editor, async () => simulation);
+  const settled = () => vi.waitUntil(() => !session.isBusy, { timeout: 60_000, interval: 5 });
   const project = {
     'dbt_project.yml': 'name: shop\n',
     'models/sources.yml': 'sources: [{name: shop, tables: [{name: orders}]}]',
     'models/orders.sql': model,
     ...files,
   };
+  session.receive({ kind: 'backups', contents: [...backups.values()].filter((content) => content !== null) });
   session.receive({ kind: 'project', inputs: { files: Object.entries(project), options: { adapter: 'duckdb' } } });
-  session.receive({ kind: 'open', model: 'orders' });
+  session.receive({ kind: 'open', project: '/shop', model: 'orders' });
   await settled();
   const type = (path: string, text: string | null) => {
-    session.receive({ kind: 'file', path, text });
+    session.receive({ kind: 'files', changes: [{ path, text }] });
     return settled();
   };
-  return { session, calls, settled, type };
+  const reopen = (now = files) => openSession(now, backups);
+  return { session, calls, settled, type, reopen };
 }
 
 afterEach(() => void vi.useRealTimers());
@@ -74,7 +79,7 @@ test('unsaved edits are carried over a change to the file, and a save keeps both
   expect(calls).toMatchObject([
     { method: 'saveFile', argument: { base, text: `${base}  - now: 2025-01-07 00:00:00\n` } },
   ]);
-  expect(session.scenarios.draft()!.editCount).toBe(0);
+  expect(session.scenarios.draft()!.isEdited).toBe(false);
 });
 
 test('a save that comes back, reformatted, as a change to the file is not applied twice', async () => {
@@ -130,13 +135,97 @@ test('generated data takes over when the scenario file is deleted', async () => 
 test('keystrokes during a preview make one more, and end the first only if it runs away', async () => {
   vi.useFakeTimers();
   const signals: AbortSignal[] = [];
-  const previews = new LatestOnly(({ signal }) => {
+  const previews = new LatestOnly(Promise.resolve(), ({ signal }) => {
     signals.push(signal);
     return new Promise((done) => signal.addEventListener('abort', () => done()));
   });
-  for (let key = 0; key < 5; key++) previews.request();
-  await vi.advanceTimersByTimeAsync(1000);
+  for (let key = 0; key < 5; key++) {
+    previews.request();
+    await vi.advanceTimersByTimeAsync(200);
+  }
   expect(signals.map(({ aborted }) => aborted)).toEqual([false]);
   await vi.advanceTimersByTimeAsync(60_000);
   expect(signals.map(({ aborted }) => aborted)).toEqual([true, false]);
+});
+
+test('requests during a slow start make one preview, which is not taken for a runaway', async () => {
+  vi.useFakeTimers();
+  const signals: AbortSignal[] = [];
+  const after = (delay: number) => new Promise<void>((done) => setTimeout(done, delay));
+  const previews = new LatestOnly(after(10_000), ({ signal }) => {
+    signals.push(signal);
+    return after(10_000);
+  });
+  previews.request();
+  previews.request();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(signals.map(({ aborted }) => aborted)).toEqual([false]);
+});
+
+describe('unsaved edits', () => {
+  const path = 'highwater/orders.yml';
+  const secondRun = '  - now: 2025-01-07 00:00:00\n';
+  const withEdit = async () => {
+    const opened = await openSession({ 'highwater/a_first.yml': scenario, [path]: scenario });
+    opened.session.choose(path);
+    opened.session.edit({ kind: 'add-run' });
+    await opened.settled();
+    return opened;
+  };
+
+  test('come back first in a new panel, where they can still be undone, and nothing is written', async () => {
+    const { reopen, calls } = await withEdit();
+    const { session } = await reopen();
+    expect(session.scenarios.file()).toEqual({ path, text: scenario + secondRun });
+    session.undo();
+    expect(session.scenarios.file()).toEqual({ path, text: scenario });
+    expect(calls).toEqual([]);
+  });
+
+  test('to generated data come back too', async () => {
+    const { session, settled, reopen } = await openSession();
+    session.edit({ kind: 'set-clock', run: 0, now: '2001-02-03' });
+    await settled();
+    expect((await reopen()).session.scenarios.file()).toEqual(session.scenarios.file());
+    expect(session.scenarios.file()!.text).toContain('2001-02-03');
+  });
+
+  test.each(['undo', 'discard', 'save'] as const)('do not come back after %s', async (action) => {
+    const { session, settled, reopen } = await withEdit();
+    await session[action]();
+    await settled();
+    expect((await reopen()).session.scenarios.draft(path)!.isEdited).toBe(false);
+  });
+
+  test.each([
+    ['has changed', `# A note.\n${scenario}`, `# A note.\n${scenario}${secondRun}`],
+    ['has them already', scenario + secondRun, scenario + secondRun],
+  ])('are carried over to a file that %s since the panel was closed', async (_, text, expected) => {
+    const { reopen } = await withEdit();
+    expect((await reopen({ [path]: text })).session.scenarios.file()).toEqual({ path, text: expected });
+  });
+
+  test('outlast their file, and can be saved as a new one', async () => {
+    const { type, reopen } = await withEdit();
+    await type(path, null);
+    const { session, calls } = await reopen({});
+    await Promise.all([session.save(), session.save()]);
+    expect(calls).toMatchObject([{ method: 'createFile', argument: { path, text: scenario + secondRun } }]);
+  });
+
+  test("outlast another model, and the retyping of the file's own", async () => {
+    const { session, type } = await withEdit();
+    session.receive({ kind: 'open', project: '/shop', model: 'other' });
+    await type(path, scenario.replace('orders', 'order'));
+    await type(path, scenario);
+    session.receive({ kind: 'open', project: '/shop', model: 'orders' });
+    expect(session.scenarios.file()).toEqual({ path, text: scenario + secondRun });
+  });
+
+  test('are counted when the file no longer has a place for them', async () => {
+    const { session, type } = await openSession({ [path]: scenario + secondRun });
+    session.edit({ kind: 'set-full-refresh', run: 1, isOn: true });
+    await type(path, scenario);
+    expect(session.scenarios.draft()!.strandedCount).toBe(1);
+  });
 });

@@ -3,7 +3,6 @@ import { ActiveFile } from './active-file';
 import { BranchDocuments } from './branch-documents';
 import { registerCodeLenses } from './code-lenses';
 import { registerCommands } from './commands';
-import { EditorProjects } from './editor-projects';
 import { LanguageServer } from './language-server';
 import { PreviewPanel } from './panel/preview-panel';
 import { TestExplorer } from './test-explorer';
@@ -12,19 +11,17 @@ import { Verdicts } from './verdicts';
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new LanguageServer(context);
-  const projects = new EditorProjects(server);
   const verdicts = new Verdicts(server);
   const branches = new BranchDocuments(server);
-  const panel = new PreviewPanel(context.extensionUri);
+  const panel = new PreviewPanel(context, server, verdicts);
   context.subscriptions.push(
     server,
     verdicts,
     branches,
     panel,
-    panel.onDidVerify(({ project, verdict }) => verdicts.recorder(project.root.fsPath)(verdict)),
     new ActiveFile(server),
-    new TestExplorer(server, new TestRunner(context.asAbsolutePath('dist'), projects, verdicts)),
+    new TestExplorer(server, new TestRunner(context.asAbsolutePath('dist'), server, verdicts)),
     registerCodeLenses(server, verdicts),
-    registerCommands(context, { server, projects, branches, panel }),
+    registerCommands(context, { server, branches, panel }),
   );
 }

@@ -1,25 +1,23 @@
 import * as vscode from 'vscode';
 import { type FileInfo, MAKE_INCREMENTAL_KIND } from '../../../server/src/protocol/editor';
+import type { OpenOptions } from '../../../server/src/protocol/panel';
 import { type BranchDocuments, modelFileOf } from './branch-documents';
 import { chooseAdapter } from './choose-adapter';
-import type { EditorProjects } from './editor-projects';
 import type { LanguageServer } from './language-server';
 import { openExample } from './open-example';
 import type { PreviewPanel } from './panel/preview-panel';
 
 export interface Features {
   readonly server: LanguageServer;
-  readonly projects: EditorProjects;
   readonly branches: BranchDocuments;
   readonly panel: PreviewPanel;
 }
 
 type ModelFile = FileInfo & { model: string; uri: vscode.Uri };
-type PanelOptions = Parameters<PreviewPanel['show']>[2];
 
 export function registerCommands(
   context: vscode.ExtensionContext,
-  { server, projects, branches, panel }: Features,
+  { server, branches, panel }: Features,
 ): vscode.Disposable {
   /** The file that a lens or a menu passed, or else the active one. */
   const fileFor = async (argument: unknown): Promise<(FileInfo & { uri: vscode.Uri }) | undefined> => {
@@ -38,9 +36,9 @@ export function registerCommands(
     if (file?.model) await run({ ...file, model: file.model });
     else if (file) void vscode.window.showInformationMessage(`${file.path} is neither a model nor a valid scenario.`);
   };
-  const inPanel = (options: PanelOptions) =>
+  const inPanel = (options: OpenOptions) =>
     onModel(({ project, model, kind, path }) =>
-      panel.show(projects.at(project), model, { ...options, scenarioPath: kind === 'scenario' ? path : undefined }),
+      panel.show(project, model, { ...options, scenarioPath: kind === 'scenario' ? path : undefined }),
     );
 
   const commands: Record<string, (argument: unknown) => unknown> = {

@@ -6,10 +6,8 @@ import type { ModelVerdict } from './verdict';
 export type PanelView = 'merge' | 'versus' | 'timeline' | 'sql' | 'data' | 'hazards';
 
 export interface OpenOptions {
-  /** One of the project's scenario files. Default: the model's first, or else generated data. */
+  /** One of the project's scenario files. Default: one with unsaved edits, the model's first, or generated data. */
   scenarioPath?: string;
-  /** A scenario that has no file yet, such as a counterexample. */
-  scenarioText?: string;
   view?: PanelView;
   /** Asks at once whether the uncommitted changes need a full refresh. */
   checkRefresh?: boolean;
@@ -21,6 +19,18 @@ export interface FileChange {
   text: string | null;
 }
 
+/** A scenario with unsaved edits, in a form that only the webview reads. A null content means that it has none left. */
+export interface DraftBackup {
+  id: string;
+  content: string | null;
+}
+
+/** What VS Code remembers of a panel, to bring it back when the window is reopened. */
+export interface PanelState {
+  project: string;
+  model: string;
+}
+
 /** What the webview can ask of the editor. Paths are relative to the dbt project. */
 export interface EditorApi<Inputs> {
   reveal(link: SourceLink): Promise<void>;
@@ -29,6 +39,7 @@ export interface EditorApi<Inputs> {
   pickDataFile(): Promise<string | null>;
   /** The project at its last commit. */
   committedInputs(): Promise<SentInputs<Inputs>>;
+  backUpDraft(backup: DraftBackup): Promise<void>;
   /** Rejects, and changes nothing, unless the file still has the text `base`. */
   saveFile(file: ProjectFile & { base: string }): Promise<void>;
   /** Never overwrites: it gives the path that it used, which has a number if the one asked for is taken. */
@@ -39,9 +50,10 @@ export interface EditorApi<Inputs> {
 
 /** Editor to webview. */
 export type ToPanel<Inputs> =
+  | { kind: 'backups'; contents: string[] }
   | { kind: 'project'; inputs: SentInputs<Inputs> }
-  | ({ kind: 'open'; model: string } & OpenOptions)
-  | ({ kind: 'file' } & FileChange)
+  | ({ kind: 'open' } & PanelState & OpenOptions)
+  | { kind: 'files'; changes: FileChange[] }
   | { kind: 'unreadable-project'; message: string }
   | { kind: 'result'; id: number; value: unknown }
   | { kind: 'failure'; id: number; message: string };

@@ -19,6 +19,7 @@ const quietWindow = {
   'git.enabled': false,
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
+  'security.workspace.trust.startupPrompt': 'never',
 };
 
 let packaged: string | undefined;
@@ -32,7 +33,7 @@ function vsix() {
 }
 
 /** Serves VS Code on loopback with the packaged extension installed. All its state goes in `home`. */
-export async function startCodeServer(home: string, settings: object) {
+export async function startCodeServer(home: string, isTrusted: boolean) {
   const tool = cachedTool('code-server', ['code-server=4.114.0'], (folder) =>
     run('micromamba', [
       'create',
@@ -49,13 +50,12 @@ export async function startCodeServer(home: string, settings: object) {
   const env = { PATH: `${join(tool, 'bin')}:${process.env.PATH}`, HOME: home, EXTENSIONS_GALLERY: '{}' };
   const state = ['--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
   mkdirSync(join(home, 'data', 'User'), { recursive: true });
-  writeFileSync(join(home, 'data', 'User', 'settings.json'), JSON.stringify({ ...quietWindow, ...settings }));
+  writeFileSync(join(home, 'data', 'User', 'settings.json'), JSON.stringify(quietWindow));
   execFileSync('code-server', [...state, '--install-extension', vsix()], { env, stdio: 'pipe' });
 
   const address = `127.0.0.1:${await freePort()}`;
-  const switchedOff = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override'].map(
-    (name) => `--disable-${name}`,
-  );
+  const unwanted = ['telemetry', 'update-check', 'getting-started-override', ...(isTrusted ? ['workspace-trust'] : [])];
+  const switchedOff = unwanted.map((name) => `--disable-${name}`);
   const server = spawn('code-server', [...state, '--bind-addr', address, '--auth', 'none', ...switchedOff], {
     env,
     detached: true,

@@ -7,7 +7,10 @@ import { startCodeServer } from './code-server';
 interface Options {
   /** Copied, so that a test may edit it. */
   project?: string;
-  settings?: object;
+  /** If not, the window opens in Restricted Mode. */
+  isTrusted?: boolean;
+  /** Is given the home folder and the copy of the project, before the editor starts. */
+  prepare?(home: string, projectDir: string): void;
   viewport?: { width: number; height: number };
 }
 
@@ -20,13 +23,15 @@ export type Editor = Awaited<ReturnType<typeof openEditor>>;
 /** Real VS Code in a browser, with the packaged extension, on a copy of a dbt project. */
 export async function openEditor({
   project = 'examples/shop',
-  settings = {},
+  isTrusted = true,
+  prepare,
   viewport = { width: 1500, height: 900 },
 }: Options = {}) {
   const home = mkdtempSync(join(tmpdir(), 'highwater-editor-'));
   const projectDir = join(home, basename(project));
   cpSync(project, projectDir, { recursive: true });
-  const server = await startCodeServer(home, settings);
+  prepare?.(home, projectDir);
+  const server = await startCodeServer(home, isTrusted);
   const browser = await launchChromium();
   const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(60_000);
@@ -61,7 +66,6 @@ export async function openEditor({
   return {
     page,
     projectDir,
-    home,
     textOf,
     /** The preview's page. */
     panel: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),

@@ -2,24 +2,29 @@ import { posix } from 'node:path';
 import { diffLines } from 'diff';
 import * as vscode from 'vscode';
 import type { ProjectInputs } from '../../../../server/src/core/project/inputs';
-import type { SentInputs } from '../../../../server/src/protocol/editor';
 import type { EditorApi } from '../../../../server/src/protocol/panel';
 import type { ModelVerdict } from '../../../../server/src/protocol/verdict';
+import type { EditorProject } from '../editor-project';
 import { rangeOf } from '../editor-range';
-import type { PreviewProject } from './preview-project';
+import { exists } from '../exists';
+import type { DraftBackups } from './draft-backups';
 
 export interface PanelContext {
-  readonly project: PreviewProject;
-  /** Where to show a file, so that it does not cover the panel. */
-  textColumn(): vscode.ViewColumn;
+  readonly project: EditorProject;
+  readonly backups: DraftBackups;
   onVerdict(verdict: ModelVerdict): void;
 }
 
-/** What the webview asks of VS Code. Every write is a workspace edit, so that the editor can undo it. */
-export function editorActions({ project, textColumn, onVerdict }: PanelContext): EditorApi<ProjectInputs> {
-  const uriOf = (path: string): vscode.Uri => vscode.Uri.joinPath(project.root, path);
+/**
+ * What the webview asks of VS Code. Every write is a workspace edit, so that the editor can undo it. `textColumn` is
+ * where to show a file, so that it does not cover the panel.
+ */
+export function editorActions(
+  { project, backups, onVerdict }: PanelContext,
+  textColumn: () => vscode.ViewColumn,
+): EditorApi<ProjectInputs> {
   const show = async (path: string, selection?: vscode.Range): Promise<void> => {
-    await vscode.window.showTextDocument(uriOf(path), { viewColumn: textColumn(), selection });
+    await vscode.window.showTextDocument(project.uriOf(path), { viewColumn: textColumn(), selection });
   };
   return {
     reveal: ({ path, range }) => show(path, rangeOf(range)),
@@ -37,10 +42,12 @@ export function editorActions({ project, textColumn, onVerdict }: PanelContext):
       return file ? posix.relative(project.root.path, file.path) : null;
     },
 
-    committedInputs: async () => sentInputs(await project.committedInputs()),
+    committedInputs: () => project.inputs('HEAD'),
+
+    backUpDraft: (backup) => backups.set(backup),
 
     saveFile: async ({ path, base, text }) => {
-      const document = await vscode.workspace.openTextDocument(uriOf(path));
+      const document = await vscode.workspace.openTextDocument(project.uriOf(path));
       if (plain(document.getText()) !== plain(base))
         throw new Error(`${path} has just changed, so it was not saved. Save again.`);
       const edit = new vscode.WorkspaceEdit();
@@ -51,9 +58,10 @@ export function editorActions({ project, textColumn, onVerdict }: PanelContext):
     createFile: async ({ path, text, opens }) => {
       const { dir, name, ext } = posix.parse(path);
       let free = path;
-      for (let number = 2; await exists(uriOf(free)); number++) free = posix.join(dir, `${name}_${number}${ext}`);
+      for (let number = 2; await exists(project.uriOf(free)); number++)
+        free = posix.join(dir, `${name}_${number}${ext}`);
       const edit = new vscode.WorkspaceEdit();
-      edit.createFile(uriOf(free), { contents: new TextEncoder().encode(text) });
+      edit.createFile(project.uriOf(free), { contents: new TextEncoder().encode(text) });
       if (!(await vscode.workspace.applyEdit(edit))) throw new Error(`${free} could not be created.`);
       if (opens) await show(free);
       return free;
@@ -61,7 +69,7 @@ export function editorActions({ project, textColumn, onVerdict }: PanelContext):
 
     applyEdits: async (edits) => {
       const edit = new vscode.WorkspaceEdit();
-      for (const { path, range, text } of edits) edit.replace(uriOf(path), rangeOf(range), text);
+      for (const { path, range, text } of edits) edit.replace(project.uriOf(path), rangeOf(range), text);
       if (!(await vscode.workspace.applyEdit(edit))) throw new Error('The editor refused the edit.');
       const [first] = edits;
       if (first) await show(first.path, rangeOf({ start: first.range.start, end: first.range.start }));
@@ -69,10 +77,6 @@ export function editorActions({ project, textColumn, onVerdict }: PanelContext):
 
     reportVerdict: async (verdict) => onVerdict(verdict),
   };
-}
-
-export function sentInputs(inputs: ProjectInputs): SentInputs<ProjectInputs> {
-  return { ...inputs, files: [...inputs.files] };
 }
 
 /** A document keeps its own byte order mark and line endings, whatever is put into it. */
@@ -95,11 +99,4 @@ async function applyAndSave(edit: vscode.WorkspaceEdit, uri: vscode.Uri): Promis
   const document = await vscode.workspace.openTextDocument(uri);
   if (!isApplied || (document.isDirty && !(await document.save())))
     throw new Error(`${posix.basename(uri.path)} could not be saved.`);
-}
-
-function exists(uri: vscode.Uri): Thenable<boolean> {
-  return vscode.workspace.fs.stat(uri).then(
-    () => true,
-    () => false,
-  );
 }

@@ -1,33 +1,60 @@
 import * as vscode from 'vscode';
-import type { OpenOptions } from '../../../../server/src/protocol/panel';
-import type { ModelVerdict } from '../../../../server/src/protocol/verdict';
-import type { PreviewProject } from './preview-project';
+import type { OpenOptions, PanelState } from '../../../../server/src/protocol/panel';
+import { EditorProject } from '../editor-project';
+import type { LanguageServer } from '../language-server';
+import type { Verdicts } from '../verdicts';
+import { DraftBackups } from './draft-backups';
 import { ProjectWebview } from './project-webview';
+
+/** package.json activates the extension when a window that had such a panel is reopened. */
+const VIEW_TYPE = 'highwater.preview';
 
 /** Opens previews. Each project has one webview, which keeps its engine warm from one model to the next. */
 export class PreviewPanel implements vscode.Disposable {
-  private readonly verified = new vscode.EventEmitter<{ project: PreviewProject; verdict: ModelVerdict }>();
   private readonly webviews = new Map<string, ProjectWebview>();
+  private readonly serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+    deserializeWebviewPanel: async (panel, state: PanelState | undefined) => this.revive(panel, state),
+  });
 
-  /** Fires when the Hazards view has a verdict on a model as it now is. */
-  readonly onDidVerify = this.verified.event;
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly server: LanguageServer,
+    private readonly verdicts: Verdicts,
+  ) {}
 
-  constructor(private readonly extensionUri: vscode.Uri) {}
-
-  show(project: PreviewProject, model: string, options: OpenOptions = {}): void {
-    const root = project.root.toString();
-    const webview =
-      this.webviews.get(root) ??
-      new ProjectWebview(vscode.Uri.joinPath(this.extensionUri, 'dist'), project, {
-        onVerdict: (verdict) => this.verified.fire({ project, verdict }),
-        onClose: () => this.webviews.delete(root),
-      });
-    this.webviews.set(root, webview);
+  show(project: string, model: string, options: OpenOptions): void {
+    const webview = this.webviews.get(project) ?? this.attach(createPanel(), project);
     webview.open(model, options);
+    webview.reveal();
   }
 
   dispose(): void {
-    for (const webview of this.webviews.values()) webview.close();
-    this.verified.dispose();
+    this.serializer.dispose();
   }
+
+  /** A hidden tab is revived only when it is shown, and by then its project may have another. */
+  private revive(panel: vscode.WebviewPanel, state: PanelState | undefined): void {
+    const other = state && this.webviews.get(state.project);
+    if (state && !other) this.attach(panel, state.project).open(state.model, {});
+    else panel.dispose();
+    other?.reveal();
+  }
+
+  private attach(panel: vscode.WebviewPanel, dir: string): ProjectWebview {
+    const project = new EditorProject(this.server, dir);
+    const webview = new ProjectWebview(panel, vscode.Uri.joinPath(this.context.extensionUri, 'dist'), {
+      project,
+      backups: new DraftBackups(this.context.globalState, project.root),
+      onVerdict: (verdict) => this.verdicts.recorder(dir)(verdict),
+    });
+    this.webviews.set(dir, webview);
+    panel.onDidDispose(() => this.webviews.delete(dir));
+    return webview;
+  }
+}
+
+/** A hidden page is kept, or switching tabs would restart the engine. */
+function createPanel(): vscode.WebviewPanel {
+  const placement = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+  return vscode.window.createWebviewPanel(VIEW_TYPE, 'Preview', placement, { retainContextWhenHidden: true });
 }

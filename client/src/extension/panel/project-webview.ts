@@ -3,16 +3,13 @@ import * as vscode from 'vscode';
 import type { ProjectInputs } from '../../../../server/src/core/project/inputs';
 import { messageOf } from '../../../../server/src/core/text/input-error';
 import type { EditorApi, FromPanel, OpenOptions, ToPanel } from '../../../../server/src/protocol/panel';
-import type { ModelVerdict } from '../../../../server/src/protocol/verdict';
-import { editorActions, sentInputs } from './editor-actions';
-import type { PreviewProject } from './preview-project';
+import { editorActions, type PanelContext } from './editor-actions';
 import { webviewHtml } from './webview-html';
 
 type Message = ToPanel<ProjectInputs>;
 
 /** The webview of one project: it is sent the project's files and their changes, and its calls are answered. */
 export class ProjectWebview {
-  private readonly panel: vscode.WebviewPanel;
   private readonly actions: EditorApi<ProjectInputs>;
   private opened: Message | undefined;
   /** Keeps changes behind the reading of the project that they follow. Undefined until the page is listening. */
@@ -21,34 +18,28 @@ export class ProjectWebview {
   private isClosed = false;
 
   constructor(
+    private readonly panel: vscode.WebviewPanel,
     dist: vscode.Uri,
-    private readonly project: PreviewProject,
-    events: { onVerdict(verdict: ModelVerdict): void; onClose(): void },
+    private readonly context: PanelContext,
   ) {
-    this.panel = vscode.window.createWebviewPanel(
-      'highwater.preview',
-      'Preview',
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      // A hidden page is kept, or switching tabs would restart the engine and drop unsaved edits.
-      { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [dist] },
-    );
-    const { webview } = this.panel;
-    this.actions = editorActions({ project, textColumn: () => this.textColumn(), onVerdict: events.onVerdict });
+    const { webview } = panel;
+    const { project } = context;
+    this.actions = editorActions(context, () => this.textColumn());
     const subscriptions = vscode.Disposable.from(
       webview.onDidReceiveMessage((message: FromPanel) => this.receive(message)),
-      project.onDidChangeFile(({ path, text }) => {
-        this.unsent.set(path, text ?? null);
+      project.onDidChangeFiles((changes) => {
+        for (const { path, text } of changes) this.unsent.set(path, text);
         // A panel that is out of sight is spared a preview at every keystroke.
-        if (this.panel.visible) this.sendChanges();
+        if (panel.visible) this.sendChanges();
       }),
-      this.panel.onDidChangeViewState(() => this.sendChanges()),
+      panel.onDidChangeViewState(() => this.sendChanges()),
       project.onDidReload(() => this.queue(() => this.readProject())),
     );
-    this.panel.onDidDispose(() => {
+    panel.onDidDispose(() => {
       this.isClosed = true;
       subscriptions.dispose();
-      events.onClose();
     });
+    webview.options = { enableScripts: true, localResourceRoots: [dist] };
     webview.html = webviewHtml({
       origin: webview.cspSource,
       nonce: randomUUID(),
@@ -57,25 +48,24 @@ export class ProjectWebview {
   }
 
   open(model: string, options: OpenOptions): void {
-    const message: Message = { kind: 'open', model, ...options };
+    const message: Message = { kind: 'open', project: this.context.project.dir, model, ...options };
     this.opened = message;
     this.panel.title = `Preview ${model}`;
-    this.panel.reveal(undefined, true);
     this.sendChanges();
     this.queue(() => message);
   }
 
-  close(): void {
-    this.panel.dispose();
+  reveal(): void {
+    this.panel.reveal(undefined, true);
   }
 
   /** The page says `ready` again whenever VS Code reloads it, as on a move to another window. */
   private async receive(message: FromPanel): Promise<void> {
     if (message.kind === 'ready') {
-      const { opened } = this;
       this.outbox ??= Promise.resolve();
+      this.queue(() => ({ kind: 'backups', contents: this.context.backups.contents() }));
       this.queue(() => this.readProject());
-      if (opened) this.queue(() => opened);
+      this.queue(() => this.opened);
       return;
     }
     const { id, method, argument } = message;
@@ -86,26 +76,30 @@ export class ProjectWebview {
     }
   }
 
+  /** Changes are taken only when their turn comes, so keystrokes that outrun the connection travel as one. */
   private sendChanges(): void {
-    for (const [path, text] of this.unsent) this.queue(() => ({ kind: 'file', path, text }));
-    this.unsent.clear();
+    this.queue(() => {
+      const changes = [...this.unsent].map(([path, text]) => ({ path, text }));
+      this.unsent.clear();
+      return changes.length > 0 ? { kind: 'files', changes } : undefined;
+    });
   }
 
   private async readProject(): Promise<Message> {
     this.unsent.clear();
     try {
-      return { kind: 'project', inputs: sentInputs(await this.project.inputs()) };
+      return { kind: 'project', inputs: await this.context.project.inputs() };
     } catch (error) {
       return { kind: 'unreadable-project', message: messageOf(error) };
     }
   }
 
-  private queue(make: () => Message | Promise<Message>): void {
+  private queue(make: () => Message | undefined | Promise<Message>): void {
     this.outbox = this.outbox?.then(async () => this.post(await make()));
   }
 
-  private async post(message: Message): Promise<void> {
-    if (!this.isClosed) await this.panel.webview.postMessage(message);
+  private async post(message: Message | undefined): Promise<void> {
+    if (message && !this.isClosed) await this.panel.webview.postMessage(message);
   }
 
   private textColumn(): vscode.ViewColumn {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 
 interface Props {
   label: string;
@@ -10,12 +10,17 @@ interface Props {
   onCommit(text: string): void;
 }
 
-/** Reports its text on Enter or on leaving, so that a half-typed value is never played. */
+/**
+ * Reports its text on Enter or on leaving, so that a half-typed value is never played. Text that is refused stays in
+ * the field, to be put right.
+ */
 export function TextField({ label, value, placeholder, size, onCommit }: Props): JSX.Element {
-  const [typed, setTyped] = useState<string>();
+  const [typed, setTyped] = useState<{ text: string; isReported: boolean }>();
+  useLayoutEffect(() => setTyped(undefined), [value]);
   const commit = (): void => {
-    setTyped(undefined);
-    if (typed !== undefined && typed !== value) onCommit(typed);
+    if (!typed || typed.isReported || typed.text === value) return;
+    setTyped({ ...typed, isReported: true });
+    onCommit(typed.text);
   };
   return (
     <label class="field">
@@ -25,8 +30,8 @@ export function TextField({ label, value, placeholder, size, onCommit }: Props):
         size={size}
         spellcheck={false}
         placeholder={placeholder}
-        value={typed ?? value}
-        onInput={(event) => setTyped(event.currentTarget.value)}
+        value={typed?.text ?? value}
+        onInput={(event) => setTyped({ text: event.currentTarget.value, isReported: false })}
         onBlur={commit}
         onKeyDown={(event) => {
           if (event.key === 'Enter') commit();

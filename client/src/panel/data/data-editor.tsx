@@ -22,7 +22,7 @@ export function DataEditor({ session, scenario, runIndex }: Props): JSX.Element 
   const input = [chosen, filtered, ...names].find((name) => name !== undefined && names.includes(name));
   return (
     <>
-      <RunSettings session={session} scenario={scenario} runIndex={runIndex} />
+      <RunSettings key={runIndex} session={session} scenario={scenario} runIndex={runIndex} />
       {names.length > 1 && input && (
         <Tabs<string>
           label="Inputs"

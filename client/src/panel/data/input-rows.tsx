@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { isSample, type MergeLine, mergeLines } from '../../../../server/src/core/explain/merge-lines';
+import { type MergeLine, mergeLines } from '../../../../server/src/core/explain/merge-lines';
+import { isSample } from '../../../../server/src/core/explain/report-tables';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import type { InputEdit } from '../../../../server/src/core/scenario/edit/edit-scenario';
 import { RowRecipes } from '../../../../server/src/core/scenario/edit/row-recipes';
@@ -61,15 +62,13 @@ export function InputRows({ session, scenario, runIndex: run, input }: Props): J
     };
   }, [scenario, preview, input, run]);
 
-  const apply = (make: () => InputEdit | Promise<InputEdit | undefined>): Promise<void> =>
+  const apply = (make: () => InputEdit): Promise<void> =>
+    session.attempt(() => session.edit({ ...make(), run, input }));
+  const attach = (): Promise<void> =>
     session.attempt(async () => {
-      const edit = await make();
-      if (edit) session.edit({ ...edit, run, input });
+      const file = await session.editor.call('pickDataFile');
+      if (file !== null) session.edit({ kind: 'attach-file', file, run, input });
     });
-  const attach = async (): Promise<InputEdit | undefined> => {
-    const file = await session.editor.call('pickDataFile');
-    return file === null ? undefined : { kind: 'attach-file', file };
-  };
   const editor: PaneEditor = {
     setCell: (line, column, value) => apply(() => recipes.setCell(lines[line]?.after ?? [], column, value)),
   };
@@ -105,7 +104,7 @@ export function InputRows({ session, scenario, runIndex: run, input }: Props): J
         <button
           type="button"
           title="Take this input's rows from a CSV, TSV, JSON, JSON Lines or Parquet file"
-          onClick={() => apply(attach)}
+          onClick={attach}
         >
           Use a file…
         </button>

@@ -15,7 +15,7 @@ import { Progress } from './progress';
 import { ReportView, viewNames } from './report-view';
 import { RunStrip } from './run-strip';
 import { AdapterPicker, ScenarioBar } from './scenario-bar';
-import { Status } from './status';
+import { Status, StrandedEdits } from './status';
 
 const viewTabs = Object.entries(viewNames).map(([id, content]) => ({ id: id as PanelView, content }));
 
@@ -47,6 +47,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
         <div role="status">
           <Status session={session} />
         </div>
+        <StrandedEdits count={scenarios.draft()?.strandedCount ?? 0} />
         {runs.length > 0 && (
           <div class={classes('runs', setback && 'outdated')}>
             <RunStrip runs={runs} selected={runIndex} onSelect={(run) => session.chooseRun(run)} />
@@ -66,7 +67,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
         )}
         <Tabs label="Views" look="view-tabs" tabs={viewTabs} selected={view} onSelect={(id) => session.show(id)} />
       </header>
-      <main>
+      <main aria-busy={session.isBusy}>
         <div class="view" role="tabpanel" aria-label={viewNames[view]}>
           {view === 'hazards' ? (
             <HazardsView session={session} isOnOtherAdapter={chosenAdapter !== undefined} />

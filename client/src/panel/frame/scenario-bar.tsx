@@ -26,7 +26,7 @@ const START_OF_FILE = { start: { line: 0, character: 0 }, end: { line: 0, charac
 export function ScenarioBar({ session }: { session: Session }): JSX.Element {
   const { scenarios } = session;
   const draft = scenarios.draft();
-  const isEdited = (draft?.editCount ?? 0) > 0;
+  const isEdited = draft?.isEdited ?? false;
   const path = draft?.origin.isFile ? draft.origin.path : undefined;
   return (
     <div class="toolbar">
@@ -37,6 +37,7 @@ export function ScenarioBar({ session }: { session: Session }): JSX.Element {
       >
         {scenarios.labels().map((label) => (
           <option key={label} value={label}>
+            {scenarios.draft(label)?.isEdited && '● '}
             {label.replace(/^highwater\//, '')}
           </option>
         ))}
@@ -51,9 +52,14 @@ export function ScenarioBar({ session }: { session: Session }): JSX.Element {
         </button>
       )}
       {isEdited && (
-        <button type="button" onClick={() => session.undo()}>
-          Undo
-        </button>
+        <>
+          <button type="button" title="Take back the last edit" onClick={() => session.undo()}>
+            Undo
+          </button>
+          <button type="button" title="Drop every unsaved edit of this scenario" onClick={() => session.discard()}>
+            Discard
+          </button>
+        </>
       )}
       <button
         type="button"
@@ -62,7 +68,7 @@ export function ScenarioBar({ session }: { session: Session }): JSX.Element {
         disabled={path ? !isEdited : !scenarios.file()}
         onClick={() => session.save()}
       >
-        {path && !isEdited ? 'Saved' : 'Save'}
+        {session.isSaving ? 'Saving…' : path && !isEdited ? 'Saved' : 'Save'}
       </button>
     </div>
   );

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { counted } from '../../../../server/src/core/text/wording';
 import { Notice } from '../controls/notice';
 import { SourceButton } from '../controls/source-button';
 import type { Session, Setback } from '../session/session';
@@ -8,7 +9,8 @@ import { Verdict } from './heading';
 export function Status({ session }: { session: Session }): JSX.Element {
   const { setback, preview } = session;
   if (setback) return <SetbackNotice session={session} setback={setback} />;
-  if (!preview) return <Notice level="info">Building the table, run by run…</Notice>;
+  if (!preview)
+    return <Notice level="info">{session.isStarted ? 'Building the table, run by run…' : 'Starting DuckDB…'}</Notice>;
   const { summary } = preview.explanation;
   const showWhy = (): void => {
     session.chooseRun(preview.report.runs.findLastIndex(({ refresh }) => refresh?.verdict === 'drifts'));
@@ -42,6 +44,16 @@ function SetbackNotice({ session, setback }: { session: Session; setback: Setbac
         </button>
       )}
       {session.preview && <span class="quiet"> Below is the last result, from before this change.</span>}
+    </Notice>
+  );
+}
+
+export function StrandedEdits({ count }: { count: number }): JSX.Element | null {
+  if (count === 0) return null;
+  return (
+    <Notice level="warning">
+      The scenario's file has changed, and there is no place in it for {counted(count, 'unsaved edit')}. Saving now
+      leaves {count === 1 ? 'it' : 'them'} out.
     </Notice>
   );
 }

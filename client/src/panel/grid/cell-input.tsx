@@ -38,7 +38,6 @@ export function CellInput({ label, text, isStarted, onDone }: Props): JSX.Elemen
       }}
       onBlur={() => finish(true, false)}
       onKeyDown={(event) => {
-        event.stopPropagation();
         if (!event.isComposing && (event.key === 'Enter' || event.key === 'Escape'))
           finish(event.key === 'Enter', true);
       }}

@@ -70,6 +70,7 @@ export function Grid(props: GridProps): JSX.Element {
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.target !== table.current) return;
     const target = movedCursor(cursor, event, { rows: lines.length, columns: columns.length });
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
     if (target) moveTo(target);

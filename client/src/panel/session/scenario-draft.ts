@@ -10,51 +10,59 @@ export interface DraftOrigin {
   readonly isFile: boolean;
 }
 
+interface Step {
+  readonly edit: ScenarioEdit;
+  /** The scenario after the edit. */
+  readonly text: string;
+  readonly applies: boolean;
+}
+
 /** A scenario's text and the unsaved edits on top of it. It never changes; each method gives a new one. */
 export class ScenarioDraft {
   constructor(
     readonly origin: DraftOrigin,
     readonly base: string,
-    private readonly steps: readonly { edit: ScenarioEdit; text: string }[] = [],
+    private readonly steps: readonly Step[] = [],
   ) {}
+
+  /** An edit that does not apply is kept all the same, since the file may only be half typed. */
+  static replayed(origin: DraftOrigin, base: string, edits: readonly ScenarioEdit[]): ScenarioDraft {
+    let text = base;
+    const steps = edits.map((edit) => {
+      try {
+        text = editScenario(origin.path, text, edit);
+        return { edit, text, applies: true };
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        return { edit, text, applies: false };
+      }
+    });
+    return new ScenarioDraft(origin, base, steps);
+  }
 
   get text(): string {
     return this.steps.at(-1)?.text ?? this.base;
   }
 
-  get editCount(): number {
-    return this.steps.length;
+  get edits(): ScenarioEdit[] {
+    return this.steps.map(({ edit }) => edit);
+  }
+
+  get isEdited(): boolean {
+    return this.steps.length > 0;
+  }
+
+  /** How many of the edits no longer apply, because the file has changed under them. */
+  get strandedCount(): number {
+    return this.steps.filter(({ applies }) => !applies).length;
   }
 
   edited(edit: ScenarioEdit): ScenarioDraft {
     const text = editScenario(this.origin.path, this.text, edit);
-    return new ScenarioDraft(this.origin, this.base, [...this.steps, { edit, text }]);
+    return new ScenarioDraft(this.origin, this.base, [...this.steps, { edit, text, applies: true }]);
   }
 
   undone(): ScenarioDraft {
     return new ScenarioDraft(this.origin, this.base, this.steps.slice(0, -1));
-  }
-
-  /**
-   * The same edits on top of what the file now holds. One that does not apply is kept all the same, since the file may
-   * only be half typed.
-   */
-  rebased(base: string): ScenarioDraft {
-    let text = base;
-    const steps = this.steps.map(({ edit }) => {
-      try {
-        text = editScenario(this.origin.path, text, edit);
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-      }
-      return { edit, text };
-    });
-    return new ScenarioDraft(this.origin, base, steps);
-  }
-
-  /** What is left to save once `saved`, an earlier state of this draft, has become the file's text `base`. */
-  after(saved: ScenarioDraft, path: string, base: string): ScenarioDraft {
-    const origin = { model: this.origin.model, label: path, path, isFile: true };
-    return new ScenarioDraft(origin, base, this.steps.slice(saved.steps.length)).rebased(base);
   }
 }

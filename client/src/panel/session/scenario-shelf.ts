@@ -1,8 +1,8 @@
 import type { ScenarioEdit } from '../../../../server/src/core/scenario/edit/edit-scenario';
-import { isScenarioPath, modelOfScenario } from '../../../../server/src/core/scenario/scenario-files';
 import type { PreviewRequest, ProjectFile } from '../../../../server/src/protocol/preview';
 import type { ScenarioPreset } from '../../../../server/src/protocol/verdict';
-import { ScenarioDraft } from './scenario-draft';
+import type { DraftStore } from './draft-store';
+import type { ScenarioDraft } from './scenario-draft';
 
 export const presetLabels: Record<ScenarioPreset, string> = {
   idempotence: 'Idempotence',
@@ -12,53 +12,40 @@ export const presetLabels: Record<ScenarioPreset, string> = {
 
 const GENERATED = 'Generated data';
 
-/** The scenarios that can be played for a model, by label, and which one is. Edits outlast a switch to another. */
+/** The scenarios that can be played for one model, by label, and which one is. */
 export class ScenarioShelf {
   model = '';
-  selected = GENERATED;
   /** Generated data follows the model until it is first edited, so its text and adapter are kept apart from drafts. */
   generated: { text?: string | undefined; adapter?: string | undefined } = {};
-  private drafts: ScenarioDraft[] = [];
-  /** The texts that the editor has reported since the last save began. */
-  private readonly reported = new Map<string, string | null>();
+  private chosen = GENERATED;
 
-  setFiles(files: ReadonlyMap<string, string>): void {
-    for (const { origin } of this.drafts) if (origin.isFile && !files.has(origin.path)) this.setFile(origin.path, null);
-    for (const [path, text] of files) this.setFile(path, text);
-  }
+  constructor(private readonly drafts: DraftStore) {}
 
-  /** Takes note of a change to any file of the project. */
-  setFile(path: string, text: string | null): void {
-    if (!isScenarioPath(path)) return;
-    this.reported.set(path, text);
-    const old = this.drafts.find(({ origin }) => origin.isFile && origin.path === path);
-    const model = text === null ? undefined : (modelOfScenario(text) ?? old?.origin.model);
-    if (text === null || model === undefined) this.replace(old, undefined);
-    else if (old?.origin.model === model) this.replace(old, old.rebased(text));
-    else this.replace(old, new ScenarioDraft({ model, label: path, path, isFile: true }, text));
-    if (!this.labels().includes(this.selected)) this.select(GENERATED);
+  /** When the chosen scenario has gone, the one that a new panel would open on. */
+  get selected(): string {
+    return this.labels().includes(this.chosen) ? this.chosen : this.defaultLabel();
   }
 
   open(model: string, path: string | undefined): void {
     const isSame = model === this.model;
     this.model = model;
     if (!isSame) this.generated = {};
-    if (path || !isSame) this.select(path ?? this.labels()[0] ?? GENERATED);
+    if (path || !isSame) this.select(path ?? this.defaultLabel());
   }
 
   labels(): string[] {
-    const drafts = this.drafts.filter(({ origin }) => origin.model === this.model).map(({ origin }) => origin.label);
-    return [...drafts.sort(), GENERATED, ...Object.values(presetLabels)];
+    const own = this.drafts.of(this.model).map(({ origin }) => origin.label);
+    return [...own.sort(), GENERATED, ...Object.values(presetLabels)];
   }
 
   select(label: string): void {
-    if (label !== this.selected) this.generated = { adapter: this.generated.adapter };
-    this.selected = label;
+    if (label !== this.chosen) this.generated = { adapter: this.generated.adapter };
+    this.chosen = label;
   }
 
-  /** Undefined while generated data is selected. */
-  draft(): ScenarioDraft | undefined {
-    return this.drafts.find(({ origin }) => origin.model === this.model && origin.label === this.selected);
+  /** Undefined for generated data. */
+  draft(label: string = this.selected): ScenarioDraft | undefined {
+    return this.drafts.of(this.model).find(({ origin }) => origin.label === label);
   }
 
   /** Undefined until generated data has come back from the worker. */
@@ -76,22 +63,13 @@ export class ScenarioShelf {
   }
 
   /** Adds and selects a scenario that has no file. `suffix` goes into the name that it would be saved under. */
-  add(label: string, text: string, suffix?: string): ScenarioDraft {
-    const { model } = this;
-    const twin = this.drafts.find(
-      (draft) => draft.origin.model === model && !draft.origin.isFile && draft.text === text,
-    );
-    const draft =
-      twin ??
-      new ScenarioDraft({ model, label: this.freeLabel(label), path: this.pathFor(suffix), isFile: false }, text);
-    this.replace(twin, draft);
-    this.select(draft.origin.label);
-    return draft;
+  add(label: string, text: string, suffix?: string): void {
+    this.select(this.drafts.add({ model: this.model, label, path: this.pathFor(suffix) }, text).origin.label);
   }
 
   edit(edit: ScenarioEdit): void {
     const draft = this.pinned();
-    if (draft) this.replace(draft, draft.edited(edit));
+    if (draft) this.drafts.replace(draft, draft.edited(edit));
   }
 
   setAdapter(adapter: string): void {
@@ -101,11 +79,25 @@ export class ScenarioShelf {
 
   undo(): void {
     const draft = this.draft();
-    this.replace(draft, draft?.undone());
+    this.drafts.replace(draft, draft?.undone());
+  }
+
+  discard(): void {
+    const draft = this.draft();
+    if (draft) this.drafts.discard(draft);
+  }
+
+  /** `write` puts the selected scenario in a file, and gives that file's path. */
+  async save(write: (draft: ScenarioDraft) => Promise<string>): Promise<void> {
+    const draft = this.pinned();
+    if (!draft) return;
+    const path = await this.drafts.save(draft, write);
+    if (this.model === draft.origin.model && this.chosen === draft.origin.label) this.chosen = path;
   }
 
   /** The selected scenario as a draft, which for generated data means that it stops following the model. */
   private pinned(): ScenarioDraft | undefined {
+    this.chosen = this.selected;
     const { text, adapter } = this.generated;
     if (this.draft() || text === undefined) return this.draft();
     this.add(`${this.selected}, edited`, text, this.preset());
@@ -113,18 +105,10 @@ export class ScenarioShelf {
     return this.draft();
   }
 
-  /** `write` puts the selected scenario in a file, and gives that file's path. */
-  async save(write: (draft: ScenarioDraft) => Promise<string>): Promise<void> {
-    const saved = this.pinned();
-    if (!saved) return;
-    this.reported.clear();
-    const path = await write(saved);
-    const { model, label } = saved.origin;
-    const current = this.drafts.find(({ origin }) => origin.model === model && origin.label === label) ?? saved;
-    const others = this.drafts.filter((draft) => draft !== current && draft.origin.label !== path);
-    // The editor may have reported the file meanwhile, and a formatter or an undo may have changed it.
-    this.drafts = [...others, current.after(saved, path, this.reported.get(path) ?? saved.text)];
-    if (this.model === model && this.selected === label) this.selected = path;
+  /** Unsaved work comes first, so that it is not forgotten. */
+  private defaultLabel(): string {
+    const unsaved = this.drafts.of(this.model).findLast(({ isEdited }) => isEdited);
+    return unsaved?.origin.label ?? this.labels()[0] ?? GENERATED;
   }
 
   private preset(): ScenarioPreset | undefined {
@@ -132,20 +116,7 @@ export class ScenarioShelf {
   }
 
   private pathFor(suffix: string | undefined): string {
-    return `highwater/${[this.model, suffix]
-      .filter(Boolean)
-      .join('_')
-      .replace(/[^\p{L}\p{N}_]/gu, '_')}.yml`;
-  }
-
-  private freeLabel(label: string): string {
-    const taken = new Set(this.labels());
-    let free = label;
-    for (let number = 2; taken.has(free); number++) free = `${label} (${number})`;
-    return free;
-  }
-
-  private replace(old: ScenarioDraft | undefined, draft: ScenarioDraft | undefined): void {
-    this.drafts = [...this.drafts.filter((other) => other !== old), ...(draft ? [draft] : [])];
+    const name = suffix ? `${this.model}_${suffix}` : this.model;
+    return `highwater/${name.replace(/[^\p{L}\p{N}_]/gu, '_')}.yml`;
   }
 }

@@ -1,11 +1,13 @@
+import type { ProjectInputs } from '../../../../server/src/core/project/inputs';
 import type { ScenarioEdit } from '../../../../server/src/core/scenario/edit/edit-scenario';
 import { isScenarioPath } from '../../../../server/src/core/scenario/scenario-files';
 import { messageOf } from '../../../../server/src/core/text/input-error';
-import type { OpenOptions, PanelView } from '../../../../server/src/protocol/panel';
+import type { DraftBackup, FileChange, OpenOptions, PanelView } from '../../../../server/src/protocol/panel';
 import type { SourceLink } from '../../../../server/src/protocol/positions';
 import type { Preview, PreviewOutcome } from '../../../../server/src/protocol/preview';
 import { Cancelled } from '../../../../server/src/worker/rpc/supervised-worker';
 import { Activities } from './activities';
+import { DraftStore } from './draft-store';
 import type { EditorLink, EditorMessage } from './editor-link';
 import { Inquiries } from './inquiries';
 import { LatestOnly } from './latest-only';
@@ -29,35 +31,54 @@ export class Session {
   setback: Setback | undefined;
   /** Why the user's last action was not carried out. */
   refusal: string | undefined;
+  isStarted = false;
+  isSaving = false;
   onChange: () => void = () => undefined;
 
-  readonly scenarios = new ScenarioShelf();
   readonly activities = new Activities(() => this.onChange());
+  readonly scenarios: ScenarioShelf;
   readonly inquiries: Inquiries;
+  private readonly drafts = new DraftStore((backup) => this.backUp(backup));
   private readonly workbench: Workbench;
-  private readonly previews = new LatestOnly((controller, isOutdated) => this.play(controller, isOutdated));
+  private readonly previews: LatestOnly;
+  private texts = new Map<string, string | null>();
 
   constructor(
     readonly editor: EditorLink,
-    simulation: Promise<Simulation>,
+    startSimulation: () => Promise<Simulation>,
   ) {
-    this.workbench = new Workbench(simulation);
+    this.scenarios = new ScenarioShelf(this.drafts);
+    this.workbench = new Workbench(startSimulation);
     this.inquiries = new Inquiries(this.workbench, this.activities, editor);
+    this.previews = new LatestOnly(this.start(), (controller, isOutdated) => this.play(controller, isOutdated));
+  }
+
+  get isBusy(): boolean {
+    return this.previews.isDue || this.activities.current !== undefined;
   }
 
   receive(message: EditorMessage): void {
-    if (message.kind === 'result' || message.kind === 'failure') {
-      this.editor.settle(message);
-      return;
+    switch (message.kind) {
+      case 'result':
+      case 'failure':
+        this.editor.settle(message);
+        return;
+      case 'backups':
+        this.drafts.restore(message.contents);
+        break;
+      case 'project':
+        this.loadProject({ ...message.inputs, files: new Map(message.inputs.files) });
+        break;
+      case 'unreadable-project':
+        this.setback = { kind: 'stopped', message: message.message };
+        break;
+      case 'files':
+        for (const change of message.changes) this.changeFile(change);
+        break;
+      case 'open':
+        this.open(message.model, message);
+        break;
     }
-    if (message.kind === 'project') this.loadProject(message);
-    if (message.kind === 'open') this.open(message.model, message);
-    if (message.kind === 'file') {
-      this.scenarios.setFile(message.path, message.text);
-      if (!isScenarioPath(message.path)) this.workbench.change({ path: message.path, text: message.text });
-    }
-    if (message.kind === 'unreadable-project') this.setback = { kind: 'stopped', message: message.message };
-    else this.replay();
     this.onChange();
   }
 
@@ -94,8 +115,15 @@ export class Session {
     this.alter(() => this.scenarios.undo());
   }
 
-  save(): Promise<void> {
-    return this.attempt(async () => {
+  discard(): void {
+    this.alter(() => this.scenarios.discard());
+  }
+
+  /** A second click before the first is answered would make a second file. */
+  async save(): Promise<void> {
+    if (this.isSaving) return;
+    this.isSaving = true;
+    await this.attempt(async () => {
       await this.scenarios.save(async ({ text, base, origin: { path, isFile } }) => {
         if (!isFile) return this.editor.call('createFile', { path, text, opens: false });
         await this.editor.call('saveFile', { path, base, text });
@@ -103,6 +131,8 @@ export class Session {
       });
       this.replay();
     });
+    this.isSaving = false;
+    this.onChange();
   }
 
   /** Carries out something that the user asked for, and says why if it cannot. */
@@ -122,7 +152,7 @@ export class Session {
   }
 
   replay(): void {
-    if (this.scenarios.model !== '') this.previews.request();
+    if (this.scenarios.model !== '' && this.texts.size > 0) this.previews.request();
   }
 
   private alter(change: () => void): void {
@@ -132,17 +162,40 @@ export class Session {
     });
   }
 
-  private loadProject({ inputs }: Extract<EditorMessage, { kind: 'project' }>): void {
-    const files = new Map(inputs.files);
-    this.workbench.load({ ...inputs, files });
-    this.scenarios.setFiles(files);
+  /** The first preview tries again if this fails, and says why. */
+  private async start(): Promise<void> {
+    await this.workbench.upToDate().catch(() => undefined);
+    this.isStarted = true;
+  }
+
+  private backUp(backup: DraftBackup): void {
+    this.editor.call('backUpDraft', backup).catch((error) => {
+      this.refusal = `Save your edits before you close the panel: they could not be kept. ${messageOf(error)}`;
+      this.onChange();
+    });
+  }
+
+  private loadProject(inputs: ProjectInputs): void {
+    this.texts = new Map(inputs.files);
+    this.workbench.load(inputs);
+    this.drafts.setFiles(inputs.files);
+    this.replay();
+  }
+
+  private changeFile(change: FileChange): void {
+    const { path, text } = change;
+    if (this.texts.get(path) === text) return;
+    this.texts.set(path, text);
+    if (isScenarioPath(path)) this.drafts.setFile(path, text);
+    else this.workbench.change(change);
+    this.replay();
   }
 
   private open(model: string, options: OpenOptions): void {
     const before = JSON.stringify([this.scenarios.model, this.scenarios.selected]);
     this.scenarios.open(model, options.scenarioPath);
-    if (options.scenarioText) this.scenarios.add('Counterexample', options.scenarioText, 'counterexample');
     if (JSON.stringify([model, this.scenarios.selected]) !== before) this.choose(this.scenarios.selected);
+    this.replay();
     if (options.checkRefresh) void this.attempt(() => this.inquiries.checkRefresh(model));
     this.show(options.checkRefresh ? 'hazards' : (options.view ?? this.view));
   }
@@ -154,12 +207,8 @@ export class Session {
     const request = { ...scenarios.request(), comparesEveryRun: true };
     try {
       const outcome = await this.activities.run(
-        this.workbench.isStarted ? 'Playing the runs' : 'Starting DuckDB',
-        async ({ signal, report }) => {
-          const simulation = await this.workbench.upToDate();
-          report({ label: 'Playing the runs' });
-          return simulation.preview(request, { signal });
-        },
+        'Playing the runs',
+        async ({ signal }) => (await this.workbench.upToDate()).preview(request, { signal }),
         controller,
       );
       if (subject() === played) this.accept(outcome);

@@ -10,11 +10,13 @@ export async function startSimulation(assets: PanelAssets, editor: EditorLink): 
     blobUrl(assets.sqlParser, 'application/gzip'),
     blobUrl(assets.duckdb, 'application/gzip'),
   ]);
-  return new SimulationClient({
+  const simulation = new SimulationClient({
     spawn: browserWorker(worker),
     wasm: { sqlParser, duckdb },
     readDataFile: (path) => editor.call('readDataFile', path),
   });
+  await simulation.warmUp();
+  return simulation;
 }
 
 async function blobUrl(address: string, type: string): Promise<string> {

@@ -8,21 +8,21 @@ export type Simulation = Pick<SimulationClient, 'load' | 'update' | 'preview' | 
 export class Workbench {
   /** Goes up whenever the project changes, so that a result can tell that it is out of date. */
   revision = 0;
-  isStarted = false;
-  private inputs: ProjectInputs | undefined;
-  private readonly changes = new Map<string, FileChange>();
+  private simulation: Simulation | undefined;
+  private unsentInputs: ProjectInputs | undefined;
+  private readonly unsentChanges = new Map<string, FileChange>();
   private delivered: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly simulation: Promise<Simulation>) {}
+  constructor(private readonly start: () => Promise<Simulation>) {}
 
   load(inputs: ProjectInputs): void {
-    this.inputs = inputs;
-    this.changes.clear();
+    this.unsentInputs = inputs;
+    this.unsentChanges.clear();
     this.revision++;
   }
 
   change(change: FileChange): void {
-    this.changes.set(change.path, change);
+    this.unsentChanges.set(change.path, change);
     this.revision++;
   }
 
@@ -33,16 +33,17 @@ export class Workbench {
     return delivery;
   }
 
-  /** What fails to arrive stays here for the next time. */
+  /** What fails, the start included, is tried again the next time. */
   private async deliver(): Promise<Simulation> {
-    const simulation = await this.simulation;
-    const { inputs } = this;
-    if (inputs) await simulation.load(inputs);
-    if (this.inputs === inputs) this.inputs = undefined;
-    const changes = [...this.changes.values()];
-    if (changes.length > 0) await simulation.update(changes);
-    for (const change of changes) if (this.changes.get(change.path) === change) this.changes.delete(change.path);
-    this.isStarted = true;
-    return simulation;
+    this.simulation ??= await this.start();
+    const inputs = this.unsentInputs;
+    if (inputs) await this.simulation.load(inputs);
+    if (this.unsentInputs === inputs) this.unsentInputs = undefined;
+    const changes = [...this.unsentChanges.values()];
+    if (changes.length > 0) await this.simulation.update(changes);
+    for (const change of changes) {
+      if (this.unsentChanges.get(change.path) === change) this.unsentChanges.delete(change.path);
+    }
+    return this.simulation;
   }
 }

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
-import type { MergeLine, ShownTable } from '../../../../server/src/core/explain/merge-lines';
+import type { MergeLine } from '../../../../server/src/core/explain/merge-lines';
+import type { ShownTable } from '../../../../server/src/core/explain/report-tables';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { describeCells } from '../../../../server/src/core/explain/wording';
 import { fittedProjection, type Point, type Shape, shapesOf } from './shapes';

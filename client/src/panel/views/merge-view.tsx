@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import {
-  isSample,
   type MergeLine,
   type MergeTables,
   mergeLines,
   mergeTablesOf,
 } from '../../../../server/src/core/explain/merge-lines';
+import { isSample } from '../../../../server/src/core/explain/report-tables';
 import { cellReader } from '../../../../server/src/core/explain/row-identity';
 import { counted } from '../../../../server/src/core/text/wording';
 import type { Report, ReportTable, RunReport, StepReport } from '../../../../server/src/protocol/report';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { isSample, type ShownTable } from '../../../../server/src/core/explain/merge-lines';
+import { isSample, type ShownTable } from '../../../../server/src/core/explain/report-tables';
 import { type VersusLine, versusLines } from '../../../../server/src/core/explain/versus-lines';
 import { driftKinds } from '../../../../server/src/core/explain/wording';
 import type { AlignOptions } from '../../../../server/src/core/simulate/compare/align-rows';

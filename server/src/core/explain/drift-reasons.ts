@@ -3,7 +3,7 @@ import type { Report } from '../../protocol/report';
 import type { Compiler } from '../compile/compiler';
 import type { Scenario } from '../scenario/scenario';
 import { History } from './history';
-import { isSample } from './merge-lines';
+import { isSample } from './report-tables';
 import { RowTrail, RowTrails } from './row-trail';
 import { type SourceChange, SourceChanges } from './source-changes';
 import { whyLeftBehind, whyUnnoticed, whyUnread } from './source-reasons';
@@ -108,7 +108,7 @@ function whyOnlyIncremental(trail: RowTrail, run: number): DriftReason | undefin
 function lastResort(trail: RowTrail): DriftReason {
   const { history, row, suspects } = trail;
   const run = suspects.at(-1) ?? 0;
-  const filter = history.link(history.sliceIn(run)?.filters[0]?.location) ?? history.configLink();
+  const filter = history.filterLink(run) ?? history.configLink();
   const wasRead = suspects.some((suspect) => suspect > 0 && trail.incoming(suspect).length > 0);
   const since = run === 0 ? 'the first build' : `run ${run}`;
   if (row.kind === 'extra') {

@@ -1,5 +1,5 @@
 import type { SourceLink } from '../../protocol/positions';
-import type { Report, ReportTable } from '../../protocol/report';
+import type { Report } from '../../protocol/report';
 import type { Row } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
@@ -13,19 +13,9 @@ import type { Scenario } from '../scenario/scenario';
 import { includesName } from '../text/names';
 import { sourceLink } from '../text/source-link';
 import type { Location } from '../text/span';
-import { isSample } from './merge-lines';
-import { cellReader, identityReader, Pool } from './row-identity';
+import { changeOf, type InputChange } from './input-change';
+import { cellReader, identityReader } from './row-identity';
 import { describeCells } from './wording';
-
-/** What happened to one input between the run before and this one. */
-export interface InputChange {
-  readonly input: string;
-  readonly table: ReportTable;
-  /** For each row of `table`, the run in which that version of it arrived. */
-  readonly arrivals: readonly number[];
-  /** The versions that are gone, in the column order of `table`. */
-  readonly departed: readonly Row[];
-}
 
 /** A report together with what the project says of its model: all that an explanation is drawn from. */
 export class History {
@@ -59,6 +49,10 @@ export class History {
   link(location: Location | undefined): SourceLink | undefined {
     if (location && !this.links.has(location)) this.links.set(location, sourceLink(this.compiler.files, location));
     return location && this.links.get(location);
+  }
+
+  filterLink(run: number): SourceLink | undefined {
+    return this.link(this.sliceIn(run)?.filters[0]?.location);
   }
 
   /** Where the first of these config keys that is set is written. */
@@ -132,33 +126,9 @@ export class History {
     for (let next = this.changes.length; next <= run; next++) {
       const inputs = this.report.runs[next]?.inputs.filter(({ input }) => input !== 'this') ?? [];
       const earlier = this.changes[next - 1];
-      this.changes.push(
-        inputs.map(({ input, table }) =>
-          changeOf(
-            input,
-            table,
-            earlier?.find((other) => other.input === input),
-            next,
-          ),
-        ),
-      );
+      const earlierOf = (input: string): InputChange | undefined => earlier?.find((other) => other.input === input);
+      this.changes.push(inputs.map(({ input, table }) => changeOf(input, table, earlierOf(input), next)));
     }
     return this.changes[run] ?? [];
   }
-}
-
-function changeOf(input: string, table: ReportTable, earlier: InputChange | undefined, run: number): InputChange {
-  if (!earlier) return { input, table, arrivals: table.rows.map(() => run), departed: [] };
-  const readEarlier = cellReader(earlier.table.columns, table.columns);
-  const versions = earlier.table.rows.map((row, index) => ({
-    row: readEarlier(row),
-    arrival: earlier.arrivals[index] ?? 0,
-  }));
-  const identify = identityReader(table.columns, table.columns);
-  const pool = new Pool(versions, ({ row }) => identify(row));
-  // A row that is absent from a sample may be in the table all the same, so it is never taken for new, or for gone.
-  const arrivals = table.rows.map(
-    (row) => pool.take(identify(row))?.arrival ?? (isSample(earlier.table) ? run - 1 : run),
-  );
-  return { input, table, arrivals, departed: isSample(table) ? [] : pool.rest().map(({ row }) => row) };
 }

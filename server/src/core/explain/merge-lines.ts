@@ -1,7 +1,8 @@
-import type { Report, ReportTable } from '../../protocol/report';
+import type { Report } from '../../protocol/report';
 import type { Row } from '../../protocol/table';
 import { type AlignableTable, alignRows } from '../simulate/compare/align-rows';
 import { includesName } from '../text/names';
+import { isSample, type ShownTable, tableBefore } from './report-tables';
 import { cellReader, sortedBy } from './row-identity';
 
 /** `rewritten`: the batch held the row as it already was. `ignored`: the batch held it and the write did not take it. */
@@ -23,17 +24,6 @@ export interface MergeTables {
   after: ShownTable | null;
   /** Whether samples were taken for one set of keys, so that a row which one lacks is not in its table. */
   isExcerpt?: boolean;
-}
-
-/** With a `rowCount` above the number of its rows, it is a sample. */
-export type ShownTable = AlignableTable & { readonly rowCount?: number };
-
-export function isSample(table: ShownTable | null | undefined): boolean {
-  return (table?.rowCount ?? 0) > (table?.rows.length ?? 0);
-}
-
-export function tableBefore(report: Report, runIndex: number): ReportTable | null {
-  return report.runs[runIndex]?.givenTable ?? report.runs[runIndex - 1]?.table ?? null;
 }
 
 export function mergeTablesOf(report: Report, runIndex: number): MergeTables {

@@ -3,11 +3,12 @@ import type { Cell, Row } from '../../protocol/table';
 import type { Bound, Operator, Watermark } from '../facts/slice/slice';
 import { indexOfName } from '../text/names';
 import type { Location } from '../text/span';
-import { DAY, type TimeUnit, unitLength } from '../time/duration';
+import type { TimeUnit } from '../time/duration';
 import { type Instant, parseInstant } from '../time/instant';
-import { startOf as batchStart } from '../time/period';
-import type { History, InputChange } from './history';
-import { isSample, tableBefore } from './merge-lines';
+import { startOf } from '../time/period';
+import type { History } from './history';
+import type { InputChange } from './input-change';
+import { isSample, tableBefore } from './report-tables';
 import { cellReader } from './row-identity';
 
 /** The stretch of time that one run reads of one input. */
@@ -45,7 +46,7 @@ export function readRanges(history: History, run: number): ReadRange[] {
 
 function watermarkRanges(history: History, run: number, filter: Watermark): ReadRange[] {
   const isFull = history.report.runs[run]?.mode === 'full';
-  const start = isFull ? { from: -Infinity, isStrict: false } : startOf(history, run, filter);
+  const start = isFull ? { from: -Infinity, isStrict: false } : boundStart(history, run, filter);
   if (!start) return [];
   const columns = filter.columns.flatMap((column) => history.inputsWith(run, column));
   return [...new Set(columns.map(({ change }) => change))].flatMap((change) => {
@@ -92,7 +93,7 @@ function rangeOver(
 type Start = Pick<ReadRange, 'from' | 'isStrict' | 'anchor'>;
 
 /** Where `value operator bound` starts to hold in a run, for `>` and `>=`. `bucket` is what the value is truncated to. */
-export function startOf(
+export function boundStart(
   history: History,
   run: number,
   test: { operator: Operator; bound: Bound; bucket?: TimeUnit | undefined },
@@ -102,12 +103,12 @@ export function startOf(
   const time = anchorTime(history, run, bound);
   if (time === undefined || lookback === undefined) return undefined;
   if (time === null) return { from: bound.hasFallback ? -Infinity : Infinity, isStrict: false };
-  const limit = bound.bucket ? truncated(time - lookback, bound.bucket) : time - lookback;
+  const limit = bound.bucket ? startOf(time - lookback, bound.bucket) : time - lookback;
   const named =
     anchor.kind === 'literal' ? undefined : ({ kind: anchor.kind === 'target' ? 'watermark' : 'clock', time } as const);
   if (!bucket) return { from: limit, isStrict: operator === '>', anchor: named };
-  const isOnBoundary = operator === '>=' && truncated(limit, bucket) === limit;
-  return { from: truncated(limit, bucket, isOnBoundary ? 0 : 1), isStrict: false, anchor: named };
+  const isOnBoundary = operator === '>=' && startOf(limit, bucket) === limit;
+  return { from: startOf(limit, bucket, isOnBoundary ? 0 : 1), isStrict: false, anchor: named };
 }
 
 /** Null if it is the maximum of an empty table, and undefined if it is not known. */
@@ -132,12 +133,4 @@ function tableAtFilter({ report }: History, run: number): ReportTable | undefine
 function latest(cells: readonly Cell[]): Instant | undefined {
   const times = cells.flatMap((cell) => parseInstant(cell ?? '') ?? []);
   return times.length > 0 ? times.reduce((left, right) => Math.max(left, right)) : undefined;
-}
-
-/** The start of the unit that holds a time, moved by whole units. Weeks start on Monday. */
-export function truncated(time: Instant, unit: TimeUnit, offset = 0): Instant {
-  if (unit === 'month' || unit === 'year') return batchStart(time, unit, offset);
-  if (unit === 'quarter') return batchStart(time, 'month', 3 * offset - (new Date(time).getUTCMonth() % 3));
-  const firstMonday = 4 * DAY;
-  return (Math.floor((time - firstMonday) / unitLength[unit]) + offset) * unitLength[unit] + firstMonday;
 }

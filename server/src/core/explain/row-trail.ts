@@ -4,7 +4,7 @@ import { looksLikeId } from '../plan/names';
 import { groupBy } from '../project/group-by';
 import { includesName } from '../text/names';
 import type { History } from './history';
-import { tableBefore } from './merge-lines';
+import { tableBefore } from './report-tables';
 import { cellReader, identityReader } from './row-identity';
 import { describeCells } from './wording';
 
@@ -31,9 +31,12 @@ export class RowTrails {
 
   /** A drifting row's cells in the named columns: as they should be, or for an extra row as they are. */
   cellsOf(row: DriftRow, names: readonly string[], run = this.run): Cell[] {
+    return cellReader(this.columnsOf(row, run), names)(row.expected ?? row.actual ?? []);
+  }
+
+  columnsOf(row: DriftRow, run = this.run): readonly string[] {
     const { table, refresh } = this.history.report.runs[run] ?? {};
-    const columns = row.expected ? refresh?.rebuilt?.columns : table?.columns;
-    return cellReader(columns ?? [], names)(row.expected ?? row.actual ?? []);
+    return (row.expected ? refresh?.rebuilt : table)?.columns ?? [];
   }
 
   rowsIn(table: ReportTable | null | undefined, id: string): Row[] {
@@ -82,8 +85,7 @@ export class RowTrail {
 
   /** The row's columns and cells, as they should be or, for an extra row, as they are. */
   values(): Map<string, Cell> {
-    const { table, refresh } = this.history.report.runs[this.run] ?? {};
-    const columns = (this.row.expected ? refresh?.rebuilt : table)?.columns ?? [];
+    const columns = this.trails.columnsOf(this.row);
     const cells = this.row.expected ?? this.row.actual ?? [];
     return new Map(columns.map((name, index) => [name.toLowerCase(), cells[index] ?? null]));
   }

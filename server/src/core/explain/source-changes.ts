@@ -2,8 +2,10 @@ import type { Cell, Row } from '../../protocol/table';
 import { groupBy } from '../project/group-by';
 import { includesName } from '../text/names';
 import { formatDate, formatTimestamp, parseInstant } from '../time/instant';
-import type { History, InputChange } from './history';
-import { type ReadRange, readRanges, truncated } from './read-ranges';
+import { startOf } from '../time/period';
+import type { History } from './history';
+import type { InputChange } from './input-change';
+import { type ReadRange, readRanges } from './read-ranges';
 import { identityReader } from './row-identity';
 
 /** A version of a source row that came or went before one run. */
@@ -109,7 +111,7 @@ function periodsOf(row: Row): ReadonlySet<string> {
   if (known) return known;
   const starts = row
     .flatMap((cell) => parseInstant(cell ?? '') ?? [])
-    .flatMap((time) => periodUnits.map((unit) => truncated(time, unit)));
+    .flatMap((time) => periodUnits.map((unit) => startOf(time, unit)));
   const periods = new Set(starts.flatMap((start) => [formatTimestamp(start), formatDate(start)]));
   periodsByRow.set(row, periods);
   return periods;

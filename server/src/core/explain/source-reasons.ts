@@ -1,11 +1,10 @@
 import type { DriftReason } from '../../protocol/explanation';
 import type { SliceFilter } from '../facts/slice/slice';
 import { formatDuration } from '../time/duration';
-import { formatTimestamp } from '../time/instant';
 import type { ReadRange } from './read-ranges';
 import type { RowTrail } from './row-trail';
 import type { SourceChange } from './source-changes';
-import { describeCell } from './wording';
+import { describeTime } from './wording';
 
 // Reasons that lie in the inputs: a source row came, changed or went, and the run did not act on it.
 // Each `text` completes "order_id 6 is missing: …".
@@ -25,12 +24,11 @@ export function whyUnread(trail: RowTrail, changes: readonly SourceChange[]): Dr
 function shortfall({ column, from, until, anchor, bound }: ReadRange, time: number | undefined): string {
   if (from === Infinity) return 'while the table was empty: the watermark was NULL, which no row passes.';
   if (time === undefined) return `with a NULL ${column}, which passes no comparison.`;
-  const stamp = `stamped ${describeCell(formatTimestamp(time))}`;
+  const stamp = `stamped ${describeTime(time)}`;
   if (until !== undefined && time >= until) return `${stamp}, after the last batch.`;
   if (until !== undefined) return `${stamp}, ${formatDuration(from - time)} before the first batch.`;
-  if (!anchor) return `${stamp}, and that run read only from ${describeCell(formatTimestamp(from))}.`;
-  if (time === anchor.time && time === from) return `${stamp}, exactly the ${anchor.kind}, which > leaves out.`;
-  if (time >= anchor.time) return `${stamp}, and that run read only from ${describeCell(formatTimestamp(from))}.`;
+  if (time === anchor?.time && time === from) return `${stamp}, exactly the ${anchor.kind}, which > leaves out.`;
+  if (!anchor || time >= anchor.time) return `${stamp}, and that run read only from ${describeTime(from)}.`;
   const reach =
     from < anchor.time ? `the filter reaches back ${formatDuration(anchor.time - from)}` : 'there is no lookback';
   const behind = `${stamp}, ${formatDuration(anchor.time - time)} behind the ${anchor.kind}`;
@@ -44,15 +42,11 @@ export function whyUnnoticed(trail: RowTrail, changes: readonly SourceChange[]):
   if (!change || trail.incoming(change.run).length > 0) return undefined;
   const { run } = change;
   const filters = history.sliceIn(run)?.filters ?? [];
-  const link = history.link(filters[0]?.location);
-  if (filters.some(({ kind }) => kind === 'anti-join') && trail.before(run).length > 0) {
-    const antiJoin = history.link(filters.find(({ kind }) => kind === 'anti-join')?.location);
-    return {
-      cause: 'filtered-out',
-      run,
-      text: `${event(trail, change)}, but only rows that the table lacks are read.`,
-      link: antiJoin,
-    };
+  const link = history.filterLink(run);
+  const antiJoin = filters.find(({ kind }) => kind === 'anti-join');
+  if (antiJoin && trail.before(run).length > 0) {
+    const text = `${event(trail, change)}, but only rows that the table lacks are read.`;
+    return { cause: 'filtered-out', run, text, link: history.link(antiJoin.location) };
   }
   // A filter that cannot be traced to an input may watch any of them.
   const watchesOthers = (filter: SliceFilter): boolean => {

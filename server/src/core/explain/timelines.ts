@@ -2,10 +2,10 @@ import type { Timeline, TimelineBand, TimelinePoint } from '../../protocol/expla
 import { describeBound } from '../facts/slice/describe';
 import { counted } from '../text/wording';
 import { formatDuration } from '../time/duration';
-import { formatTimestamp, parseInstant } from '../time/instant';
+import { parseInstant } from '../time/instant';
 import type { History } from './history';
-import { type ReadRange, readRanges, startOf } from './read-ranges';
-import { describeCell } from './wording';
+import { boundStart, type ReadRange, readRanges } from './read-ranges';
+import { describeTime } from './wording';
 
 /** One for each input and column by which a run chooses its rows. */
 export function timelinesOf(history: History, run: number): Timeline[] {
@@ -32,9 +32,9 @@ function captionOf(history: History, run: number, { from, until, isStrict, bound
   if (from === Infinity) return `${subject} reads nothing: the table is empty, so the watermark is NULL.`;
   if (from === -Infinity)
     return `${subject} reads every row: ${report?.mode === 'full' ? 'it is a full build' : 'the table is empty'}.`;
-  const start = describeCell(formatTimestamp(from));
+  const start = describeTime(from);
   if (until !== undefined || !bound) {
-    return `${subject} reads ${counted(report?.batches.length ?? 0, 'batch', 'batches')}, from ${start} up to ${describeCell(formatTimestamp(until ?? from))}.`;
+    return `${subject} reads ${counted(report?.batches.length ?? 0, 'batch', 'batches')}, from ${start} up to ${describeTime(until ?? from)}.`;
   }
   const origin =
     bound.anchor.kind === 'literal' ? '' : ` The filter's bound is ${describeBound(bound).replaceAll('`', '')}.`;
@@ -61,7 +61,7 @@ function lookbackBands({ anchor, from }: ReadRange): TimelineBand[] {
 function predicateBands(history: History, run: number, now: number): TimelineBand[] {
   if (history.report.runs[run]?.mode === 'full') return [];
   return (history.sliceIn(run)?.targetWindows ?? []).flatMap((window) => {
-    const start = window.operator.startsWith('>') ? startOf(history, run, window)?.from : undefined;
+    const start = window.operator.startsWith('>') ? boundStart(history, run, window)?.from : undefined;
     if (start === undefined || !Number.isFinite(start)) return [];
     return [{ kind: 'predicate', start, end: Math.max(start, now), label: `stored rows, by ${window.column}` }];
   });

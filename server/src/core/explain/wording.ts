@@ -1,6 +1,7 @@
 import type { Drift, DriftKind } from '../../protocol/report';
 import type { Cell } from '../../protocol/table';
 import { listed } from '../text/wording';
+import { formatTimestamp, type Instant } from '../time/instant';
 
 const MAX_QUOTED_LENGTH = 40;
 const MAX_NAMED_COLUMNS = 3;
@@ -16,6 +17,10 @@ export function describeCell(cell: Cell): string {
   if (cell === '') return "''";
   const text = cell.replace(/^(\d{4}-\d\d-\d\d) 00:00:00$/, '$1');
   return text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH - 1)}…` : text;
+}
+
+export function describeTime(time: Instant): string {
+  return describeCell(formatTimestamp(time));
 }
 
 /** `order_id 6, line 2`. */

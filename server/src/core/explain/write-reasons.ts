@@ -3,7 +3,7 @@ import type { PartialOperator, Slice } from '../facts/slice/slice';
 import { ingredientsOf } from '../sql/lineage';
 import { includesName } from '../text/names';
 import { encloses } from '../text/span';
-import { tableBefore } from './merge-lines';
+import { tableBefore } from './report-tables';
 import type { RowTrail } from './row-trail';
 import { describeColumns } from './wording';
 
@@ -76,7 +76,7 @@ function whyComputedWrong(trail: RowTrail, run: number): DriftReason | undefined
   const columns = describeColumns(row.columns);
   if (!operator) {
     const text = `the incremental branch gave it another ${columns} in run ${run + 1} than the full branch does.`;
-    return { cause: 'partial-input', run, text, link: history.link(history.sliceIn(run)?.filters[0]?.location) };
+    return { cause: 'partial-input', run, text, link: history.filterLink(run) };
   }
   const scope = operator.kind === 'window' ? 'partition' : 'group';
   const text = `run ${run + 1} worked out ${columns} from only the part of its ${scope} that the filter lets through.`;
@@ -158,9 +158,7 @@ export function whyInsertedAgain(trail: RowTrail, run: number): DriftReason | un
     const why = strategy.key
       ? `${strategy.name} does not use unique_key`
       : 'without a unique_key every row read is inserted';
-    const link = strategy.key
-      ? history.configLink('incremental_strategy')
-      : history.link(history.sliceIn(run)?.filters[0]?.location);
+    const link = strategy.key ? history.configLink('incremental_strategy') : history.filterLink(run);
     return again(`${start}, and ${why}.`, link ?? history.configLink());
   }
   if (trail.hasNullKey() && !strategy.nullKeysMatch) {

@@ -3,7 +3,7 @@ import type { ProjectFile } from '../../protocol/preview';
 import type { Report, ReportTable, Undecided } from '../../protocol/report';
 import type { Cell, Table } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
-import { tableBefore } from '../explain/merge-lines';
+import { tableBefore } from '../explain/report-tables';
 import { projectFacts } from '../facts/project-facts';
 import { sliceOf } from '../facts/slice/slice-of';
 import type { BuildableNode, ProjectNode } from '../project/nodes';

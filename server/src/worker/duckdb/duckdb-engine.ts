@@ -34,16 +34,21 @@ const LOCK_DOWN = `
   SET disabled_optimizers = '${SKIPPED_OPTIMIZERS.join()}';
   SET temp_directory = '';
   SET allowed_paths = ['${INPUT_FILE}'];
+  SET allowed_configs = ['default_collation'];
   SET enable_external_access = false;
   SET lock_configuration = true`;
 
 // The user's tables live in a database of their own, so that dropping it leaves the prelude in place.
 const OPEN_SIMULATION = `ATTACH ':memory:' AS simulation; USE simulation`;
 
+const USERS_VARIABLES = `SELECT name FROM duckdb_variables() WHERE name <> '${CLOCK_VARIABLE}'`;
+
 export class DuckDbEngine implements Engine {
   private readonly connection: DuckDBConnection;
   private readonly defined = new Set<string>();
   private clock: Instant | undefined;
+  /** Listing them takes longer than the rest of a reset. */
+  private mayHaveVariables = false;
 
   constructor(private readonly bindings: DuckDBBindings) {
     this.connection = bindings.connect();
@@ -52,6 +57,7 @@ export class DuckDbEngine implements Engine {
   }
 
   execute(sql: string): number {
+    this.mayHaveVariables ||= /\bvariable\b/i.test(sql);
     const result = this.run(sql);
     return result.schema.fields[0]?.name === 'Count' ? Number(result.getChildAt(0)?.get(0) ?? 0) : 0;
   }
@@ -86,10 +92,12 @@ export class DuckDbEngine implements Engine {
     return INPUT_FILE;
   }
 
-  reset(): void {
-    const variables = rowsOf(this.run(`SELECT name FROM duckdb_variables() WHERE name <> '${CLOCK_VARIABLE}'`), 1);
+  reset(ignoresCase: boolean = false): void {
+    const variables = this.mayHaveVariables ? rowsOf(this.run(USERS_VARIABLES), 1) : [];
     const resets = variables.map(([name]) => `RESET VARIABLE ${quoteName(name ?? '')};`);
-    this.run(`${resets.join('')} USE memory; DETACH simulation; ${OPEN_SIMULATION}`);
+    const collation = `SET default_collation = '${ignoresCase ? 'nocase' : 'binary'}'`;
+    this.run(`${resets.join('')} USE memory; DETACH simulation; ${collation}; ${OPEN_SIMULATION}`);
+    this.mayHaveVariables = false;
   }
 
   /** DuckDB's optimizer trips on some valid queries. Several statements are never retried, since some may have run. */
