@@ -16,6 +16,7 @@ import {
   oneRow,
   quoteNames,
   type Repeats,
+  repeatsEvidently,
   type Uniqueness,
   undecided,
   unique,
@@ -82,7 +83,7 @@ function uniquenessOf(
     const extra = reduction.keys.filter((key) => !proven.determines(key));
     const varying = extra.filter((key) => !assumed.determines(key) && !mayDescribe(branch.scopes, seeds, key));
     const isEvident =
-      (rows.kind === 'repeats' && rows.isEvident && varying.length > 0 && extra.length <= MAX_EVIDENT_KEYS) ||
+      (repeatsEvidently(rows) && varying.length > 0 && extra.length <= MAX_EVIDENT_KEYS) ||
       differsInTime(branch.scopes, select, seeds, extra);
     const widerBy = extra.map((key) => branch.textAt(key.span));
     const names = quoteNames(widerBy);

@@ -8,7 +8,15 @@ import { keyColumnsOf } from '../key-columns';
 import type { ParsedBranch } from '../model-facts';
 import { namesDate, namesLastingEntity, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
-import { type Agreement, oneRow, quoteNames, type Uniqueness, undecided, unknownRows } from './uniqueness';
+import {
+  type Agreement,
+  oneRow,
+  quoteNames,
+  repeatsEvidently,
+  type Uniqueness,
+  undecided,
+  unknownRows,
+} from './uniqueness';
 
 /** For a model, seed, snapshot or source, as the models that read it see it. */
 export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: readonly string[]): Agreement {
@@ -28,7 +36,7 @@ export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: 
   const determines = (name: string): boolean => columns.includes(name) || computed.determines(name);
   if (keys.some((key) => key.value.every(determines))) return oneRow;
   const { uniqueness } = computed;
-  const isSettled = uniqueness.kind === 'unique' || (uniqueness.kind === 'repeats' && uniqueness.isEvident);
+  const isSettled = uniqueness.kind === 'unique' || repeatsEvidently(uniqueness);
   return {
     uniqueness: keys[0] && !isSettled ? againstTestedKey(node, columns, keys[0]) : uniqueness,
     determines,

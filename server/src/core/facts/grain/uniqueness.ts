@@ -28,6 +28,10 @@ export const undecided: Uniqueness = { kind: 'unknown' };
 export const oneRow: Agreement = { uniqueness: unique, determines: () => true };
 export const unknownRows: Agreement = { uniqueness: undecided, determines: () => false };
 
+export function repeatsEvidently(verdict: Uniqueness): boolean {
+  return verdict.kind === 'repeats' && verdict.isEvident;
+}
+
 /** The verdict on rows that are made from several parts: the weakest of theirs. */
 export function weakest(verdicts: readonly Uniqueness[]): Uniqueness {
   const repeats = verdicts.filter((verdict) => verdict.kind === 'repeats');

@@ -62,11 +62,14 @@ export class Groups {
     return this.fixes(term) || this.sharesMoment(term) || (timeOf(term).unit !== undefined && this.mayShareDate(term));
   }
 
-  private liesOnOneSide(term: Term, { operator, bound }: Watermark): boolean {
+  private liesOnOneSide(term: Term, watermark: Watermark): boolean {
+    const { operator, bound } = watermark;
     if (this.keepsWhole(term)) return true;
     const { base, unit: ownUnit } = timeOf(term);
+    // A bound that we cannot read may well fall on the boundary of whatever period the groups have.
     if (
       bound.anchor.kind === 'unknown' &&
+      !isTimeOfSomeRow(watermark) &&
       columnsOfTerms(this.given).some((column) => this.isSame(timeOf(column).base, base))
     ) {
       return true;
@@ -214,6 +217,15 @@ function mayKeepDate(term: Term, columns: readonly Term[]): boolean {
     for (const input of current.inputs) reached.add(input);
   }
   return columns.some((column) => reached.has(column));
+}
+
+/** Whether the bound is the exact time of a row, as `(select min(event_at) from new_rows)` is. */
+function isTimeOfSomeRow({ term, boundExpression }: Watermark): boolean {
+  if (term.kind !== 'column' || !boundExpression) return false;
+  const bound = term.owner.of(boundExpression);
+  const selected = bound.kind === 'computed' && bound.expression?.kind === 'subquery' ? bound.inputs[0] : bound;
+  const time = selected?.kind === 'operator' ? timeOf(selected) : undefined;
+  return time?.base.kind === 'column' && isTemporal(time.base) && time.unit === undefined;
 }
 
 function mayLetOldRowsIn(filter: SliceFilter): boolean {

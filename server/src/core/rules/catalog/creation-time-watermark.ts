@@ -1,3 +1,5 @@
+import { repeatsEvidently } from '../../facts/grain/uniqueness';
+import { changesOverTime } from '../../facts/names';
 import { roleByName } from '../../facts/roles';
 import { isLowerBound } from '../../facts/slice/comparisons';
 import { onlyInserts } from '../../facts/slice/key-terms';
@@ -19,7 +21,7 @@ export const creationTimeWatermark: Rule = {
     what: "The filter is on a creation time or an id, though the input's rows change and have an update time.",
     why: `
       A creation time does not move when its row is edited. Once the row is older than the lookback, no edit to it
-      is ever read, key or no key, and the table keeps the old values.
+      is ever read, key or no key, and the table keeps the old values. An anti-join on the id does the same.
 
       An input declared \`append_only\` is left alone, as is a model that reads only ids and the creation time.`,
     bad: {
@@ -50,6 +52,7 @@ export const creationTimeWatermark: Rule = {
   *check(context): Iterable<Finding> {
     const { slice, facts, model } = context;
     if (!slice || model.strategy.name === 'microbatch') return;
+    yield* onlyNewKeys(context, slice);
     for (const { filters } of slice.conditions) {
       const [watermark] = filters;
       if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark) || !filters.every(isWatermark)) continue;
@@ -70,6 +73,22 @@ export const creationTimeWatermark: Rule = {
     }
   },
 };
+
+/** The model's one filter is an anti-join on ids, and it returns a status or the like. */
+function* onlyNewKeys(context: RuleContext, { filters, flow }: Slice): Iterable<Finding> {
+  const [filter, another] = filters;
+  if (filter?.kind !== 'anti-join' || filter.takesEdits || another) return;
+  const compared = columnsOfTerms(filter.terms);
+  const [input, second] = inputsOf({ columns: compared });
+  if (!input || second || !compared.every((column) => isFixedAtCreation(context, column))) return;
+  const edited = columnsOfTerms(flow.returned).find(({ node, name }) => node === input && changesOverTime(name));
+  const updateTime = edited && updateTimeOf(context.facts, input);
+  if (!updateTime) return;
+  yield {
+    at: filter,
+    message: `A row that the table has is never read again, so it keeps its first \`${edited.name}\` when ${input.label} is edited. Merge on a key and filter on \`${updateTime}\`, then rebuild once.`,
+  };
+}
 
 /** The input whose edits matter to the result and pass no filter. `trace` says how far back to follow columns. */
 function missedEdits(
@@ -113,7 +132,10 @@ function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: Inp
 function takesSingleRows({ facts, model: { strategy }, node }: RuleContext, slice: Slice): boolean {
   if (!strategy.key || !strategy.usesKey || strategy.predicates.length > 0 || hasAntiJoin(slice)) return false;
   if ([...slice.flow.returned].some((term) => term.kind === 'operator')) return false;
-  return facts.isUniqueOn(node, strategy.key.parts) !== 'no' && slice.hookDeletes('pre', 'incremental').length === 0;
+  return (
+    !repeatsEvidently(facts.grains.ofNode(node, strategy.key.parts).uniqueness) &&
+    slice.hookDeletes('pre', 'incremental').length === 0
+  );
 }
 
 /** Renames the column on both sides, which takes a plain comparison and an update time of that name on both. */

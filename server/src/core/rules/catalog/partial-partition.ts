@@ -1,3 +1,4 @@
+import { repeatsEvidently } from '../../facts/grain/uniqueness';
 import { keyColumnsOf } from '../../facts/key-columns';
 import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
@@ -101,7 +102,7 @@ function coarseKey({ facts, model }: RuleContext, slice: Slice): Term[] | undefi
   const { parsed } = slice.terms;
   const { uniqueness } = facts.grains.ofQuery(parsed, parsed.query, key);
   const isPeriod = terms.every((term) => timeOf(term).unit !== undefined);
-  return (uniqueness.kind === 'repeats' && uniqueness.isEvident) || isPeriod ? terms : undefined;
+  return repeatsEvidently(uniqueness) || isPeriod ? terms : undefined;
 }
 
 interface Cleared {
