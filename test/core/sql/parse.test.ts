@@ -223,6 +223,15 @@ it('parses around any number of calls with the same unknown syntax', () => {
 });
 
 describe('parsing a level at a time', () => {
+  it('reads a union of more branches than the parser allows', () => {
+    const branches = Array.from({ length: 1000 }, (_, index) => `select ${index} as a from s`);
+    const sql = `with s as (select 1) ${branches.join(' union all ')} order by a`;
+    const query = queryOf(sql);
+    expect(query).toMatchObject({ kind: 'setOperation', all: true, ctes: [{ name: { name: 's' } }], orderBy: [{}] });
+    const read = query.kind === 'setOperation' ? query.branches : [];
+    expect(read.map(({ span }) => sql.slice(span.start, span.end))).toEqual(branches);
+  });
+
   it('gives a part that was seen before the spans of its new place', () => {
     const body = 'select a, b + 1 as c from (select a, b from t) as s';
     queryOf(body);

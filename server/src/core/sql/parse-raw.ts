@@ -6,6 +6,7 @@ import type { OrError, SqlError } from './sql-error';
 import type { TokenRange } from './token-range';
 
 const PLACEHOLDER = 'highwater_subquery_';
+const UNIONS_AT_ONCE = 200;
 
 /**
  * polyglot's own tree, after our mends. A call whose arguments are a plain list is a generic `function` node (or
@@ -41,7 +42,9 @@ function parseRepairing(
   for (let attempt = 0; ; attempt++) {
     const parsed = parsePieces(range, pieces, dialect, frame);
     const { error } = parsed;
-    if (error?.kind === 'limit') return parseInParts(range, pieces, dialect, frame) ?? parsed;
+    if (error?.kind === 'limit') {
+      return parseLongUnion(range, dialect, frame, repairs) ?? parseInParts(range, pieces, dialect, frame) ?? parsed;
+    }
     if (!error || attempt === MAX_REPAIRS || !repairs.some((repair) => repair(range, pieces, error.span.start)))
       return parsed;
   }
@@ -124,6 +127,29 @@ function parsePieces(
   const [raw, another] = result.value;
   if (raw && !another) return { raw };
   return { error: { kind: 'unsupported', message: 'The SQL is not a single statement.', span: range.span } };
+}
+
+/** Each branch of a union is one level deeper to polyglot, which allows 512. So they are parsed in batches. */
+function parseLongUnion(
+  range: TokenRange,
+  dialect: Dialect,
+  frame: string,
+  repairs: readonly Repair[],
+): OrError<{ raw: RawExpression }> | undefined {
+  const cuts = range.findAll((keyword) => keyword === 'union').filter((_, index) => (index + 1) % UNIONS_AT_ONCE === 0);
+  if (cuts.length === 0 || frame !== '…') return undefined;
+  let whole = parseRepairing(range.slice(0, cuts[0]), dialect, frame, repairs);
+  for (const [index, cut] of cuts.entries()) {
+    if (whole.error) return whole;
+    // The UNION at the cut stays, and joins the batch to a stand-in for all that came before.
+    const batch = parseRepairing(range.slice(cut, cuts[index + 1]), dialect, 'select 1 …', repairs);
+    let first = batch.raw && 'union' in batch.raw ? batch.raw.union : undefined;
+    if (!first) return batch.error ? batch : undefined;
+    while ('union' in first.left) first = first.left.union;
+    first.left = whole.raw;
+    whole = batch;
+  }
+  return whole;
 }
 
 /** polyglot's depth limit cannot be raised and allows only eight derived tables, so these are parsed one by one. */
