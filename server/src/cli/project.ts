@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { PlainObject, ProjectInputs } from '../core/project/inputs';
+import { PROJECT_FILE } from '../core/project/packages';
 import { InputError } from '../core/text/input-error';
 import { parseYaml } from '../core/text/yaml';
 import { plainYaml } from '../core/text/yaml-values';
@@ -35,7 +36,7 @@ export class Project {
   private readonly named = new Set<string>();
 
   constructor(private readonly flags: ProjectFlags) {
-    const dir = flags.projectDir ?? findUpward('.', 'dbt_project.yml');
+    const dir = flags.projectDir ?? findUpward('.', PROJECT_FILE);
     if (dir === undefined)
       throw new InputError('There is no dbt_project.yml here or in a folder above. Use --project-dir.');
     if (!existsSync(dir)) throw new InputError(`There is no folder ${dir}.`);

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { PROJECT_FILE } from '../core/project/packages';
 import { ConfinedReader } from './confined-reader';
 import { findUpward } from './find-upward';
 
-const PROJECT_FILE = 'dbt_project.yml';
 const MAX_DEPTH = 4;
 const packageFolders = new Set(['dbt_packages', 'dbt_modules']);
 const skipped = new Set([

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { collectProjectFiles } from '../core/project/collect-files';
 import type { Profile, ProjectInputs, ProjectOptions } from '../core/project/inputs';
+import { PROJECT_FILE } from '../core/project/packages';
 import { readProfile } from '../core/project/profile';
 import { InputError } from '../core/text/input-error';
 import type { ConfinedReader } from './confined-reader';
@@ -22,7 +23,7 @@ export interface LoadedProject {
 }
 
 export function loadProject(projectDir: string, loadOptions: LoadOptions = {}): LoadedProject {
-  if (!existsSync(join(projectDir, 'dbt_project.yml')))
+  if (!existsSync(join(projectDir, PROJECT_FILE)))
     throw new InputError(`There is no dbt_project.yml in ${projectDir}.`);
   const reader = projectReader(projectDir, loadOptions);
   const files = collectProjectFiles(reader);

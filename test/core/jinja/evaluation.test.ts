@@ -77,12 +77,11 @@ test.each([
   expect(textAt(text, error!.location!.span)).toBe(at);
 });
 
-test('a host function sees its arguments as written and the tests that led to it', () => {
+test('a host function sees its arguments as written', () => {
   const text = "{% if a %}{% elif not b %}{{ f(1, key=['x']) }}{% endif %}{{ f() }}";
   const seen: unknown[] = [];
-  const f = new HostFunction('f', ({ site, evaluation }) => {
+  const f = new HostFunction('f', ({ site }) => {
     seen.push(site!.node.args.map(({ name, value }) => [name && textAt(text, name), textAt(text, value)]));
-    seen.push(evaluation.conditions.map(({ location, outcome }) => `${textAt(text, location.span)}: ${outcome}`));
     return '';
   });
   render(text, { f });
@@ -91,8 +90,6 @@ test('a host function sees its arguments as written and the tests that led to it
       [undefined, '1'],
       ['key', "['x']"],
     ],
-    ['a: false', 'not b: true'],
-    [],
     [],
   ]);
 });

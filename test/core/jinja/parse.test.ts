@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseDefinitions, parseTemplate, walk } from '../../../server/src/core/jinja';
+import { parseDefinitions, parseTemplate } from '../../../server/src/core/jinja';
 import { textAt } from '../../../server/src/core/text/span';
 
 test.each([
@@ -34,7 +34,11 @@ test('what stands before an error is kept', () => {
 test('spans are offsets into the whole text, whatever part is parsed', () => {
   const text = 'hook: " {{ (a + 1) * b.c(d) | e }} "';
   const { template } = parseTemplate('a.yml', text, { span: { start: 7, end: text.length - 1 }, strip: true });
-  expect([...walk(template.body)].map((node) => textAt(text, node))).toEqual([
+  const nodesIn = (value) =>
+    value && typeof value === 'object'
+      ? [...(value.kind ? [value] : []), ...Object.values(value).flatMap(nodesIn)]
+      : [];
+  expect(nodesIn(template.body).map((node) => textAt(text, node))).toEqual([
     '{{ (a + 1) * b.c(d) | e }}',
     '(a + 1) * b.c(d) | e',
     ...['a + 1', 'a', '1', 'b.c(d) | e', 'b.c(d)', 'b.c', 'b', 'd'],
@@ -49,18 +53,10 @@ test('a file of macros survives a broken one, and ignores what is outside them',
     {%- materialization kind, adapter='x', default -%}{% endmaterialization %}
     {% snapshot kept %}body{% endsnapshot %}`;
   const { definitions, errors } = parseDefinitions('m.sql', text, ['materialization', 'snapshot']);
-  expect(
-    definitions.map(({ tag, name, parameters, options, inside }) => [
-      tag,
-      name.name,
-      parameters.length,
-      options.length,
-      textAt(text, inside),
-    ]),
-  ).toEqual([
-    ['macro', 'typed', 2, 0, ''],
-    ['materialization', 'kind', 0, 2, ''],
-    ['snapshot', 'kept', 0, 0, 'body'],
+  expect(definitions.map(({ tag, name, parameters }) => [tag, name.name, parameters.length])).toEqual([
+    ['macro', 'typed', 2],
+    ['materialization', 'kind', 0],
+    ['snapshot', 'kept', 0],
   ]);
   expect(errors.map(({ message }) => message)).toEqual(["Expected an expression, but found '}}'."]);
 });

@@ -56,11 +56,6 @@ test('source text is found wherever it was written out', () => {
   expect([written('n{{ i }}'), written('never')]).toEqual([['n1', 'n2'], []]);
 });
 
-test('the arms that ran are listed', () => {
-  const text = '{% if 0 %}a{% elif 1 %}b{% else %}c{% endif %}{% if 0 %}d{% endif %}';
-  expect(renderWithMacros(text).executed.map((span) => textAt(text, span))).toEqual(['b']);
-});
-
 test('an error inside a macro has both places', () => {
   const text = 'a {{ broken() }}';
   const { error } = renderWithMacros(text);

@@ -1,5 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { type ParsedTemplate, parseTemplate, type Template, TemplateError } from '../jinja';
 import type { Location } from '../text/span';
+import { MAX_REMEMBERED_SNIPPETS } from './limits';
 
 /** The path of a template that stands in no file as it is, such as a var's value. No location in it may be shown. */
 export const DETACHED = '';
@@ -9,8 +11,7 @@ export function attached(location: Location | undefined, home: Location): Locati
   return location && location.path !== DETACHED ? location : home;
 }
 
-const MAX_CACHED = 2000;
-const detached = new Map<string, ParsedTemplate>();
+const detached = new LRUCache<string, ParsedTemplate>({ max: MAX_REMEMBERED_SNIPPETS });
 
 /** Throws the template's syntax error. */
 export function detachedTemplate(text: string): Template {
@@ -20,7 +21,6 @@ export function detachedTemplate(text: string): Template {
 }
 
 export function parseDetached(text: string): ParsedTemplate {
-  if (detached.size >= MAX_CACHED) detached.clear();
   const parsed = detached.get(text) ?? parseTemplate(DETACHED, text);
   detached.set(text, parsed);
   return parsed;

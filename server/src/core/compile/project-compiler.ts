@@ -11,7 +11,7 @@ import { evaluateMacroCall } from './call-macro';
 import type { Compiler } from './compiler';
 import { searchOrder } from './context/macro-namespace';
 import { referredName } from './context/references';
-import { Run, type Runtime } from './context/run';
+import { type NodeView, Run, type Runtime } from './context/run';
 import { declarationsOf } from './declarations-of';
 import { prependCtes } from './ephemerals';
 import { evaluateHook } from './hooks';
@@ -19,7 +19,7 @@ import { MAX_REMEMBERED_RENDERS, MAX_REMEMBERED_VAR_SETS } from './limits';
 import { evaluateNode, homeOf } from './node-template';
 import { type NodeMemory, ProjectMemory } from './project-memory';
 import { isNamedBy, type Relation, relationNamed } from './relation';
-import { outlineOf, type RenderRecord, servesContext } from './render-cache';
+import { looksAlike, type RenderRecord, servesContext } from './render-cache';
 import type { Dependency, MacroArgument, RenderContext, Rendered, RenderedHook } from './rendering';
 import { isIncrementalMaterialization, type ResolvedConfig } from './resolved-config';
 import { notesOf, toRendered } from './to-rendered';
@@ -212,18 +212,13 @@ export class ProjectCompiler implements Compiler {
     return this.memory.of(own, this.files.get(own.path) ?? '');
   }
 
-  private outline(node: ProjectNode): string {
-    const memory = this.memoryOf(node);
-    memory.outline ??= outlineOf(memory.parsed);
-    return memory.outline;
-  }
-
-  private runtime(context: RenderContext, onView?: (node: ProjectNode) => void, onGraph?: () => void): Runtime {
+  private runtime(context: RenderContext, seen?: Set<NodeView>, onGraph?: () => void): Runtime {
     return {
       context,
       view: (node) => {
-        onView?.(node);
-        return this.memoryOf(node).parsed;
+        const { parsed } = this.memoryOf(node);
+        seen?.add(parsed);
+        return parsed;
       },
       enabledNodes: () => {
         onGraph?.();
@@ -248,13 +243,12 @@ export class ProjectCompiler implements Compiler {
 
   private renderAnew(node: BuildableNode, context: RenderContext): { record: RenderRecord; rendered: Rendered } {
     const memory = this.memoryOf(node);
-    const seen = new Map<ProjectNode, string>();
+    const seen = new Set<NodeView>();
     let files: RenderRecord['files'];
-    const onView = (other: ProjectNode): void => void seen.set(other, this.outline(other));
     const onGraph = (): void => {
       files = this.files;
     };
-    const run = new Run(this.project, memory.parsed, this.runtime(context, onView, onGraph));
+    const run = new Run(this.project, memory.parsed, this.runtime(context, seen, onGraph));
     const rendered = toRendered(run, evaluateNode(run, node, memory.parsed.text), homeOf(node));
     const record = {
       readsClock: rendered.readsClock,
@@ -273,6 +267,6 @@ export class ProjectCompiler implements Compiler {
 
   private isCurrent({ seen, files }: RenderRecord): boolean {
     if (files !== undefined && files !== this.files) return false;
-    return [...seen].every(([node, outline]) => this.outline(node) === outline);
+    return [...seen].every((view) => looksAlike(view, this.memoryOf(view.node).parsed));
   }
 }

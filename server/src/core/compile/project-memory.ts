@@ -16,7 +16,6 @@ import { YamlConfig } from './yaml-config';
 export interface NodeMemory {
   readonly parsed: ParsedNode;
   renders: readonly RenderRecord[];
-  outline?: string;
   relation?: Relation;
   declarations?: Declarations;
 }

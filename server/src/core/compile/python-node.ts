@@ -14,7 +14,7 @@ import type { Run } from './context/run';
 export function evaluatePython(run: Run, path: string, text: string): Rendering {
   const model = readPythonModel(path, text);
   const at = (span: Span): Location => ({ path, span });
-  const rest = { unknowns: [], guesses: [], executed: [] };
+  const rest = { unknowns: [], guesses: [] };
   if (run.runtime) {
     run.trace.guards.push(...model.guards.map(({ span }) => at(span)));
     return { ...rest, ...pythonToSql(model, hostFor(run, model)) };

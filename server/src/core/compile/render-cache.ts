@@ -1,4 +1,3 @@
-import type { ProjectNode } from '../project/nodes';
 import type { Notes } from '../project/variables';
 import { configText } from './config-values';
 import type { NodeView } from './context/run';
@@ -8,8 +7,8 @@ import type { RenderContext, Rendered } from './rendering';
 export interface RenderRecord extends Pick<Rendered, 'readsClock' | 'readsWarehouse'> {
   readonly context: RenderContext;
   readonly notes: Notes;
-  /** The other nodes that it looked at, and their outlines then. */
-  readonly seen: ReadonlyMap<ProjectNode, string>;
+  /** The other nodes that it looked at, as they were then. */
+  readonly seen: ReadonlySet<NodeView>;
   /** If it read the whole graph, the files of the time. */
   readonly files: ReadonlyMap<string, string> | undefined;
 }
@@ -19,8 +18,12 @@ export function sizeOfRendering({ sql, map }: Rendered): number {
   return 1500 + sql.length + 200 * map.segments.length;
 }
 
-/** All of a node that a `ref` to it depends on. Most edits to a model leave this as it was. */
-export function outlineOf(view: NodeView): string {
+/** Whether a `ref` to a node gives the same in two of its states. Most edits to a model leave it so. */
+export function looksAlike(before: NodeView, now: NodeView): boolean {
+  return before === now || outlineOf(before) === outlineOf(now);
+}
+
+function outlineOf(view: NodeView): string {
   const { enabled, materialized, values } = view.config;
   return enabled ? JSON.stringify([view.name, materialized === 'ephemeral', configText(values.get('event_time'))]) : '';
 }

@@ -1,4 +1,4 @@
-import type { ProjectNode } from '../project/nodes';
+import { type ProjectNode, yamlSections } from '../project/nodes';
 import type { Package } from '../project/packages';
 import type { Project } from '../project/project';
 import { emptyNotes, type Notes } from '../project/variables';
@@ -13,8 +13,6 @@ import type { ConfigLevel, ConfigSetting } from './resolved-config';
 export interface ConfigLayer extends Notes {
   readonly settings: readonly ConfigSetting[];
 }
-
-const sections = { model: 'models', seed: 'seeds', snapshot: 'snapshots', source: 'sources' } as const;
 
 /** Properties that dbt takes as config although they stand outside `config`. */
 const configProperties = ['meta', 'tags', 'docs', 'loaded_at_field'];
@@ -41,7 +39,7 @@ export class YamlConfig {
 
   private projectLevels({ file }: Package, node: ProjectNode, level: ConfigLevel): ConfigLayer[] {
     const levels: YamlNode[] = [];
-    let current = fieldOf(file.node, sections[node.kind]);
+    let current = fieldOf(file.node, yamlSections[node.kind]);
     for (let depth = 0; current?.kind === 'map'; depth++) {
       levels.push(current);
       const step = node.fqn[depth];

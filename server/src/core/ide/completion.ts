@@ -1,6 +1,7 @@
 import type { Compiler } from '../compile/compiler';
 import { projectFacts } from '../facts/project-facts';
 import type { ProjectNode } from '../project/nodes';
+import { PROJECT_FILE } from '../project/packages';
 import type { Span } from '../text/span';
 import type { ConfigKey } from '../warehouse/profile';
 import { type ConfigCursor, configCursor } from './config-cursor';
@@ -27,7 +28,7 @@ export function completionsAt(compiler: Compiler, path: string, offset: number):
   if (cursor.ownerKey === undefined) {
     if (cursor.syntax === 'call' && cursor.isInString) return [];
     const isComplete = /^\s*[=:]/.test(text.slice(cursor.word.end, cursor.word.end + 80));
-    const plus = path.endsWith('dbt_project.yml') && text[cursor.word.start - 1] !== '+' ? '+' : '';
+    const plus = path.endsWith(PROJECT_FILE) && text[cursor.word.start - 1] !== '+' ? '+' : '';
     return profile.configKeys.map((key) => ({
       kind: 'key',
       label: key.name,

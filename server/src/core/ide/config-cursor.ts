@@ -1,3 +1,4 @@
+import { PROJECT_FILE } from '../project/packages';
 import { lineStart } from '../text/lines';
 import type { Span } from '../text/span';
 
@@ -80,7 +81,7 @@ function yamlCursor(path: string, text: string, word: Span): ConfigCursor | unde
   }
 
   const ownerKey = own.isItem && own.key === undefined ? parents.pop() : own.key;
-  const isProjectFile = path.endsWith('dbt_project.yml');
+  const isProjectFile = path.endsWith(PROJECT_FILE);
   const isConfig =
     parents[0] === 'models' && (isProjectFile || (parents.at(-1) === 'config' && !parents.includes('columns')));
   return isConfig ? { syntax: 'yaml', ownerKey, isInString: true, word, modelName } : undefined;

@@ -1,4 +1,5 @@
 import type { Compiler } from '../compile/compiler';
+import { homeOf } from '../compile/node-template';
 import { parseNodeReference } from '../project/node-reference';
 import type { ProjectNode } from '../project/nodes';
 import { type Location, touches } from '../text/span';
@@ -24,5 +25,5 @@ export function definitionAt(compiler: Compiler, path: string, offset: number): 
 
 function locationOf(compiler: Compiler, node: ProjectNode): Location {
   const declared = node.kind === 'source' ? compiler.declared(node).location : undefined;
-  return declared ?? { path: node.path, span: node.kind === 'snapshot' ? node.span : { start: 0, end: 0 } };
+  return declared ?? homeOf(node);
 }

@@ -1,3 +1,5 @@
+import { listed } from '../text/wording';
+
 /** Users' text as Markdown code, whatever it contains. */
 export function code(text: string): string {
   const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
@@ -7,7 +9,7 @@ export function code(text: string): string {
 }
 
 export function codeList(names: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(names.map(code));
+  return listed(names.map(code));
 }
 
 /** A sentence that may hold users' text, so that none of it is read as Markdown. */

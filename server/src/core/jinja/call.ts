@@ -1,16 +1,7 @@
-import type { Location } from '../text/span';
 import { TemplateError } from './errors';
 import type { Evaluation } from './evaluation';
-import type { CallExpression, Expression, Template } from './syntax/ast';
+import type { CallExpression, Template } from './syntax/ast';
 import { PyObject, Unknown, type Value } from './values/value';
-
-/** An `if`, `elif` or inline `if` that was passed on the way to a call. */
-export interface Condition {
-  readonly test: Expression;
-  readonly location: Location;
-  /** False for the tests that failed before the arm that was taken. */
-  readonly outcome: boolean;
-}
 
 /** The written call. Its arguments, their names and whatever is inside them all have spans. */
 export interface CallSite {

@@ -23,3 +23,13 @@ export class TemplateError extends Error {
     this.location = location;
   }
 }
+
+/** Gives `fallback` where Python would raise, as dbt's lenient functions do. Our own limits still stop the template. */
+export function orFallback<Result>(run: () => Result, fallback: Result): Result {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof TemplateError && error.kind === 'runtime') return fallback;
+    throw error;
+  }
+}

@@ -1,5 +1,5 @@
 import type { Location, Span } from '../text/span';
-import { type Call, type Condition, noKeywords } from './call';
+import { type Call, noKeywords } from './call';
 import { TemplateError } from './errors';
 import type { Guess, Rendering } from './rendering';
 import { Budget } from './run/budget';
@@ -23,12 +23,9 @@ export class Evaluation {
   readonly budget = new Budget();
   readonly origins = new Origins();
   readonly unknowns = new Unknowns();
-  /** The tests that led here, outermost first, through macro calls. It changes as the template runs. */
-  readonly conditions: Condition[] = [];
   readonly guesses: Guess[] = [];
   /** Whether `as_bool`, `as_number` and `as_native` convert. */
   isNative = false;
-  private readonly executed = new Set<Span>();
   private template: Template | undefined;
   private span: Span = { start: 0, end: 0 };
   private rootSpan = this.span;
@@ -59,7 +56,7 @@ export class Evaluation {
     const { text, pieces } = output;
     const unknowns = this.unknowns.printedIn(text);
     const { guesses } = this;
-    return { text, map: sourceMapOf(template, pieces), unknowns, guesses, executed: [...this.executed], ...failure };
+    return { text, map: sourceMapOf(template, pieces), unknowns, guesses, ...failure };
   }
 
   renderText(template: Template, globals: Scope): string {
@@ -97,10 +94,6 @@ export class Evaluation {
     if (template === this.origins.root) this.rootSpan = span;
   }
 
-  markExecuted({ template }: Frame, span: Span): void {
-    if (template === this.origins.root) this.executed.add(span);
-  }
-
   /** Records that what runs next was chosen without knowing `unknown`. */
   guess(unknown: Unknown): void {
     const { location } = this;
@@ -123,11 +116,9 @@ export class Evaluation {
 
   /** Turns whatever a template can cause into a `TemplateError` with its place. */
   private guarded<Result>(run: () => Result): Result {
-    const depth = this.conditions.length;
     try {
       return run();
     } catch (thrown) {
-      this.conditions.length = depth;
       const error = asTemplateError(thrown);
       const { root } = this.origins;
       if (error.location && (!root || error.location.path === root.path)) throw error;

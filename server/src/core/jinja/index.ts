@@ -1,16 +1,15 @@
-export type { Method } from './call';
 export {
   type Bound,
   bindArguments,
   bindMethod,
   type Call,
-  type Condition,
   defineFunction,
   functionTable,
   HostFunction,
+  type Method,
   methodDefiner,
 } from './call';
-export { TemplateError } from './errors';
+export { orFallback, TemplateError } from './errors';
 export { Evaluation } from './evaluation';
 export { attributeOf, getAttribute } from './library/access';
 export { runFilter } from './library/filters';
@@ -28,7 +27,6 @@ export {
   parseDefinitions,
   parseTemplate,
 } from './syntax/parse';
-export { walk } from './syntax/walk';
 export { Dict, PySet, Tuple } from './values/collections';
 export { compare, equals, holds } from './values/compare';
 export { findUnknown, toValue } from './values/convert';

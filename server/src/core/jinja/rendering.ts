@@ -22,8 +22,6 @@ export interface Rendering {
   readonly map: SourceMap;
   readonly unknowns: readonly PrintedUnknown[];
   readonly guesses: readonly Guess[];
-  /** The insides of the file's `if`, `elif` and `else` arms that ran. */
-  readonly executed: readonly Span[];
   /** Always has its `location`. */
   readonly error?: TemplateError;
 }

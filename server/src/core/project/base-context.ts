@@ -7,8 +7,8 @@ import {
   fromJson,
   HostFunction,
   isTruthy,
+  orFallback,
   pythonBuiltins,
-  TemplateError,
   toJson,
   toText,
   type Value,
@@ -28,21 +28,12 @@ export function silentFunction(name: string): HostFunction {
   return new HostFunction(name, () => '');
 }
 
-function orFallback(convert: () => Value, fallback: Value | undefined): Value {
-  try {
-    return convert();
-  } catch (error) {
-    if (error instanceof TemplateError && error.kind === 'runtime') return fallback ?? null;
-    throw error;
-  }
-}
-
 const functions = [
   silentFunction('log'),
   silentFunction('print'),
   silentFunction('debug'),
   defineFunction('fromjson', ['string', 'default?'], ([text, fallback]) =>
-    orFallback(() => fromJson(toText(text)), fallback),
+    orFallback(() => fromJson(toText(text)), fallback ?? null),
   ),
   defineFunction(
     'tojson',

@@ -11,14 +11,14 @@ export function readCatalog(text: string): Catalog {
   } catch {
     return new Map();
   }
-  const tables = ['nodes', 'sources'].flatMap((section) => [...fieldsOf(fieldsOf(document).get(section))]);
+  const tables = ['nodes', 'sources'].flatMap((section) => [...propertiesOf(propertiesOf(document).get(section))]);
   return new Map(tables.map(([id, table]) => [id, columnsOf(table)]));
 }
 
 function columnsOf(table: unknown): DeclaredColumn[] {
   return (
-    [...fieldsOf(fieldsOf(table).get('columns'))]
-      .map(([name, column]) => ({ name, fields: fieldsOf(column) }))
+    [...propertiesOf(propertiesOf(table).get('columns'))]
+      .map(([name, column]) => ({ name, fields: propertiesOf(column) }))
       // BigQuery lists the fields of a record beside the record itself.
       .filter(({ name }) => !name.includes('.'))
       .sort((a, b) => Number(a.fields.get('index')) - Number(b.fields.get('index')))
@@ -26,6 +26,6 @@ function columnsOf(table: unknown): DeclaredColumn[] {
   );
 }
 
-function fieldsOf(value: unknown): Map<string, unknown> {
+function propertiesOf(value: unknown): Map<string, unknown> {
   return new Map(typeof value === 'object' && value !== null ? Object.entries(value) : []);
 }

@@ -2,7 +2,7 @@ import type { YamlNode } from '../text/yaml';
 import { fieldOf, itemsOf, textOf } from '../text/yaml-values';
 import type { PackageFile } from './file-roles';
 import { groupBy } from './group-by';
-import type { ModelNode, ProjectNode } from './nodes';
+import { type ModelNode, type ProjectNode, yamlSections } from './nodes';
 import type { Package } from './packages';
 import type { ParsedFiles } from './parsed-files';
 import { stemOf } from './paths';
@@ -34,8 +34,6 @@ export interface NodeSources {
   nameOf(entry: YamlNode, file: PropertiesFile): string | undefined;
 }
 
-const sections = { model: 'models', seed: 'seeds', snapshot: 'snapshots' } as const;
-
 /** The nodes that files and YAML define, each matched with its properties. No model is read. */
 export function findNodes(sources: NodeSources): FoundNodes {
   const nodes = sources.packageFiles.flatMap((file) => nodesOfFile(file, sources));
@@ -60,8 +58,8 @@ export function findNodes(sources: NodeSources): FoundNodes {
         return name === undefined ? [] : [[name, entry]];
       });
 
-    for (const [kind, section] of Object.entries(sections)) {
-      for (const [name, entry] of entries(file.yaml.node, section)) {
+    for (const kind of ['model', 'seed', 'snapshot'] as const) {
+      for (const [name, entry] of entries(file.yaml.node, yamlSections[kind])) {
         const relation = kind === 'snapshot' ? fieldOf(entry, 'relation') : undefined;
         const versions = kind === 'model' ? versionsOf(name, entry, (stem) => named(kind, stem)[0]) : [];
         if (relation) {
@@ -75,7 +73,7 @@ export function findNodes(sources: NodeSources): FoundNodes {
         }
       }
     }
-    for (const [sourceName, source] of entries(file.yaml.node, 'sources')) {
+    for (const [sourceName, source] of entries(file.yaml.node, yamlSections.source)) {
       for (const [name, table] of entries(source, 'tables')) {
         const fqn = [owner.name, ...file.folders, sourceName, name];
         define({ ...identity('source', `${sourceName}.${name}`, file), name, sourceName, fqn }, source, table);

@@ -40,5 +40,8 @@ export interface SourceNode extends NodeBase {
 /** Two snapshots of a project may hold different objects for one node: compare by `id`. */
 export type ProjectNode = ModelNode | SeedNode | SnapshotNode | SourceNode;
 
+/** The key under which YAML files list each kind of node. */
+export const yamlSections = { model: 'models', seed: 'seeds', snapshot: 'snapshots', source: 'sources' } as const;
+
 /** A node that has SQL. */
 export type BuildableNode = ModelNode | SnapshotNode;

@@ -11,7 +11,7 @@ import { renderYaml, type YamlEnvironment } from './yaml-renderer';
 export const PROJECT_FILE = 'dbt_project.yml';
 /** Where newer releases of dbt let a project keep its `vars`. */
 export const VARS_FILE = 'vars.yml';
-const dependencyFiles = ['packages.yml', 'dependencies.yml'];
+export const dependencyFiles = ['packages.yml', 'dependencies.yml'];
 
 export type FolderKind = 'models' | 'macros' | 'seeds' | 'snapshots' | 'tests' | 'analyses';
 

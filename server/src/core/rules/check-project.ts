@@ -27,10 +27,13 @@ export function checkNode(compiler: Compiler, node: ProjectNode): NodeCheck {
 /** For a node whose check had to be ended. Nothing of its template is run again. */
 export function stoppedCheck(compiler: Compiler, node: ProjectNode, why: string): NodeCheck {
   const reporter = new Reporter(compiler, node.label);
-  const message = `Highwater could not check this. ${why}`;
-  reporter.report(notices['not-checked'], { at: { location: homeOf(node) }, message });
+  reporter.report(notices['not-checked'], { at: { location: homeOf(node) }, message: stoppedMessage(why) });
   const findings = reporter.problems.map(({ diagnostic, macro }) => ({ diagnostic, macro }));
   return { findings, status: { name: node.label, status: 'failed', reason: why }, shared: [] };
+}
+
+export function stoppedMessage(why: string): string {
+  return `Highwater could not check this. ${why}`;
 }
 
 /** Joins the checks of some nodes, or else checks them all, and adds the problems of the project's own files. */

@@ -2,6 +2,8 @@ import { basename, resolve } from 'node:path';
 import { URI } from 'vscode-uri';
 import type { Compiler } from '../../core/compile/compiler';
 import { collectProjectFiles } from '../../core/project/collect-files';
+import { dependencyFiles, PROJECT_FILE } from '../../core/project/packages';
+import { SETTINGS_FILE } from '../../core/project/settings';
 import { LineIndex } from '../../core/text/line-index';
 import { Workspace } from '../../core/workspace/workspace';
 import { type ConfinedReader, projectPath } from '../../host/confined-reader';
@@ -9,7 +11,7 @@ import { type LoadOptions, loadProject } from '../../host/load-project';
 import type { ProjectChange } from '../../protocol/editor';
 
 /** The files that decide which other files belong to a project. */
-const layoutFiles = new Set(['dbt_project.yml', 'packages.yml', 'dependencies.yml', 'highwater.yml']);
+const layoutFiles = new Set([PROJECT_FILE, ...dependencyFiles, SETTINGS_FILE]);
 
 /** One dbt project as the editor has it: the disk, under the unsaved buffers. */
 export class LiveProject {

@@ -1,7 +1,8 @@
 import { projectFacts } from '../../core/facts/project-facts';
 import type { ModelNode } from '../../core/project/nodes';
+import { PROJECT_FILE } from '../../core/project/packages';
 import { checkModel } from '../../core/rules/check';
-import { projectDiagnostics, sharedProblems } from '../../core/rules/check-project';
+import { projectDiagnostics, sharedProblems, stoppedMessage } from '../../core/rules/check-project';
 import { type Notice, notices } from '../../core/rules/notices';
 import { isScenarioPath } from '../../core/scenario/scenario-files';
 import { readScenarioFile } from '../../core/workspace/play-scenario';
@@ -52,9 +53,8 @@ export class ProjectProblems {
   /** `stopped` is why an earlier attempt at this unit had to be ended. */
   check(unit: Unit, stopped?: string): void {
     this.stale.delete(unit);
-    const path = this.project.compiler.node(unit)?.path ?? (unit === WHOLE_PROJECT ? 'dbt_project.yml' : unit);
-    const message = `Highwater could not check this. ${stopped}`;
-    this.store(unit, stopped ? [noticeIn(path, notices['not-checked'], message)] : this.diagnose(unit));
+    const path = this.project.compiler.node(unit)?.path ?? (unit === WHOLE_PROJECT ? PROJECT_FILE : unit);
+    this.store(unit, stopped ? [noticeIn(path, notices['not-checked'], stoppedMessage(stopped))] : this.diagnose(unit));
   }
 
   /** The project's own problems as far as these files show them, for when the other models are not checked. */

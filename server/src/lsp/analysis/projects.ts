@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
 import { URI } from 'vscode-uri';
+import { PROJECT_FILE } from '../../core/project/packages';
+import { SETTINGS_FILE } from '../../core/project/settings';
 import { isInside } from '../../host/confined-reader';
 import { projectAround, projectsBelow } from '../../host/find-projects';
 import type { EditorSettings, ProjectChange } from '../../protocol/editor';
@@ -77,5 +79,5 @@ export class Projects {
 
 /** Whether a change on disk can alter the profile, or which projects there are. */
 export function needsReload(file: string): boolean {
-  return ['profiles.yml', 'dbt_project.yml', 'highwater.yml'].includes(basename(file));
+  return ['profiles.yml', PROJECT_FILE, SETTINGS_FILE].includes(basename(file));
 }

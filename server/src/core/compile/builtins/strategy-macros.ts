@@ -16,13 +16,13 @@ interface Write {
 
 type Statement = (run: Run, write: Write) => string;
 
-function fieldOf(value: Value | undefined, name: string): Value | undefined {
+function memberOf(value: Value | undefined, name: string): Value | undefined {
   return value instanceof PyObject ? (value.item(name) ?? value.attribute(name)) : undefined;
 }
 
 function texts(value: Value | undefined): string[] {
   if (value === undefined || !isTruthy(value)) return [];
-  return typeof value === 'string' ? [value] : elementsOf(value).map((item) => toText(fieldOf(item, 'name') ?? item));
+  return typeof value === 'string' ? [value] : elementsOf(value).map((item) => toText(memberOf(item, 'name') ?? item));
 }
 
 function writeOf([target, source, key, columns, predicates]: readonly (Value | undefined)[]): Write {
@@ -91,7 +91,7 @@ function fromArguments(name: string, statement: Statement): Builtin {
 function fromDict(name: string, statement: Statement): Builtin {
   const keys = ['target_relation', 'temp_relation', 'unique_key', 'dest_columns', 'incremental_predicates'];
   return (run) =>
-    defineFunction(name, ['arg_dict'], ([dict]) => statement(run, writeOf(keys.map((key) => fieldOf(dict, key)))));
+    defineFunction(name, ['arg_dict'], ([dict]) => statement(run, writeOf(keys.map((key) => memberOf(dict, key)))));
 }
 
 /** What custom strategies build on. These have the effect of dbt's default statements, but not their layout. */

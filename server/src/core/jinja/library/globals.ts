@@ -1,5 +1,5 @@
 import { bindArguments, defineFunction, functionTable, HostFunction } from '../call';
-import { TemplateError } from '../errors';
+import { orFallback, TemplateError } from '../errors';
 import { MAX_RANGE } from '../limits';
 import { MacroReturn } from '../run/macro';
 import { Dict, PyIterator, PySet, Tuple, View } from '../values/collections';
@@ -79,23 +79,14 @@ function zipShortest(iterables: readonly Value[]): Value {
   return zip(columns, Math.min(...columns.map((items) => items.length)));
 }
 
-function orDefault(run: () => Value, fallback: Value): Value {
-  try {
-    return run();
-  } catch (error) {
-    if (error instanceof TemplateError && error.kind === 'runtime') return fallback;
-    throw error;
-  }
-}
-
 /** Python's `set` and `zip`, which Jinja lacks. The plain forms give `default` where the strict ones fail. */
 export const pythonBuiltins = functionTable([
   defineFunction('set_strict', ['value'], ([items]) => new PySet(elementsOf(items))),
   defineFunction('set', ['value', 'default?'], ([items, fallback = null]) =>
-    orDefault(() => new PySet(elementsOf(items)), fallback),
+    orFallback<Value>(() => new PySet(elementsOf(items)), fallback),
   ),
   defineFunction('zip_strict', ['*'], (_, { args }) => zipShortest(args)),
   defineFunction('zip', ['*'], (_, { args, kwargs }) =>
-    orDefault(() => zipShortest(args), kwargs.get('default') ?? null),
+    orFallback<Value>(() => zipShortest(args), kwargs.get('default') ?? null),
   ),
 ]);

@@ -134,10 +134,6 @@ export class DateTime extends Moment {
     return new DateTime(wall, zone, zone?.offsetOfLocal(wall));
   }
 
-  get instant(): Instant {
-    return Number(this.utc / MILLISECOND);
-  }
-
   /** As with pytz, arithmetic keeps the offset, even across a change of daylight saving time. */
   at(wall: WallTime): DateTime {
     return new DateTime(wall, this.zone, this.offset);

@@ -56,14 +56,12 @@ function applyBuiltIn(input: Value, { args, evaluation }: Call, run: () => Value
 
 /** An operation that fails on operands with an unknown in them might have worked on the real value. */
 export function orUnknown(operands: Value[], evaluation: Evaluation, run: () => Value): Value {
-  const depth = evaluation.conditions.length;
   try {
     return run();
   } catch (error) {
     const mayBeOurs = error instanceof TemplateError && error.kind === 'runtime';
     const unknown = mayBeOurs ? evaluation.unknowns.within(operands) : undefined;
     if (!unknown) throw error;
-    evaluation.conditions.length = depth;
     return unknown;
   }
 }

@@ -4,17 +4,15 @@ import { contains, holds } from '../values/compare';
 import { isTruthy, Unknown, type Value } from '../values/value';
 import { evaluate } from './expressions';
 import type { Frame } from './frame';
-import { spanOf } from './origins';
 
-/** Decides a test, taking an unknown one as false, and pushes it on the evaluation's conditions. */
+/** Decides a test, taking an unknown one as false. */
 export function decide(test: Expression, frame: Frame): boolean {
-  const { evaluation, template } = frame;
+  const { evaluation } = frame;
   const truth = truthOf(test, frame);
   if (truth instanceof Unknown) {
     evaluation.at(frame, test);
     evaluation.guess(truth);
   }
-  evaluation.conditions.push({ test, location: { path: template.path, span: spanOf(test) }, outcome: truth === true });
   return truth === true;
 }
 

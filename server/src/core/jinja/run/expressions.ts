@@ -114,7 +114,5 @@ function evaluateBinary(node: Binary, frame: Frame): Value {
 
 function evaluateConditional(node: Conditional, frame: Frame): Value {
   const chosen = decide(node.test, frame) ? node.whenTrue : node.whenFalse;
-  const value = chosen ? evaluate(chosen, frame) : new Undefined("the inline 'if' was false and has no 'else'");
-  frame.evaluation.conditions.pop();
-  return value;
+  return chosen ? evaluate(chosen, frame) : new Undefined("the inline 'if' was false and has no 'else'");
 }

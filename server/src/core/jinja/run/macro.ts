@@ -43,7 +43,6 @@ export class Macro<Node extends Definition | CallBlock = Definition> extends PyO
     const { evaluation } = call;
     const frame = new Frame(evaluation, this.template, this.outer);
     const output = new Output();
-    const depth = evaluation.conditions.length;
     try {
       evaluation.budget.descend(() => {
         this.bind(call, frame);
@@ -53,7 +52,6 @@ export class Macro<Node extends Definition | CallBlock = Definition> extends PyO
     } catch (thrown) {
       // A `return()` in a call block leaves the macro that the block is written in.
       if (!(thrown instanceof MacroReturn) || this.definition.kind !== 'definition') throw thrown;
-      evaluation.conditions.length = depth;
       return thrown.value;
     }
   }

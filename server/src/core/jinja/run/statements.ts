@@ -60,13 +60,8 @@ function executeOne(node: Statement, frame: Frame, output: Output): Jump {
 }
 
 function executeIf(node: If, frame: Frame, output: Output): Jump {
-  const { evaluation } = frame;
-  const depth = evaluation.conditions.length;
   const arm = node.arms.find(({ test }) => !test || decide(test, frame));
-  if (arm) evaluation.markExecuted(frame, arm.inside);
-  const jump = arm && execute(arm.body, frame, output);
-  evaluation.conditions.length = depth;
-  return jump;
+  return arm && execute(arm.body, frame, output);
 }
 
 function executeFor(node: For, iterable: Value, depth: number, frame: Frame, output: Output): Jump {
@@ -102,9 +97,7 @@ function keptItems({ filter, target }: For, items: readonly Value[], frame: Fram
     if (item instanceof Unknown) return true;
     const turn = frame.inner();
     assign(target, item, turn);
-    const isKept = decide(filter, turn);
-    frame.evaluation.conditions.pop();
-    return isKept;
+    return decide(filter, turn);
   });
 }
 

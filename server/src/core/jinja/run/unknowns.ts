@@ -23,6 +23,7 @@ export class Unknowns {
   }
 
   printedIn(text: string): PrintedUnknown[] {
+    if (text.search(placeholderPattern) < 0) return [];
     return [...text.matchAll(placeholderPattern)].map(({ 0: placeholder, index }) => ({
       unknown:
         this.byPlaceholder.get(placeholder.toLowerCase()) ??

@@ -92,11 +92,8 @@ export interface Signature {
 export type Text = Node<'text'> & { readonly text: string };
 export type Print = Node<'print'> & { readonly value: Expression };
 export type Do = Node<'do'> & { readonly value: Expression };
-/** `tag` is the `{% if %}`, `{% elif %}` or `{% else %}` that opens the arm. `inside` runs to the next such tag. */
 export interface Arm {
   readonly test: Expression | undefined;
-  readonly tag: Span;
-  readonly inside: Span;
   readonly body: readonly Statement[];
 }
 export type If = Node<'if'> & { readonly arms: readonly Arm[] };
@@ -124,10 +121,6 @@ export type Definition = Node<'definition'> &
   Signature & {
     readonly tag: string;
     readonly name: Name;
-    /** What follows the name after commas, as in `{% tag name, first, second='x' %}`. */
-    readonly options: readonly Argument[];
-    /** Between the opening and closing tags. */
-    readonly inside: Span;
     readonly body: readonly Statement[];
   };
 export type CallBlock = Node<'call-block'> &

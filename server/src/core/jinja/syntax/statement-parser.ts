@@ -10,8 +10,6 @@ interface Tag extends Span {
 
 interface Block {
   readonly body: Statement[];
-  /** From the end of the opening tag to the start of `closer`. */
-  readonly inside: Span;
   readonly closer: Tag;
 }
 
@@ -63,7 +61,7 @@ export class StatementParser extends ExpressionParser {
         continue;
       }
       const tag = this.openTag();
-      if (closers.includes(tag.name)) return { body, inside: { start, end: tag.start }, closer: tag };
+      if (closers.includes(tag.name)) return { body, closer: tag };
       if (isCloser(tag)) throw this.lexer.errorAt(tag, `Expected ${wanted}, but found '${tag.name}'.`);
       body.push(this.nested(() => this.parseStatement(tag)));
     }
@@ -112,8 +110,8 @@ export class StatementParser extends ExpressionParser {
     const arms: Arm[] = [];
     for (let tag = opener; tag.name !== 'endif'; ) {
       const test = tag.name === 'else' ? undefined : this.parseTuple(() => this.parseOr());
-      const { body, inside, closer } = this.parseBlock(tag, ...(test ? ['elif', 'else', 'endif'] : ['endif']));
-      arms.push({ test, tag: { start: tag.start, end: inside.start }, inside, body });
+      const { body, closer } = this.parseBlock(tag, ...(test ? ['elif', 'else', 'endif'] : ['endif']));
+      arms.push({ test, body });
       tag = closer;
     }
     return { kind: 'if', start: opener.start, end: this.closeTag(), arms };
@@ -197,11 +195,11 @@ export class StatementParser extends ExpressionParser {
   private parseDefinition(tag: Tag): Definition {
     const name = this.parseName(`the name of the ${tag.name}`);
     const parameters = tag.name === 'macro' || this.isAt('left-paren') ? this.parseSignature() : [];
-    const options = [];
-    while (tag.name !== 'macro' && this.skip('comma')) options.push(this.parseArgument());
-    const { body, inside, mentions } = this.parseMacroBody(tag);
+    // Such as the adapter of a materialization.
+    while (tag.name !== 'macro' && this.skip('comma')) this.parseArgument();
+    const { body, mentions } = this.parseMacroBody(tag);
     const span = { start: tag.start, end: this.closeTag() };
-    return { kind: 'definition', ...span, tag: tag.name, name, parameters, options, mentions, inside, body };
+    return { kind: 'definition', ...span, tag: tag.name, name, parameters, mentions, body };
   }
 
   private parseMacroBody(tag: Tag): Block & Pick<Signature, 'mentions'> {
