@@ -26,6 +26,23 @@ describe('check', () => {
     expect(readdirSync(shop, { recursive: true })).toEqual(before);
   });
 
+  test('a file of macros stands for every model', () => {
+    expect(highwater('examples/shop', 'check', 'macros/recent.sql').stdout).toBe(
+      highwater('examples/shop', 'check').stdout,
+    );
+  });
+
+  test('a project that is spread over workers gets the findings of each model once, in order', () => {
+    const names = Array.from({ length: 450 }, (_, index) => `copy_${String(index).padStart(3, '0')}`);
+    const shop = shopWith(
+      Object.fromEntries(names.map((name) => [`models/copies/${name}.sql`, `${strict}-- {{ var('unset') }}`])),
+    );
+    const { diagnostics } = highwater(shop, 'check', 'models/copies', '--format', 'json').json();
+    const modelsWith = (wanted: string) => diagnostics.filter(({ rule }) => rule === wanted).map(({ model }) => model);
+    expect(modelsWith('missing-lookback')).toEqual(names);
+    expect(modelsWith('unset-variable')).toHaveLength(1);
+  });
+
   test('SARIF and GitHub output count from one and name files from the working folder', () => {
     const run = (format: string) =>
       highwater('.', 'check', 'orders_strict', '--project-dir', 'examples/shop', '--format', format);
@@ -58,6 +75,7 @@ describe('check', () => {
 
 test.each([
   [['check', 'ordres'], /no model named ordres. Did you mean orders\?/],
+  [['check', '../patterns'], /patterns holds no model/],
   [['check', '--vars', '[1'], /--vars must be a YAML mapping/],
   [['check', '--target', 'prod'], /prod/],
   [['compile', 'orders', '--branch', 'both'], /full, incremental/],

@@ -23,6 +23,25 @@ export function cachedTool(name: string, recipe: string[], install: (folder: str
   return folder;
 }
 
+/** One pinned package from conda-forge. For another platform it comes without its dependencies. */
+export function condaPackage(pinned: string, platform?: string) {
+  const name = [pinned.split('=')[0], platform].filter(Boolean).join('-');
+  const foreign = platform ? ['--platform', platform, '--no-deps'] : [];
+  return cachedTool(name, [pinned], (folder) =>
+    run('micromamba', [
+      'create',
+      '--quiet',
+      '--yes',
+      '--prefix',
+      folder,
+      '--channel',
+      'conda-forge',
+      ...foreign,
+      pinned,
+    ]),
+  );
+}
+
 export function requireDebianPackages(...packages: string[]) {
   const missing = packages.filter(
     (name) => !String(spawnSync('dpkg-query', ['-W', '-f=${Status}', name]).stdout).includes('ok installed'),

@@ -7,9 +7,10 @@ const dbtCore = 'dbt-core==1.11.7';
 const requirements = {
   dbt: [dbtCore, 'dbt-duckdb==1.11.0', 'dbt-postgres==1.11.0', 'duckdb==1.5.1', 'dbt-tests-adapter==1.20.0'],
   spark: [dbtCore, 'dbt-spark[session]', 'pyspark==3.5.5'],
+  'pre-commit': ['pre-commit==4.7.0'],
 };
 
-/** A virtual environment with real dbt, made on first use. Run its programs with `env`, which turns telemetry off. */
+/** A virtual environment with one of these tools, made on first use. Run its programs with `env`, which turns telemetry off. */
 export function pythonEnvironment(name: keyof typeof requirements) {
   const folder = cachedTool(name, requirements[name], (target) => {
     run('python3', ['-m', 'venv', target]);

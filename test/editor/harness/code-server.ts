@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cachedTool, freePort, run } from '../../support/machine';
+import { condaPackage, freePort, run } from '../../support/machine';
 
 const quietWindow = {
   'workbench.startupEditor': 'none',
@@ -34,18 +34,7 @@ function vsix() {
 
 /** Serves VS Code on loopback with the packaged extension installed. All its state goes in `home`. */
 export async function startCodeServer(home: string, isTrusted: boolean) {
-  const tool = cachedTool('code-server', ['code-server=4.114.0'], (folder) =>
-    run('micromamba', [
-      'create',
-      '--quiet',
-      '--yes',
-      '--prefix',
-      folder,
-      '--channel',
-      'conda-forge',
-      'code-server=4.114.0',
-    ]),
-  );
+  const tool = condaPackage('code-server=4.114.0');
   // The launcher takes whichever Node is first on PATH, and needs the one that came with it.
   const env = { PATH: `${join(tool, 'bin')}:${process.env.PATH}`, HOME: home, EXTENSIONS_GALLERY: '{}' };
   const state = ['--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];

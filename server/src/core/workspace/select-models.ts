@@ -1,6 +1,7 @@
 import type { Compiler } from '../compile/compiler';
 import { findModel, isBuildable } from '../compile/find-model';
 import type { BuildableNode } from '../project/nodes';
+import { InputError } from '../text/input-error';
 
 /** One argument of a command. */
 export interface Selector {
@@ -9,14 +10,23 @@ export interface Selector {
   readonly path: string | undefined;
 }
 
-/** The models that each selector stands for: a name, a model's file, or a folder of them. */
+/** The models that each selector stands for: a name, a file, or a folder. */
 export function selectModels(compiler: Compiler, selectors: readonly Selector[]): BuildableNode[] {
+  const all = compiler.nodes().filter(isBuildable);
   const nodes = selectors.flatMap(({ name, path }) => {
     if (path === undefined || compiler.node(name)) return [findModel(compiler, name)];
-    return compiler
-      .nodes()
-      .filter(isBuildable)
-      .filter((node) => path === '' || node.path === path || node.path.startsWith(`${path}/`));
+    const isThere = liesAt(path);
+    const there = all.filter((node) => isThere(node.path));
+    if (there.length > 0) return there;
+    // A macro or a YAML file may bear on any model.
+    if ([...compiler.files.keys()].some(isThere)) return all;
+    throw new InputError(`${name} holds no model, macro or YAML file of this project.`);
   });
   return [...new Set(nodes)];
+}
+
+/** In any letter case, since Windows and macOS find a file under any. */
+function liesAt(place: string): (path: string) => boolean {
+  const folder = place === '' ? '' : `${place.toLowerCase()}/`;
+  return (path) => `${path.toLowerCase()}/`.startsWith(folder);
 }
