@@ -12,11 +12,16 @@ const description = /(^|_)(name|title|label|symbol|description|email)$/;
 const measure = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration|temperature|speed)$/;
 const deletionFlag = /(^|_|^is)(deleted|archived|removed|voided|cancell?ed)(_at|_on|_date|_flag)?$/;
 const changingValue =
-  /^(\w+_)?(status|state|stage|tier|priority|amount|balance)$|(^|_)(active|enabled|current|open|closed|valid|published|approved)$/;
+  /^(\w+_)?(status|state|stage|tier|plan|priority|amount|balance)$|(^|_)(active|enabled|current|open|closed|valid|published|approved)$/;
 const changeKind = /(^|_)(op|operation|(change|dml|op|operation)_type)$|^metadata\$action$/;
 
 export function namesTime(column: string): boolean {
   return time.test(column);
+}
+
+/** When something came in, which may be the row itself or what the row records. */
+export function namesArrival(column: string): boolean {
+  return /(^|_)(received|arrived|landed)_?(at|ts|time|timestamp)(_|$)/.test(column);
 }
 
 export function namesDate(column: string): boolean {
@@ -36,6 +41,11 @@ export function namesMoment(column: string): boolean {
 /** Something that outlives a day, as an order or a transaction need not. */
 export function namesLastingEntity(column: string): boolean {
   return lastingEntity.test(column);
+}
+
+/** The place of a row among its parent's, such as `line_number`. */
+export function namesPosition(column: string): boolean {
+  return /(^|_)(line|index|idx|seq|sequence|position|pos|number|num|no|version|revision|rank)$/.test(column);
 }
 
 export function namesDescription(column: string): boolean {

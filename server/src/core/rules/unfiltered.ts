@@ -1,24 +1,46 @@
 import type { Slice, Watermark } from '../facts/slice/slice';
 import type { Terms } from '../facts/slice/terms';
 import { readsClock } from '../facts/slice/time-of';
-import type { Expression, Query } from '../sql/tree';
-import { conjunctsOf, descendantsOf } from '../sql/walk';
+import type { Expression, Query, Select, TableSource } from '../sql/tree';
+import { conjunctsOf, descendantsOf, selectsOf } from '../sql/walk';
 import type { RuleContext } from './rule';
 
 /** Whether every run certainly reads all rows of its inputs. */
-export function readsEverything({ model, compiler }: RuleContext, slice: Slice): boolean {
-  const { parsed } = slice.terms;
-  const { rendered, scopes } = parsed;
-  if (slice.filters.length > 0 || movingBounds(slice).length > 0) return false;
-  if (
-    rendered.unknowns.length > 0 ||
-    model.full.parsed?.scopes.tables.length !== scopes.tables.length ||
-    parsed.query.limit !== undefined
-  )
-    return false;
-  if (scopes.tables.length === 0 || scopes.tables.some((table) => parsed.isThis(table)) || returnsNothing(parsed.query))
-    return false;
-  return !hasSlicedParent(compiler, slice.terms, new Set());
+export function readsEverything({ model }: RuleContext, slice: Slice): boolean {
+  const { scopes, query } = slice.terms.parsed;
+  if (slice.filters.length > 0 || !isSameEachRun(slice)) return false;
+  if (model.full.parsed?.scopes.tables.length !== scopes.tables.length || !returnsAllRows(query)) return false;
+  return areReadWhole(slice.terms, scopes.tables);
+}
+
+/** The table of a UNION's arm that has no filter, though another arm has, and whose rows all reach the result. */
+export function unfilteredArm(slice: Slice): TableSource | undefined {
+  const { flow, terms } = slice;
+  const { scopes, query } = terms.parsed;
+  if (flow.cuts.length === 0 || !isSameEachRun(slice)) return undefined;
+  const reached = new Set<Select>(armsOfUnion(query));
+  for (const select of reached) {
+    const [first, joined] = select.sources;
+    const steps = flow.selects.get(select);
+    if (!first || joined || steps?.conditions.length !== 0 || !returnsAllRows(select)) continue;
+    const inner = scopes.queryOf(first);
+    if (inner) for (const arm of armsOfUnion(inner)) reached.add(arm);
+    else if (first.kind === 'table' && areReadWhole(terms, [first])) return first;
+  }
+  return undefined;
+}
+
+function armsOfUnion(query: Query): Select[] {
+  if (query.kind !== 'setOperation') return selectsOf(query);
+  return query.operator === 'union' && !query.limit ? query.branches.flatMap(armsOfUnion) : [];
+}
+
+function isSameEachRun(slice: Slice): boolean {
+  return movingBounds(slice).length === 0 && slice.terms.parsed.rendered.unknowns.length === 0;
+}
+
+function areReadWhole(terms: Terms, tables: readonly TableSource[]): boolean {
+  return tables.length > 0 && !tables.some(terms.parsed.isThis) && !hasSlicedParent(terms, tables, new Set());
 }
 
 /** The bounds in both branches that change from run to run. A date that Jinja prints, as from a var, is there to. */
@@ -34,9 +56,9 @@ export function stampsEachRun({ terms, flow }: Slice): boolean {
   return readsClock(flow.returned) || terms.parsed.rendered.readsClock;
 }
 
-/** Packages make empty tables this way, for hooks to fill. */
-function returnsNothing(query: Query): boolean {
-  return query.kind === 'select' && conjunctsOf(query.where).some(isFalse);
+/** Packages make empty tables with `where false`, for hooks to fill. */
+function returnsAllRows(query: Query): boolean {
+  return !query.limit && !(query.kind === 'select' && conjunctsOf(query.where).some(isFalse));
 }
 
 function isFalse(test: Expression): boolean {
@@ -46,8 +68,9 @@ function isFalse(test: Expression): boolean {
 }
 
 /** A parent that is built afresh from a filter on the clock or on a stored maximum holds only the new rows. */
-function hasSlicedParent(compiler: RuleContext['compiler'], terms: Terms, seen: Set<string>): boolean {
-  return terms.parsed.scopes.tables.some((table) => {
+function hasSlicedParent(terms: Terms, tables: readonly TableSource[], seen: Set<string>): boolean {
+  const { compiler } = terms.facts;
+  return tables.some((table) => {
     const node = terms.parsed.nodeOf(table);
     if (node?.kind !== 'model' || seen.has(node.id) || compiler.config(node).materialized === 'incremental')
       return false;
@@ -59,6 +82,6 @@ function hasSlicedParent(compiler: RuleContext['compiler'], terms: Terms, seen: 
       descendantsOf(test).some((part) => part.kind === 'clock' || (part.kind === 'aggregate' && part.name === 'max'));
     const isSliced =
       rendered.readsClock || rendered.unknowns.length > 0 || scopes.selects.some(({ where }) => where && moves(where));
-    return isSliced || hasSlicedParent(compiler, parent, seen);
+    return isSliced || hasSlicedParent(parent, scopes.tables, seen);
   });
 }

@@ -8,7 +8,7 @@ import { parseInstant } from '../../time/instant';
 import { bucketAfterMove, bucketStartingAt, coarser, truncationOf } from './buckets';
 import type { Anchor, Bound, TargetAnchor } from './slice';
 import type { Terms } from './terms';
-import { isTemporal, timeOf } from './time-of';
+import { isTemporal, storedUnit, timeOf } from './time-of';
 
 /** What reading a bound needs to know beyond the SQL in which it stands. */
 export interface BoundContext {
@@ -20,11 +20,11 @@ export interface BoundContext {
 }
 
 /** Inside `max(…)` or `min(…)`, a stored column is an anchor. */
-type Extreme = Pick<TargetAnchor, 'aggregate' | 'isPerGroup'>;
+type Extreme = Pick<TargetAnchor, 'aggregate' | 'isPerGroup' | 'groupColumns'>;
 
 /** Functions that change how a time is written, or its zone, and not which time it is. */
 const conversions =
-  /^(convert_timezone|timezone|(to|from)_utc_timestamp|(to_|from_)?unix_?(time|timestamp|seconds|millis|micros|date)|timestamp(_seconds|_millis|_micros)?|datetime|date|to_(date|timestamp\w*|char|varchar)|todatetime\w*|parse_\w+|date_parse|from_iso8601_\w+|nullif|assumenotnull)$/;
+  /^(convert_timezone|timezone|(to|from)_utc_timestamp|(to_|from_)?unix_?(time|timestamp|seconds|millis|micros|date)|timestamp(_seconds|_millis|_micros)?|datetime|date|to_(date|timestamp\w*|char|varchar)|todatetime\w*|parse_\w+|date_parse|from_iso8601_\w+|(date_)?format\w*|strftime|epoch(_ms)?|to_number|nullif|assumenotnull)$/;
 
 export function anchoredAt(anchor: Anchor, bucket?: TimeUnit): Bound {
   return { anchor, lookback: 0, bucket, hasFallback: anchor.kind !== 'target' };
@@ -44,16 +44,22 @@ export class BoundReader {
   private readonly caches = new Map<string, DeepCache<Value, Bound | undefined>>();
 
   constructor(
-    private readonly terms: Terms,
+    readonly terms: Terms,
     private readonly context: BoundContext,
   ) {}
 
   /** Undefined if the value depends on the row. */
   read(value: Value, extreme?: Extreme): Bound | undefined {
-    const key = extreme ? `${extreme.aggregate} ${extreme.isPerGroup}` : '';
+    const key = extreme ? `${extreme.aggregate} ${extreme.isPerGroup} ${extreme.groupColumns}` : '';
     const cache = this.caches.get(key) ?? new DeepCache<Value, Bound | undefined>(undefined);
     this.caches.set(key, cache);
     return cache.get(value, () => this.evaluate(value, extreme));
+  }
+
+  /** The largest value that a query gives for the stored rows, which is what `> all (…)` compares with. */
+  largest(value: Value, isPerGroup: boolean): Bound | undefined {
+    const bound = this.read(value, { aggregate: 'max', isPerGroup });
+    return bound?.anchor.kind === 'target' ? { ...bound, hasFallback: true } : undefined;
   }
 
   private evaluate(value: Value, extreme: Extreme | undefined): Bound | undefined {
@@ -83,11 +89,17 @@ export class BoundReader {
       case 'cast':
         return this.read(value.operand, extreme);
       case 'dateAdd': {
+        // `current_date - placed_on` is the row's age.
+        if (value.amount.kind !== 'literal' && isTemporal(this.terms.of(value.amount)) && !this.read(value.amount))
+          return undefined;
         const bound = this.read(value.operand, extreme);
         const isKnown = value.duration !== undefined && !this.isPlaceholder(value.amount);
         return bound && movedBack(bound, isKnown ? -value.duration : undefined, value.unit);
       }
       case 'binary':
+        // Seconds to milliseconds and the like.
+        if (/^[*/]$/.test(value.operator) && value.right.kind === 'literal' && /^10{3,9}$/.test(value.right.value))
+          return this.read(value.left, extreme);
         return value.operator === '-' || value.operator === '+'
           ? this.sum(value.left, value.right, value.operator === '-' ? 1 : -1, extreme)
           : this.unknownOf(operandsOf(value), extreme);
@@ -121,7 +133,7 @@ export class BoundReader {
 
   private stored(column: string | undefined, extreme: Extreme, via: TargetAnchor['via']): Bound {
     const term = column === undefined ? undefined : this.context.result.output(column);
-    return anchoredAt({ kind: 'target', column, via, ...extreme }, term && timeOf(term).unit);
+    return anchoredAt({ kind: 'target', column, via, ...extreme }, term && storedUnit(term, column ?? ''));
   }
 
   private literal(literal: Literal): Bound {
@@ -176,7 +188,9 @@ export class BoundReader {
         ? { ...main, hasFallback: moving.some((bound) => bound.hasFallback) }
         : anchoredAt({ kind: 'unknown' });
     }
-    return bounds && (conversions.test(call.name) && moving.length === 1 ? moving[0] : anchoredAt({ kind: 'unknown' }));
+    const [part] = call.args;
+    const converts = conversions.test(call.name) || (part?.kind === 'literal' && /^epoch/i.test(part.value));
+    return bounds && (converts && moving.length === 1 ? moving[0] : anchoredAt({ kind: 'unknown' }));
   }
 
   /** Whichever is earliest reaches back at least as far as each of them does. */
@@ -194,9 +208,14 @@ export class BoundReader {
   private aggregate(aggregate: Aggregate): Bound | undefined {
     const select = this.terms.parsed.scopes.selectOf(aggregate);
     const [argument] = aggregate.args;
-    if (select && argument && (aggregate.name === 'max' || aggregate.name === 'min')) {
-      const isPerGroup = aggregate.filter !== undefined || argument.kind === 'case' || this.isRestricted(select);
-      const bound = this.read(argument, { aggregate: aggregate.name, isPerGroup });
+    const end = /^(max|max_by|arg_?max)$/.test(aggregate.name) ? 'max' : aggregate.name;
+    if (select && argument && (end === 'max' || end === 'min')) {
+      // Any test at all decides which row is the oldest, as in `min(opened_at) … where closed_at is null`.
+      const isRestricted = this.isRestricted(select) || (end === 'min' && !this.readsWholeTarget(select));
+      const isPerGroup = aggregate.filter !== undefined || argument.kind === 'case' || isRestricted;
+      const equalities = conjunctsOf(select.where).filter((test) => test.kind === 'binary' && test.operator === '=');
+      const groupColumns = [...(select.groupBy?.keys ?? []), ...equalities].flatMap(columnsIn).map(({ name }) => name);
+      const bound = this.read(argument, { aggregate: end, isPerGroup, groupColumns });
       if (bound) return bound;
     }
     return select?.groupBy ? undefined : anchoredAt({ kind: 'unknown' }, timeOf(this.terms.of(aggregate)).unit);
@@ -218,10 +237,14 @@ export class BoundReader {
   }
 
   /** A test of time, such as a cap at the present, leaves every source and tenant in. */
-  private isRestricted(select: Select): boolean {
+  isRestricted(select: Select): boolean {
     const selectsGroup = (test: Expression): boolean =>
       test.kind !== 'isNull' && columnsIn(test).some((column) => !isTemporal(this.terms.of(column)));
     return select.groupBy !== undefined || conjunctsOf(select.where).some(selectsGroup);
+  }
+
+  private readsWholeTarget({ where, sources }: Select): boolean {
+    return !where && sources.every(this.terms.parsed.isThis);
   }
 
   private unknownOf(values: readonly Value[], extreme: Extreme | undefined): Bound | undefined {

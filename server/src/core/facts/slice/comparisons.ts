@@ -1,8 +1,9 @@
-import type { Binary, DateDiff, Expression, InList } from '../../sql/tree';
+import type { Binary, DateDiff, Exists, Expression, InList, Opaque } from '../../sql/tree';
+import { operandsOf } from '../../sql/walk';
 import { unitLength } from '../../time/duration';
 import { type BoundReader, movedBack } from './bounds';
 import { coarser } from './buckets';
-import type { Comparison, Operator } from './slice';
+import type { Bound, Comparison, Operator } from './slice';
 
 const mirrored: Readonly<Record<Operator, Operator>> = { '>': '<', '>=': '<=', '<': '>', '<=': '>=', '=': '=' };
 const negated: Readonly<Partial<Record<Operator, Operator>>> = { '>': '<=', '>=': '<', '<': '>=', '<=': '>' };
@@ -18,7 +19,13 @@ export function comparisonsIn(test: Expression, bounds: BoundReader): Comparison
         : [...compare(test.operand, '>=', test.low, bounds), ...compare(test.operand, '<=', test.high, bounds)];
     case 'inList':
       return test.negated ? [] : listComparisons(test, bounds);
+    case 'opaque':
+      return aboveAll(test, bounds);
+    case 'exists':
+      return laterThanStored(test, bounds);
     case 'unary':
+      if (test.operand.kind === 'exists')
+        return laterThanStored({ ...test.operand, negated: !test.operand.negated }, bounds);
       return comparisonsIn(test.operand, bounds).flatMap((comparison, _, all) => {
         const operator = all.length === 1 && negated[comparison.operator];
         return operator ? [{ ...comparison, operator, operatorSpan: undefined }] : [];
@@ -46,6 +53,30 @@ export function isUpperBound({ operator }: { readonly operator: Operator }): boo
   return operator === '<' || operator === '<=';
 }
 
+/** `ts > all (select ts from this)`. */
+function aboveAll({ children: [row, list] }: Opaque, bounds: BoundReader): Comparison[] {
+  if (!row || list?.kind !== 'subquery' || list.query.kind !== 'select') return [];
+  const between = bounds.terms.parsed.textAt({ start: row.span.end, end: list.span.start });
+  const operator = /^\s*(>=?)\s*all\s*$/i.exec(between)?.[1] ?? '';
+  const [item] = list.query.items;
+  const bound = item?.kind === 'item' && bounds.largest(item.expression, bounds.isRestricted(list.query));
+  return bound && isOperator(operator) ? [{ row, operator, bound }] : [];
+}
+
+/** `not exists (select 1 from this where this.ts >= ts)`. With any further test it is an anti-join. */
+function laterThanStored({ query, negated: isNegated }: Exists, bounds: BoundReader): Comparison[] {
+  const test = isNegated && query.kind === 'select' ? query.where : undefined;
+  if (test?.kind !== 'binary' || !isOperator(test.operator)) return [];
+  const readings = [
+    { row: test.left, stored: test.right, operator: negated[test.operator] },
+    { row: test.right, stored: test.left, operator: negated[mirrored[test.operator]] },
+  ];
+  return readings.flatMap(({ row, stored, operator }) => {
+    const bound = bounds.largest(stored, false);
+    return bound && operator && isLowerBound({ operator }) ? [{ row, operator, bound }] : [];
+  });
+}
+
 /** One test among results that are otherwise TRUE, as for an empty target. */
 function guardedComparisons(results: readonly Expression[], bounds: BoundReader): Comparison[] {
   const [test, another] = results.filter(
@@ -66,11 +97,28 @@ function compare(row: Expression, operator: Operator, limit: Expression, bounds:
   const bound = bounds.read(limit);
   if (!bound || bounds.read(row)) return [];
   if (row.kind === 'dateDiff') return ageComparisons(row, operator, limit, bounds);
-  const comparison = { row, operator, bound, boundExpression: limit, operatorSpan: undefined };
+  const age = ageOf(row, bounds);
+  if (age) {
+    const days = limit.kind === 'literal' ? Number(limit.value) * unitLength.day : Number.NaN;
+    const [length, unit] =
+      limit.kind === 'interval' ? [limit.duration, limit.unit] : [days || undefined, 'day' as const];
+    return [{ row: age.row, operator: mirrored[operator], bound: movedBack(age.now, length, unit) }];
+  }
+  const comparison = { row, operator, bound, boundExpression: limit };
   // `ts + interval '3 days' > bound` looks back as far as `ts > bound - interval '3 days'`.
   if (row.kind === 'dateAdd')
     return [{ ...comparison, row: row.operand, bound: movedBack(bound, row.duration, row.unit) }];
   return [comparison];
+}
+
+/** The two sides of `now() - ts`. */
+function ageOf(difference: Expression, bounds: BoundReader): { now: Bound; row: Expression } | undefined {
+  const isDifference =
+    (difference.kind === 'binary' && difference.operator === '-') ||
+    (difference.kind === 'dateAdd' && difference.subtracts);
+  const [left, row] = isDifference ? operandsOf(difference) : [];
+  const now = left && bounds.read(left);
+  return now && row && now.anchor.kind !== 'literal' ? { now, row } : undefined;
 }
 
 /** `datediff(day, ts, current_date) <= 3` is `ts >= current_date - 3`. */
@@ -90,15 +138,7 @@ function ageComparisons(
   const aligned = { ...anchor, bucket: coarser(anchor.bucket, unit) };
   const bound = movedBack(aligned, steps === undefined ? undefined : steps * unitLength[unit], unit);
   const row = isAge ? from : to;
-  return [
-    {
-      row,
-      operator: rowOperator === '>' ? '>=' : rowOperator,
-      bound,
-      boundExpression: undefined,
-      operatorSpan: undefined,
-    },
-  ];
+  return [{ row, operator: rowOperator === '>' ? '>=' : rowOperator, bound }];
 }
 
 /** A list of recent days is the range that starts with the earliest. */

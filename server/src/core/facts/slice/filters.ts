@@ -4,8 +4,17 @@ import { type Span, touches } from '../../text/span';
 import type { ParsedBranch } from '../model-facts';
 import { anchoredAt, type BoundReader } from './bounds';
 import { comparisonsIn, withFallback } from './comparisons';
-import type { AntiJoin, Comparison, InputColumn, Site, SliceFilter, TouchedKeys, Watermark } from './slice';
-import { columnsOfTerms, type Term, type Terms } from './terms';
+import type {
+  AntiJoin,
+  Comparison,
+  InputColumn,
+  OtherFilter,
+  Site,
+  SliceFilter,
+  TouchedKeys,
+  Watermark,
+} from './slice';
+import { columnsOfTerms, readsStored, type Term, type Terms } from './terms';
 import { isTemporal, timeOf } from './time-of';
 
 /** Tells what kind of filter each test in one branch is. */
@@ -50,7 +59,7 @@ export class FilterReader {
 
   antiJoin(span: Span, compared: readonly Term[]): AntiJoin {
     const stored = columnsOfTerms(compared).filter((column) => column.isStored);
-    const terms = compared.filter((term) => !columnsOfTerms([term]).some((column) => column.isStored));
+    const terms = compared.filter((term) => !readsStored([term]));
     return {
       kind: 'anti-join',
       ...this.site(span),
@@ -97,17 +106,16 @@ export class FilterReader {
     if (membership) return [membership];
     const rowColumns = columnsIn(test).filter((column) => !this.bounds.read(column));
     if (rowColumns.length === 0) return [];
-    if (!columnsOfTerms(rowColumns.map((column) => this.terms.of(column))).some((column) => column.isStored)) {
-      return [{ kind: 'other', ...this.site(test.span), expression: test }];
-    }
+    const testsStored = readsStored(rowColumns.map((column) => this.terms.of(column)));
+    if (!testsStored || (test.kind === 'isNull' && test.negated)) return [this.other(test)];
     // The target is joined, and the test asks whether the stored row is missing or differs.
     const joined = select.sources.filter((source) => this.isStored(source));
-    return [
-      this.antiJoin(
-        test.span,
-        joined.flatMap((source) => this.equalities(select, source).flat()),
-      ),
-    ];
+    const compared = joined.flatMap((source) => this.equalities(select, source).flat());
+    return [{ ...this.antiJoin(test.span, compared), takesEdits: test.kind !== 'isNull' }];
+  }
+
+  private other(expression: Expression): OtherFilter {
+    return { kind: 'other', ...this.site(expression.span), expression };
   }
 
   private watermark(test: Expression, comparison: Comparison): Watermark | undefined {
@@ -119,7 +127,7 @@ export class FilterReader {
     const { anchor } = bound;
     if (anchor.kind === 'literal' && anchor.instant === undefined) return undefined;
     if (anchor.kind === 'unknown' && !isTemporal(term)) return undefined;
-    if (columnsOfTerms([term]).some((column) => column.isStored)) return undefined;
+    if (readsStored([term])) return undefined;
     const text = this.parsed.textAt(comparison.row.span).replace(/\s+/g, ' ');
     return {
       kind: 'watermark',
@@ -134,7 +142,7 @@ export class FilterReader {
   }
 
   /** IN and EXISTS, either way round. */
-  private membership(test: Expression): AntiJoin | TouchedKeys | undefined {
+  private membership(test: Expression): SliceFilter | undefined {
     const inner = test.kind === 'unary' ? test.operand : test;
     if (inner.kind !== 'inQuery' && inner.kind !== 'exists') return undefined;
     const isNegated = inner.negated !== (test.kind === 'unary');
@@ -142,7 +150,7 @@ export class FilterReader {
       inner.kind === 'exists' ? [] : inner.operand.kind === 'tuple' ? inner.operand.items : [inner.operand];
     const outer = [...operands, ...this.correlatedColumns(inner.query)].map((value) => this.terms.of(value));
     if (outer.length === 0) return undefined;
-    if (!isNegated) return this.isStored(inner.query) ? undefined : this.touchedKeys(test.span, outer);
+    if (!isNegated) return this.isStored(inner.query) ? this.other(test) : this.touchedKeys(test.span, outer);
     if (!this.isStored(inner.query)) return undefined;
     const compared = selectsOf(inner.query).flatMap((select) => this.equalities(select).flat());
     const listed = inner.kind === 'inQuery' ? this.terms.outputs(inner.query) : [];

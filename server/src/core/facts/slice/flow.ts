@@ -142,7 +142,8 @@ export class Flow {
   private cutsOfSource(source: Source): readonly Cut[] {
     if (source.kind === 'opaqueSource') return source.inputs.flatMap((input) => this.cutsOfSource(input));
     const query = this.reader.terms.parsed.scopes.queryOf(source);
-    const cuts = query ? this.cutsOf(query) : [];
+    const passed = source.kind === 'function' ? source.args.flatMap((arg) => this.nestedCuts(arg)) : [];
+    const cuts = query ? this.cutsOf(query) : passed;
     return source.join === 'from'
       ? cuts
       : cuts.map((cut) => ({ ...cut, isJoined: true, isOptional: cut.isOptional || isOuter(source) }));

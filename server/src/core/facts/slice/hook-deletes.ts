@@ -4,6 +4,7 @@ import type { Dialect } from '../../sql/dialect';
 import { TokenRange } from '../../sql/token-range';
 import { tokenize } from '../../sql/tokens';
 import { encloses } from '../../text/span';
+import { isUpperBound } from './comparisons';
 import { type SideSql, shift } from './side-sql';
 import type { HookDelete } from './slice';
 
@@ -57,6 +58,11 @@ export function deletesIn(hook: RenderedHook, table: Relation, dialect: Dialect,
       },
     ];
   });
+}
+
+/** Whether it removes old rows alone. */
+export function isRetention({ windows }: HookDelete): boolean {
+  return windows.length > 0 && windows.every(isUpperBound);
 }
 
 /** Whether the tokens start with the table's name, as far as that is written out. Undefined if with no name at all. */

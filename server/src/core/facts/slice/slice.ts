@@ -90,9 +90,9 @@ export interface Comparison {
   readonly operator: Operator;
   readonly bound: Bound;
   /** The bound as written. Undefined if it is not one expression, as in `datediff(day, ts, current_date) < 3`. */
-  readonly boundExpression: Expression | undefined;
+  readonly boundExpression?: Expression | undefined;
   /** Where `>` or its kin is written. */
-  readonly operatorSpan: Span | undefined;
+  readonly operatorSpan?: Span | undefined;
 }
 
 export interface Bound {
@@ -123,6 +123,8 @@ export interface TargetAnchor {
   readonly via: 'subquery' | 'run-query' | 'max-partition';
   /** Whether it is taken over a part of the table, as for one source or tenant. */
   readonly isPerGroup: boolean;
+  /** The columns that pick that part, as far as they are known. */
+  readonly groupColumns?: readonly string[];
 }
 
 /** Keeps the rows that the target lacks: NOT EXISTS, NOT IN, EXCEPT, or an outer join tested for NULL. */
@@ -130,6 +132,8 @@ export interface AntiJoin extends Site {
   readonly kind: 'anti-join';
   /** The target's columns that are compared, in lower case. */
   readonly targetColumns: readonly string[];
+  /** Whether it also keeps a row that differs from its stored copy. */
+  readonly takesEdits?: boolean;
   readonly terms: readonly Term[];
 }
 

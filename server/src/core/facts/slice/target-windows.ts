@@ -20,7 +20,7 @@ export function fitsIn(filter: Watermark, window: TargetWindow): boolean | undef
   if (!isMoving(inner) || !isMoving(outer) || needed === undefined || outer.lookback === undefined) return undefined;
   // The newest stored row is never after the clock, and after a pause it is any amount before it.
   if (inner.anchor.kind !== outer.anchor.kind && outer.anchor.kind === 'clock') return false;
-  const holdsEdge = window.operator === '>=' || filter.operator === '>' || needed !== inner.lookback || !outer.bucket;
+  const holdsEdge = window.operator !== '>' || filter.operator === '>' || needed !== inner.lookback || !outer.bucket;
   return outer.lookback > needed || (outer.lookback === needed && holdsEdge);
 }
 

@@ -236,6 +236,11 @@ export function columnsOfTerms(terms: Iterable<Term>): ColumnTerm[] {
   return ingredientsOfTerms(terms).filter((term) => term.kind === 'column');
 }
 
+/** Whether any of them is computed from the model's own table. */
+export function readsStored(terms: Iterable<Term>): boolean {
+  return columnsOfTerms(terms).some((column) => column.isStored);
+}
+
 /** The term itself, or what it is in each arm of a union. */
 export function armsOf(term: Term): Term[] {
   const reached = new Set([term]);

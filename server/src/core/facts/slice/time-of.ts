@@ -1,7 +1,14 @@
-import type { TimeUnit } from '../../time/duration';
+import { type TimeUnit, timeUnitNamed } from '../../time/duration';
 import { namesDate, namesTime } from '../names';
 import { coarser } from './buckets';
-import { type ColumnTerm, definitionOf, ingredientsOfTerms, type Term } from './terms';
+import {
+  type ColumnTerm,
+  type ComputedTerm,
+  definitionOf,
+  ingredientsOfTerms,
+  type OperatorTerm,
+  type Term,
+} from './terms';
 
 /** A term seen as a time: the value that it starts from, and how far that has been truncated. */
 export interface Time {
@@ -9,7 +16,8 @@ export interface Time {
   readonly unit: TimeUnit | undefined;
 }
 
-const dateMakers = new Set(['parse_date', 'make_date', 'date_from_parts', 'datefromparts']);
+const dateMakers = /^(parse_date|make_date|date_from_parts|datefromparts)$/;
+const picksInput = /^(coalesce|greatest|least|max|min)$/;
 const periodName = /(?:^|_)(hour|week|month|quarter|year)(?:_start)?$/;
 
 /** Follows truncations, maxima and upstream models back to the column that holds the time. */
@@ -45,10 +53,9 @@ export const isTemporal: (term: Term) => boolean = remembered((term) => {
     return definition !== undefined && isTemporal(definition);
   }
   if (term.kind === 'union') return term.inputs.some(isTemporal);
-  const { expression } = term;
-  if (expression?.kind === 'clock' || expression?.kind === 'dateAdd') return true;
-  const name = expression && 'name' in expression ? expression.name : expression?.kind;
-  return /^(coalesce|greatest|least|max|min|convert_timezone)$/.test(name ?? '') && term.inputs.some(isTemporal);
+  const name = functionOf(term);
+  if (name === 'clock' || name === 'dateAdd') return true;
+  return (picksInput.test(name) || name === 'convert_timezone') && term.inputs.some(isTemporal);
 });
 
 /** Whether its type is a date, as opposed to a timestamp that may fall on midnight. */
@@ -69,20 +76,38 @@ function remembered<Answer>(answer: (term: Term) => Answer): (term: Term) => Ans
   };
 }
 
-function ownUnit(term: Term): TimeUnit | undefined {
-  if (term.kind === 'column') return columnUnit(term);
-  if (term.kind === 'computed')
-    return term.expression?.kind === 'call' && dateMakers.has(term.expression.name) ? 'day' : undefined;
-  const [first, ...others] = term.kind === 'union' ? term.inputs : [];
-  // Each arm costs the parse of a model, so the rest are looked at only if the first has a unit.
-  const unit = first && timeOf(first).unit;
-  return unit && others.every((arm) => timeOf(arm).unit === unit) ? unit : undefined;
+/** The period on whose start a stored column falls. Its name speaks for a value that we cannot follow. */
+export function storedUnit(term: Term, name: string): TimeUnit | undefined {
+  const { base, unit } = timeOf(term);
+  const isFollowed = base.kind === 'column' ? base.node !== undefined : base.kind === 'operator';
+  return unit ?? (isFollowed ? undefined : (periodNamed(name) ?? (namesDate(name) ? 'day' : undefined)));
 }
 
-/** A name such as `block_month` says more than the type `date` does. */
-function columnUnit(column: ColumnTerm): TimeUnit | undefined {
-  const period = periodName.exec(column.name)?.[1] as TimeUnit | undefined;
-  return period ?? (isDateColumn(column) ? 'day' : undefined);
+function ownUnit(term: Term): TimeUnit | undefined {
+  // A name such as `block_month` says more than the type `date` does.
+  if (term.kind === 'column') return periodNamed(term.name) ?? (isDateColumn(term) ? 'day' : undefined);
+  if (term.kind === 'union') return sharedUnit(term.inputs);
+  if (term.kind !== 'computed') return undefined;
+  if (dateMakers.test(functionOf(term))) return 'day';
+  return picksInput.test(functionOf(term)) ? sharedUnit(term.inputs.filter((input) => !isConstant(input))) : undefined;
+}
+
+function sharedUnit([first, ...others]: readonly Term[]): TimeUnit | undefined {
+  // Each may cost the parse of a model, so the rest are looked at only if the first has a unit.
+  const unit = first && timeOf(first).unit;
+  return unit && others.every((term) => timeOf(term).unit === unit) ? unit : undefined;
+}
+
+function functionOf({ expression }: ComputedTerm | OperatorTerm): string {
+  return expression && 'name' in expression ? expression.name : (expression?.kind ?? '');
+}
+
+function isConstant(term: Term): boolean {
+  return term.kind === 'bucket' ? isConstant(term.of) : term.kind === 'computed' && term.expression?.kind === 'literal';
+}
+
+function periodNamed(column: string): TimeUnit | undefined {
+  return timeUnitNamed(periodName.exec(column)?.[1] ?? '');
 }
 
 function isDateColumn(column: ColumnTerm): boolean {

@@ -56,7 +56,7 @@ A materialization that a variable switches is left alone, and so is a guard insi
     const kind = materialized === 'ephemeral' ? 'an ephemeral model' : `a ${materialized}`;
     yield {
       at: { location: guard },
-      message: `\`is_incremental()\` is always false in ${kind}, so this branch never runs and every run reads all rows. Make the model incremental, or move the filter to the incremental model that reads it.`,
+      message: `\`is_incremental()\` is always false in ${kind}, so the incremental branch never runs and every run is a full build. Make the model incremental, or move the filter to the incremental model that reads it.`,
       related: setting && [{ location: setting.valueLocation, message: 'The materialization is set here.' }],
     };
   },

@@ -1,11 +1,18 @@
 import { changesOverTime } from '../../facts/names';
-import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
+import { isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
 import type { Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
 import { fitsIn, needsLongPause } from '../../facts/slice/target-windows';
 import { armsOf, columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
-import { directWatermarks, hasAntiJoin, rereadsRows, rolesOf, updateTimeOf } from '../../facts/slice/watermarks';
+import {
+  directWatermarks,
+  hasAntiJoin,
+  inputsOf,
+  rereadsRows,
+  rolesOf,
+  updateTimeOf,
+} from '../../facts/slice/watermarks';
 import { parseExpression } from '../../sql/parse';
 import { columnsIn } from '../../sql/walk';
 import { configPlace } from '../config-place';
@@ -85,7 +92,7 @@ export const narrowPredicates: Rule = {
       const stored = slice.terms.output(window.column);
       const { kind } = window.bound.anchor;
       const gap =
-        stored && isLowerBound(window) && kind !== 'unknown' ? gapOf(context, slice, window, stored) : undefined;
+        stored && !isUpperBound(window) && kind !== 'unknown' ? gapOf(context, slice, window, stored) : undefined;
       if (!gap) continue;
       const { filter, reason } = gap;
       yield {
@@ -153,10 +160,17 @@ function gapOf(context: RuleContext, slice: Slice, window: TargetWindow, stored:
   const [filter] = alike;
   if (filter)
     return { filter, reason: `the filter lets in rows from ${describeBound(filter.bound)}`, isOnlyWider: true };
-  const edits = watermarks.find((watermark) => rolesOf(facts, watermark).includes('update-time'));
+  const edits = watermarks.find((watermark) => letsEditsIn(facts, watermark));
   if (edits) return { filter: edits, reason: `the filter on \`${edits.text}\` lets in an edit to a row of any age` };
   const isWider = watermarks.every((watermark) => rereadsRows(watermark) && fitsIn(watermark, window) === false);
   return isWider
     ? { filter: first, reason: `the filter on \`${first.text}\` reads rows again from ${describeBound(first.bound)}` }
     : undefined;
+}
+
+/** An edit moves the update time, and the load time too. */
+function letsEditsIn(facts: RuleContext['facts'], watermark: Watermark): boolean {
+  const roles = rolesOf(facts, watermark);
+  const isEdited = (): boolean => inputsOf(watermark).some((node) => updateTimeOf(facts, node));
+  return roles.includes('update-time') || (roles.includes('load-time') && isEdited());
 }

@@ -1,8 +1,10 @@
 import { isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
+import { isRetention } from '../../facts/slice/hook-deletes';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Condition, Slice, Watermark } from '../../facts/slice/slice';
-import { followsArrival, hasAntiJoin, isWatermark, rereadsRows } from '../../facts/slice/watermarks';
+import type { Terms } from '../../facts/slice/terms';
+import { followsArrival, hasAntiJoin, isWatermark, rereadsRows, roleOf } from '../../facts/slice/watermarks';
 import { partsOf } from '../../sql/walk';
 import { configPlace } from '../config-place';
 import { fixOf } from '../fixes/fix';
@@ -10,7 +12,7 @@ import { inSource } from '../fixes/sql-edits';
 import { keyFor, upsertEdits } from '../fixes/upsert';
 import { guardName } from '../guard-name';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
-import { movingBounds, readsEverything, stampsEachRun } from '../unfiltered';
+import { movingBounds, readsEverything, stampsEachRun, unfilteredArm } from '../unfiltered';
 
 export const overlapWithoutKey: Rule = {
   name: 'overlap-without-key',
@@ -22,7 +24,7 @@ export const overlapWithoutKey: Rule = {
       \`>=\`, a lookback, a window from the clock, a fixed date or no filter at all make one run read rows that an
       earlier run loaded. With nothing to match them on, each is inserted once more.
 
-      A strict \`>\` is left alone. So are an anti-join against the target, a hook that deletes from it, a strategy
+      A strict \`>\` is left alone. So are an anti-join against the target, a hook that deletes recent rows, a strategy
       that overwrites, and a history that stamps all rows with the date of each run.`,
     bad: {
       adapter: 'postgres',
@@ -65,11 +67,17 @@ export const overlapWithoutKey: Rule = {
     const addKey = (): Fix | undefined =>
       fixOf(`Replace rows by ${keyFor(context)?.join(', ')}`, 'safe', upsertEdits(context));
     const overlap = overlapOf(slice);
+    const arm = unfilteredArm(slice);
     if (overlap) {
       yield {
         at: overlap,
         message: `Each run reads \`${overlap.text}\` from ${describeBound(overlap.bound)}, and inserts the rows that it loaded before a second time. ${remedy}, or leave out the rows that the table has.`,
         fixes: () => [addKey(), makeStrict(context, slice, overlap)],
+      };
+    } else if (arm) {
+      yield {
+        at: slice.terms.parsed.locate(arm.nameSpan),
+        message: `No filter applies to this arm of the union, so each run inserts all of its rows again. Filter it too, under ${guardName(context.node)}.`,
       };
     } else if (readsEverything(context, slice) && !stampsEachRun(slice)) {
       yield {
@@ -88,7 +96,7 @@ function overlapOf(slice: Slice): Watermark | undefined {
     .map((cut) => cut.condition);
   const tested =
     conditions.length > 0
-      ? conditions.map(overlapIn)
+      ? conditions.map((condition) => overlapIn(slice, condition))
       : movingBounds(slice).filter((bound) => !isUpperBound(bound) && rereadsRows(bound) && !stampsEachRun(slice));
   return tested.includes(undefined) ? undefined : tested[0];
 }
@@ -102,15 +110,27 @@ function ignoresTarget({ filters }: Condition): boolean {
   );
 }
 
-function overlapIn({ filters }: Condition): Watermark | undefined {
-  return filters.filter(isWatermark).find((watermark) => !isUpperBound(watermark) && rereadsRows(watermark));
+function overlapIn({ terms }: Slice, { filters }: Condition): Watermark | undefined {
+  return filters
+    .filter(isWatermark)
+    .find((watermark) => !isUpperBound(watermark) && (rereadsRows(watermark) || runsAheadOfStored(terms, watermark)));
+}
+
+/** A row is loaded and edited after it is created, so those times lie past the stored maximum of its own time. */
+function runsAheadOfStored(terms: Terms, watermark: Watermark): boolean {
+  const { anchor, lookback } = watermark.bound;
+  const stored = anchor.kind === 'target' && anchor.column && lookback === 0 ? terms.output(anchor.column) : undefined;
+  if (stored?.kind !== 'column' || watermark.term.kind !== 'column' || stored.source !== watermark.term.source)
+    return false;
+  const isLater = (role: string | undefined): boolean => role === 'load-time' || role === 'update-time';
+  return isLater(roleOf(terms.facts, watermark.term)) && !isLater(roleOf(terms.facts, stored));
 }
 
 /** A hook that we cannot render may delete as well as one that we can. */
 function mayClearRows({ compiler, node }: RuleContext, slice: Slice): boolean {
   return (['pre', 'post'] as const).some(
     (when) =>
-      slice.hookDeletes(when, 'incremental').length > 0 ||
+      slice.hookDeletes(when, 'incremental').some((statement) => !isRetention(statement)) ||
       compiler.renderHooks(node, when, { branch: 'incremental' }).some((hook) => hook.error || hook.readsWarehouse),
   );
 }

@@ -2,8 +2,11 @@ import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
+import type { Term } from '../../facts/slice/terms';
 import { isWatermark, skipsAhead } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
+import type { Expression } from '../../sql/tree';
+import { columnsIn, conjunctsOf, descendantsOf } from '../../sql/walk';
 import type { TextEdit } from '../../text/edits';
 import { DAY } from '../../time/duration';
 import { filterFix } from '../fixes/filter-fix';
@@ -14,7 +17,7 @@ export const reversedFilter: Rule = {
   name: 'reversed-filter',
   level: 'warning',
   docs: {
-    what: 'A slip in the filter: `<` or `=` for `>=`, swapped BETWEEN bounds, a lookback that is added, or an OR that escapes.',
+    what: 'A slip in the filter: `<` or `=` for `>=`, `min` for `max`, a lost NOT, swapped BETWEEN bounds, a lookback that is added, or an OR that escapes.',
     why: `
       With the comparison turned round, the filter keeps the rows that are already loaded and drops the new ones.
       A lookback with the wrong sign skips the rows that it was meant to catch. And in \`a or b and <filter>\`, the
@@ -50,36 +53,73 @@ export const reversedFilter: Rule = {
   *check(context): Iterable<Finding> {
     const { slice } = context;
     if (!slice) return;
-    for (const watermark of slice.filters.filter(isWatermark)) {
-      const column = `\`${watermark.text}\``;
-      const bound = describeBound(watermark.bound);
-      if (endsBeforeItStarts(slice, watermark)) {
-        yield {
-          at: watermark,
-          message: 'This range ends before it starts, so new rows are never loaded. Put the earlier bound first.',
-        };
-      } else if (isTurnedRound(slice, watermark)) {
-        yield {
-          at: watermark,
-          message: `This keeps only rows whose ${column} is ${watermark.operator === '=' ? 'equal to' : 'before'} ${bound}, so new rows are never loaded. Use \`>=\`.`,
-          fixes: () => [turnRound(context, slice, watermark)],
-        };
-      } else if (isLowerBound(watermark) && movesWithRuns(watermark) && skipsAhead(watermark)) {
-        yield {
-          at: watermark,
-          message: `This starts ${bound}, so the rows in between are never loaded. Subtract the lookback.`,
-          fixes: () => [subtractLookback(context, slice, watermark)],
-        };
-      } else if (isEscaped(context, slice, watermark)) {
-        yield {
-          at: watermark,
-          message:
-            'An OR lets rows past this filter, so every run reads them again, whatever their age. Put the conditions before it in parentheses, and join it with AND.',
-        };
-      }
+    for (const filter of slice.filters) {
+      const slip = isWatermark(filter) ? slipIn(context, slice, filter) : lostNegation(slice, filter);
+      if (slip) yield { at: filter, ...slip };
     }
   },
 };
+
+type Slip = Pick<Finding, 'message' | 'fixes'>;
+
+function slipIn(context: RuleContext, slice: Slice, watermark: Watermark): Slip | undefined {
+  const bound = describeBound(watermark.bound);
+  if (endsBeforeItStarts(slice, watermark))
+    return { message: 'This range ends before it starts, so new rows are never loaded. Put the earlier bound first.' };
+  if (isTurnedRound(slice, watermark)) {
+    return {
+      message: `This keeps only rows whose \`${watermark.text}\` is ${watermark.operator === '=' ? 'equal to' : 'before'} ${bound}, so new rows are never loaded. Use \`>=\`.`,
+      fixes: () => [turnRound(context, slice, watermark)],
+    };
+  }
+  if (!isLowerBound(watermark)) return undefined;
+  if (startsAtOldest(slice, watermark)) {
+    return {
+      message: `This starts at ${bound}, so every run reads all rows again, and one that arrives before it is never loaded. Use \`max\` and a lookback.`,
+    };
+  }
+  if (!movesWithRuns(watermark)) return undefined;
+  if (skipsAhead(watermark)) {
+    return {
+      message: `This starts ${bound}, so the rows in between are never loaded. Subtract the lookback.`,
+      fixes: () => [subtractLookback(context, slice, watermark)],
+    };
+  }
+  if (!isEscaped(context, slice, watermark)) return undefined;
+  return {
+    message:
+      'An OR lets rows past this filter, so every run reads them again, whatever their age. Put the conditions before it in parentheses, and join it with AND.',
+  };
+}
+
+/** The model's one filter asks for rows that the table has, whichever they are. */
+function lostNegation(slice: Slice, filter: SliceFilter): Slip | undefined {
+  if (filter.kind !== 'other' || slice.filters.length > 1 || !asksForStoredRow(slice, filter.expression))
+    return undefined;
+  const hasOtherRows = descendantsOf(slice.terms.parsed.query).some(({ kind }) => kind === 'setOperation');
+  return hasOtherRows
+    ? undefined
+    : { message: 'This keeps only the rows that the table already has, so new rows are never loaded. Negate it.' };
+}
+
+function asksForStoredRow({ flow, terms }: Slice, test: Expression): boolean {
+  if (test.kind === 'isNull') return test.negated && isOuterCopy(terms.of(test.operand));
+  if ((test.kind !== 'inQuery' && test.kind !== 'exists') || test.negated || test.query.kind !== 'select') return false;
+  const matchesKeysOnly = conjunctsOf(test.query.where).every(
+    (part) => part.kind === 'binary' && part.operator === '=' && columnsIn(part).length === 2,
+  );
+  return matchesKeysOnly && flow.reader.isStored(test.query);
+}
+
+/** A column of the stored row that an outer join finds, if it does. */
+function isOuterCopy(term: Term): boolean {
+  return term.kind === 'column' && term.isStored && term.source?.join === 'left';
+}
+
+/** `min` for `max`. Beside another filter it only keeps out what is older than the table. */
+function startsAtOldest({ filters }: Slice, { bound: { anchor } }: Watermark): boolean {
+  return anchor.kind === 'target' && anchor.aggregate === 'min' && !anchor.isPerGroup && filters.length === 1;
+}
 
 function movesWithRuns({ bound: { anchor } }: Watermark): boolean {
   return anchor.kind === 'clock' || (anchor.kind === 'target' && anchor.aggregate === 'max');
@@ -105,7 +145,8 @@ function isTurnedRound(slice: Slice, watermark: Watermark): boolean {
     return false;
   if (slice.filters.some((other) => !isWatermark(other) || isLowerBound(other))) return false;
   return (
-    bound.anchor.kind === 'target' || (operator !== '=' && bound.lookback > DAY && slice.commonBounds.length === 0)
+    bound.anchor.kind === 'target' ||
+    (operator !== '=' && bound.lookback > DAY && !slice.commonBounds.some(movesWithRuns))
   );
 }
 
@@ -119,12 +160,7 @@ function isEscaped({ model }: RuleContext, slice: Slice, watermark: Watermark): 
     parsed.textAt(select.where.span).at(0) !== '(';
   const isInFull = (other: SliceFilter): boolean =>
     model.full.rendered.map.toGenerated(other.location.span).length > 0 && !other.macro;
-  return (
-    isBare &&
-    isLowerBound(watermark) &&
-    movesWithRuns(watermark) &&
-    filters.some((other) => other.kind === 'other' && isInFull(other))
-  );
+  return isBare && filters.some((other) => other.kind === 'other' && isInFull(other));
 }
 
 function turnRound(context: RuleContext, { terms }: Slice, watermark: Watermark): Fix | undefined {

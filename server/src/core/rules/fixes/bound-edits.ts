@@ -33,9 +33,9 @@ export function wrapBound(
   return around(boundExpression.span, typed);
 }
 
-/** Turns `>` into `>=`, whichever way round it is written. */
+/** Turns `>` into `>=`, whichever way round it is written. Undefined for what is no lower bound. */
 export function includeTies(parsed: ParsedBranch, { operator, operatorSpan }: Comparison): TextEdit[] | undefined {
-  if (operator !== '>') return [];
+  if (operator !== '>') return operator === '>=' ? [] : undefined;
   return operatorSpan && [{ span: operatorSpan, text: `${parsed.textAt(operatorSpan)}=` }];
 }
 

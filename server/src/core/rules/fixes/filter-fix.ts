@@ -1,8 +1,8 @@
-import { isLowerBound } from '../../facts/slice/comparisons';
+import { isUpperBound } from '../../facts/slice/comparisons';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, Watermark } from '../../facts/slice/slice';
 import { fitsIn, needsLongPause } from '../../facts/slice/target-windows';
-import { columnsOfTerms } from '../../facts/slice/terms';
+import { readsStored } from '../../facts/slice/terms';
 import { hasAntiJoin, rereadsRows } from '../../facts/slice/watermarks';
 import type { FileEdit } from '../../text/edits';
 import type { Fix, RuleContext } from '../rule';
@@ -32,7 +32,7 @@ export function filterFix(
   if (!slice) return undefined;
   const rereads = rereadsRows(after) !== false && !hasAntiJoin(slice);
   // What is added to a stored total would be counted again.
-  if (rereads && columnsOfTerms(slice.flow.returned).some((column) => column.isStored)) return undefined;
+  if (rereads && readsStored(slice.flow.returned)) return undefined;
   const extras = rereads ? [...keyExtra(context), ...predicateExtra(context, slice, after)] : [];
   const isSafe =
     edits.every((part) => leavesAlone(model.full.parsed, part)) && slice.hookDeletes('pre', 'incremental').length === 0;
@@ -47,7 +47,7 @@ function keyExtra(context: RuleContext): Extra[] {
 function predicateExtra(context: RuleContext, { targetWindows }: Slice, filter: Watermark): Extra[] {
   const { predicates, predicatesKey } = context.model.strategy;
   const widenings = targetWindows
-    .filter((window) => isLowerBound(window) && fitsIn(filter, window) === false && !needsLongPause(filter, window))
+    .filter((window) => !isUpperBound(window) && fitsIn(filter, window) === false && !needsLongPause(filter, window))
     .map((window) => widenPredicate(context, window, filter));
   if (widenings.length === 0) return [];
   if (widenings.every((edits) => edits !== undefined))
