@@ -127,6 +127,13 @@ test('a refused value stays in its field, to be put right', async () => {
   await eventually(() => vars.inputValue()).toBe('days: [3, 4]');
 });
 
+test('Discard drops the edits only at the second click', async () => {
+  await button('Discard').click();
+  expect(await panel.page.getByLabel('Vars').inputValue()).toBe('days: [3, 4]');
+  await button('Discard all edits?').click();
+  await eventually(() => panel.page.getByLabel('Vars').inputValue()).toBe('');
+});
+
 test('a long table draws only the rows in view', async () => {
   await withOrders('forty_columns');
   await panel.show('Data');
@@ -191,14 +198,16 @@ test('a runaway query is ended by the next edit, with no click', async () => {
 });
 
 test('a worker that dies is replaced, and the new one has the edits so far', async () => {
-  const [worker] = panel.page.workers();
-  const closed = new Promise((done) => worker!.once('close', done));
-  await worker!.evaluate("setTimeout(() => { throw new Error('A fault that the test made'); })");
+  const worker = panel.page.workers().at(-1)!;
+  const closed = new Promise((done) => worker.once('close', done));
+  // The worker may be gone before it answers.
+  worker.evaluate("setTimeout(() => { throw new Error('A fault that the test made'); })").catch(() => undefined);
   await closed;
   await panel.page.getByLabel('Scenario').selectOption('Late data');
   await panel.settled();
   await panel.page.getByRole('columnheader', { name: 'mended' }).first().waitFor();
-  expect(panel.errors.splice(0).join()).toContain('A fault that the test made');
+  expect(panel.page.workers()).not.toContain(worker);
+  expect(panel.errors.splice(0).filter((error) => !error.includes('the test made'))).toEqual([]);
   await panel.page.getByLabel('Scenario').selectOption('orders.yml');
   await panel.type(ordersPath, panel.files.get(ordersPath)!);
 });

@@ -33,7 +33,7 @@ beforeAll(async () => {
       renameSync(join(projectDir, 'profiles.yml'), join(home, '.dbt/profiles.yml'));
       writeFileSync(
         join(home, 'outside.csv'),
-        'order_id,customer_id,status,amount_cents,updated_at\n77,1,far,5,2025-01-05\n',
+        'id,status,amount,created_at,updated_at\n1,far,5,2025-01-05,2025-01-05\n',
       );
       writeFileSync(join(projectDir, 'highwater/a_outside.yml'), readsOutside);
       commitAll(home);
@@ -64,7 +64,7 @@ test('trusting the workspace lifts all three limits, with no reload', async () =
     .first()
     .click();
   await editor.page.locator('.part.statusbar', { hasNotText: 'Restricted Mode' }).waitFor();
-  await editor.page.keyboard.press('Escape');
+  await editor.page.locator('.monaco-modal-editor-block .codicon-close').first().click();
   await editor.openFile('models/mistakes/orders_strict.sql');
   await expect.poll(adapterShown, patiently).toContain('snowflake');
   await editor.runCommand('Highwater: Preview Merge');

@@ -162,6 +162,15 @@ test('requests during a slow start make one preview, which is not taken for a ru
   expect(signals.map(({ aborted }) => aborted)).toEqual([false]);
 });
 
+test('Hazards on another model verifies that model, though the first is not finished', async () => {
+  const { session, settled } = await openSession({ 'models/other.sql': model });
+  session.show('hazards');
+  session.receive({ kind: 'open', project: '/shop', model: 'other' });
+  expect(session.inquiries.settledFor('orders')).toBeUndefined();
+  await settled();
+  expect(session.inquiries.verdict!.value.name).toBe('other');
+});
+
 describe('unsaved edits', () => {
   const path = 'highwater/orders.yml';
   const secondRun = '  - now: 2025-01-07 00:00:00\n';

@@ -23,9 +23,9 @@ export class PreviewPanel implements vscode.Disposable {
   ) {}
 
   show(project: string, model: string, options: OpenOptions): void {
-    const webview = this.webviews.get(project) ?? this.attach(createPanel(), project);
-    webview.open(model, options);
-    webview.reveal();
+    const existing = this.webviews.get(project);
+    (existing ?? this.attach(createPanel(), project)).open(model, options);
+    existing?.reveal();
   }
 
   dispose(): void {

@@ -24,7 +24,7 @@ export class ProjectWebview {
   ) {
     const { webview } = panel;
     const { project } = context;
-    this.actions = editorActions(context, () => this.textColumn());
+    this.actions = editorActions(context, () => this.otherColumn());
     const subscriptions = vscode.Disposable.from(
       webview.onDidReceiveMessage((message: FromPanel) => this.receive(message)),
       project.onDidChangeFiles((changes) => {
@@ -55,8 +55,10 @@ export class ProjectWebview {
     this.queue(() => message);
   }
 
+  /** The panel moves aside if it would cover the file that is being edited. */
   reveal(): void {
-    this.panel.reveal(undefined, true);
+    const wouldCover = vscode.window.activeTextEditor?.viewColumn === this.panel.viewColumn;
+    this.panel.reveal(wouldCover ? this.otherColumn() : undefined, true);
   }
 
   /** The page says `ready` again whenever VS Code reloads it, as on a move to another window. */
@@ -102,7 +104,7 @@ export class ProjectWebview {
     if (message && !this.isClosed) await this.panel.webview.postMessage(message);
   }
 
-  private textColumn(): vscode.ViewColumn {
+  private otherColumn(): vscode.ViewColumn {
     return this.panel.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
   }
 }

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../../server/src/core/text/wording';
 import type { Advice, LookbackOption, LookbackOutcome } from '../../../../server/src/protocol/advice';
+import { Assumptions } from '../controls/assumptions';
 import { Notice } from '../controls/notice';
-import { Assumptions } from '../frame/report-view';
 import type { Session } from '../session/session';
 
 interface Props {

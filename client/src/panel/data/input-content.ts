@@ -29,7 +29,9 @@ export function inputContent(scenario: Scenario, report: Report | undefined, inp
   // What is given for `this` is the table before that one run.
   for (const given of scenario.runs.slice(input === 'this' ? run : 0, run + 1).flatMap((each) => each.given)) {
     if (formatInputName(given.input) !== input) continue;
-    for (const { name, type } of given.columnTypes) types.set(name.toLowerCase(), type.toUpperCase());
+    for (const { name, type } of given.columnTypes) {
+      if (!types.has(name.toLowerCase())) types.set(name.toLowerCase(), type.toUpperCase());
+    }
     content = given.content ?? content;
     if (given.content) written = given.content.kind === 'rows' ? given.content.table : undefined;
     const edited = written && given.edits && applyRowEdits(written, given.edits);

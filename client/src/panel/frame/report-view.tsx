@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { counted } from '../../../../server/src/core/text/wording';
 import type { PanelView } from '../../../../server/src/protocol/panel';
 import type { Preview } from '../../../../server/src/protocol/preview';
+import { Assumptions } from '../controls/assumptions';
 import { Notice } from '../controls/notice';
 import { MergeView } from '../views/merge-view';
 import { SqlView } from '../views/sql-view';
@@ -47,19 +47,5 @@ export function ReportView({ preview, runIndex, view }: Props): JSX.Element | nu
       {view === 'sql' && <SqlView preview={preview} run={run} />}
       <Assumptions assumptions={report.assumptions} />
     </>
-  );
-}
-
-export function Assumptions({ assumptions }: { assumptions: readonly string[] }): JSX.Element | null {
-  if (assumptions.length === 0) return null;
-  return (
-    <details class="assumptions">
-      <summary>This rests on {counted(assumptions.length, 'assumption')}</summary>
-      <ul>
-        {assumptions.map((assumption) => (
-          <li key={assumption}>{assumption}</li>
-        ))}
-      </ul>
-    </details>
   );
 }

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { adapterProfiles } from '../../../../server/src/core/warehouse/adapters';
 import type { Session } from '../session/session';
 
@@ -56,9 +57,7 @@ export function ScenarioBar({ session }: { session: Session }): JSX.Element {
           <button type="button" title="Take back the last edit" onClick={() => session.undo()}>
             Undo
           </button>
-          <button type="button" title="Drop every unsaved edit of this scenario" onClick={() => session.discard()}>
-            Discard
-          </button>
+          <DiscardButton key={scenarios.selected} onDiscard={() => session.discard()} />
         </>
       )}
       <button
@@ -71,5 +70,20 @@ export function ScenarioBar({ session }: { session: Session }): JSX.Element {
         {session.isSaving ? 'Saving…' : path && !isEdited ? 'Saved' : 'Save'}
       </button>
     </div>
+  );
+}
+
+/** It takes two clicks, since it stands beside Save and cannot be undone. */
+function DiscardButton({ onDiscard }: { onDiscard(): void }): JSX.Element {
+  const [isAsking, setIsAsking] = useState(false);
+  return (
+    <button
+      type="button"
+      title="Drop every unsaved edit of this scenario"
+      onClick={() => (isAsking ? onDiscard() : setIsAsking(true))}
+      onBlur={() => setIsAsking(false)}
+    >
+      {isAsking ? 'Discard all edits?' : 'Discard'}
+    </button>
   );
 }

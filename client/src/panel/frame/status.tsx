@@ -23,6 +23,14 @@ export function Status({ session }: { session: Session }): JSX.Element {
           See why
         </button>
       )}
+      {summary.outcome === 'equal' && (
+        <>
+          Other data may differ.{' '}
+          <button type="button" class="plain" onClick={() => session.show('hazards')}>
+            Try to break it
+          </button>
+        </>
+      )}
     </Verdict>
   );
 }

@@ -1,8 +1,13 @@
 import type { Advice, AdviceRequest } from '../../../../server/src/protocol/advice';
 import type { ExportRequest } from '../../../../server/src/protocol/preview';
 import type { Undecided } from '../../../../server/src/protocol/report';
-import type { HazardVerdict, ModelVerdict, RefreshVerdict } from '../../../../server/src/protocol/verdict';
-import type { Activities } from './activities';
+import type {
+  HazardVerdict,
+  ModelVerdict,
+  RefreshVerdict,
+  VerifyProgress,
+} from '../../../../server/src/protocol/verdict';
+import type { Activities, Running } from './activities';
 import type { EditorLink } from './editor-link';
 import type { Workbench } from './workbench';
 
@@ -16,11 +21,10 @@ export interface Finding<Value> {
 /** The questions that take longer than a preview, and so are asked only on request. */
 export class Inquiries {
   verdict: Finding<ModelVerdict> | undefined;
-  /** The hazards that are settled so far, while verify is under way. */
-  settled: HazardVerdict[] | undefined;
   refresh: Finding<RefreshVerdict> | undefined;
   advice: Finding<Advice | Undecided> | undefined;
   adviceRequest: AdviceRequest | undefined;
+  private verifying: { model: string; settled: HazardVerdict[]; controller: AbortController } | undefined;
 
   constructor(
     private readonly workbench: Workbench,
@@ -32,8 +36,13 @@ export class Inquiries {
     return finding.revision === this.workbench.revision;
   }
 
+  /** The hazards that are settled so far, while the model is being verified. */
+  settledFor(model: string): HazardVerdict[] | undefined {
+    return this.verifying?.model === model ? this.verifying.settled : undefined;
+  }
+
   async verifyUnlessCurrent(model: string): Promise<void> {
-    if (this.settled || (this.verdict?.model === model && this.isCurrent(this.verdict))) return;
+    if (this.settledFor(model) || (this.verdict?.model === model && this.isCurrent(this.verdict))) return;
     await this.verify(model);
   }
 
@@ -60,30 +69,29 @@ export class Inquiries {
     await this.editor.call('createFile', { ...file, opens: true });
   }
 
+  /** Only the latest request is wanted, so it ends any that is still under way. */
   private async verify(model: string, sinceCommit = false): Promise<void> {
     const { revision } = this.workbench;
     const settled: HazardVerdict[] = [];
-    this.settled = settled;
+    const controller = new AbortController();
+    this.verifying?.controller.abort();
+    this.verifying = { model, settled, controller };
+    const work = async ({ signal, report }: Running): Promise<ModelVerdict> => {
+      const committed = sinceCommit ? await this.editor.call('committedInputs') : undefined;
+      const since = committed && { ...committed, files: new Map(committed.files) };
+      const onProgress = ({ hazard, done, total }: VerifyProgress): void => {
+        settled.push(hazard);
+        report({ label: `Trying hazards: ${done} of ${total}`, share: done / total });
+      };
+      return (await this.workbench.upToDate()).verify({ model, since }, { signal, onProgress });
+    };
     try {
-      const value = await this.activities.run('Trying hazards', async ({ signal, report }) => {
-        const committed = sinceCommit ? await this.editor.call('committedInputs') : undefined;
-        const since = committed && { ...committed, files: new Map(committed.files) };
-        return (await this.workbench.upToDate()).verify(
-          { model, since },
-          {
-            signal,
-            onProgress: ({ hazard, done, total }) => {
-              settled.push(hazard);
-              report({ label: `Trying hazards: ${done} of ${total}`, share: done / total });
-            },
-          },
-        );
-      });
+      const value = await this.activities.run('Trying hazards', work, controller);
       this.verdict = { model, revision, value };
       if (value.refresh) this.refresh = { model, revision, value: value.refresh };
-      if (this.isCurrent(this.verdict)) await this.editor.call('reportVerdict', value);
     } finally {
-      if (this.settled === settled) this.settled = undefined;
+      if (this.verifying?.controller === controller) this.verifying = undefined;
     }
+    if (this.isCurrent(this.verdict)) await this.editor.call('reportVerdict', this.verdict.value);
   }
 }

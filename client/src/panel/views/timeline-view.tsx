@@ -10,7 +10,7 @@ import { PointSymbol, TimelineChart } from './timeline-chart';
 const statusLabels: Record<TimelinePoint['status'], string> = {
   read: 'in range',
   earlier: 'out of range, from an earlier run',
-  missed: 'out of range when it arrived',
+  missed: 'out of range on arrival',
 };
 
 const MAX_LISTED = 8;
@@ -38,6 +38,7 @@ function InputTimeline({ timeline }: { timeline: Timeline }): JSX.Element {
   const withStatus = (status: TimelinePoint['status']): TimelinePoint[] =>
     points.filter((point) => point.status === status);
   const missed = withStatus('missed');
+  const statuses = (['read', 'earlier', 'missed'] as const).filter((status) => withStatus(status).length > 0);
   return (
     <section>
       <h2>
@@ -54,7 +55,7 @@ function InputTimeline({ timeline }: { timeline: Timeline }): JSX.Element {
           </svg>
           what this run reads
         </li>
-        {(['read', 'earlier', 'missed'] as const).map((status) => (
+        {statuses.map((status) => (
           <li key={status}>
             <svg viewBox="-8 -8 16 16" aria-hidden="true">
               <PointSymbol status={status} />

@@ -38,5 +38,6 @@ export function summarise(report: Report): Summary {
       drifted.length > 4 ? `${drifted.length} of them` : `${drifted.length > 1 ? 'runs' : 'run'} ${listed(drifted)}`;
     return { outcome: 'drifts', sentence: `${after} the table equals a full refresh, but it did not after ${when}.` };
   }
-  return { outcome: 'equal', sentence: `${after} the table equals a full refresh.` };
+  const caveat = runs.every(({ mode }) => mode === 'full') ? ' No run was incremental.' : '';
+  return { outcome: 'equal', sentence: `${after} the table equals a full refresh.${caveat}` };
 }
