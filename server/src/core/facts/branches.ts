@@ -6,6 +6,7 @@ import { parseSql } from '../sql/parse';
 import { Scopes, unknownColumns } from '../sql/scopes';
 import type { Query, Source } from '../sql/tree';
 import { encloses, textAt } from '../text/span';
+import { renderBranch } from './known-tables';
 import type { BranchFacts, ModelAnalysis, ModelFacts, ParsedBranch } from './model-facts';
 import type { ProjectFacts } from './project-facts';
 
@@ -15,7 +16,7 @@ export function analyseModel(facts: ProjectFacts, node: BuildableNode): ModelFac
   return {
     node,
     branch(branch) {
-      branches[branch] ??= facts.parse(node, facts.compiler.render(node, { branch }));
+      branches[branch] ??= facts.parse(node, renderBranch(facts, node, branch));
       return branches[branch];
     },
     get full() {

@@ -62,6 +62,8 @@ export function findValueNullability(facts: ProjectFacts, branch: ParsedBranch, 
     case 'aggregate':
     case 'window':
       if (value.name === 'nullif') return because('NULLIF makes it so');
+      if (value.name === 'decode' && value.args.length % 2 === 1 && !isFilteredOn(scopes, select, value.args))
+        return because('its DECODE has no default');
       if (/^(lag|lead)$/.test(value.name) && value.args.length < 3) {
         return because(`${value.name.toUpperCase()} finds no row at the edge of its partition`);
       }

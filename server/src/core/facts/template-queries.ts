@@ -1,5 +1,6 @@
-import type { Branch, Warehouse } from '../compile/rendering';
+import type { Branch } from '../compile/rendering';
 import { SourceMap } from '../text/source-map';
+import { contextOfBranch } from './known-tables';
 import type { ModelFacts, ParsedBranch } from './model-facts';
 import type { ProjectFacts } from './project-facts';
 
@@ -8,14 +9,11 @@ export function templateQueries(facts: ProjectFacts, model: ModelFacts, branch: 
   const { node } = model;
   if (!model.branch(branch).rendered.readsWarehouse) return [];
   const sent = new Set<string>();
-  const listener: Warehouse = {
-    query(sql) {
-      sent.add(sql);
-      return { kind: 'unknown', reason: 'the result of a query' };
-    },
-    describe: (_relation, described) => (branch === 'full' && described?.id === node.id ? undefined : 'unknown'),
-  };
-  const rendered = facts.compiler.render(node, { branch, warehouse: listener });
+  const listening = contextOfBranch(facts, node, branch, (sql) => {
+    sent.add(sql);
+    return { kind: 'unknown', reason: 'the result of a query' };
+  });
+  const rendered = facts.compiler.render(node, listening);
   const detached = { map: new SourceMap(node.path, []), unknowns: [], error: undefined };
   return [...sent].flatMap((sql) => facts.parse(node, { ...rendered, ...detached, sql }).parsed ?? []);
 }

@@ -32,6 +32,7 @@ describe('warns', () => {
       "with t as (select date(event_at) as t from $events group by 1) select date_trunc('month', t) as m from t",
       'date(',
     ],
+    ['order_id sku', 'select order_id, sku from $order_items', 'item_id'],
     ['user_id day', 'select user_id, event_at::date as day, kind from $events', 'event_id'],
     ['customer_id', 'select customer_id, status, count(*) as n from $orders group by 1, 2', 'grouped by `status`'],
     ['day', "select date_trunc('day', event_at) as day, kind, count(*) as n from $events group by all", '`kind`'],
@@ -160,7 +161,7 @@ describe('only hints', () => {
     ['id', 'select id, name, sum(x) as x from raw.things group by 1, 2'],
     ['user_id', "select user_id from $events where kind = 'signup'"],
     ['user_id', 'select user_id, user_name, count(*) as n from $events group by 1, 2'],
-    ['order_id sku', 'select order_id, sku from $order_items'],
+    ['order_id updated_at', 'select order_id, updated_at from $order_versions'],
   ])('on %s: %s', (key, sql) => {
     expect(reported(mergedOn(key, sql))).toEqual([expect.stringMatching(/^hint/)]);
   });

@@ -56,5 +56,7 @@ function statedEqualities(scopes: Scopes, { sources, where, having, qualify, key
 function keepsSeveral(test: Expression): boolean {
   if (test.kind !== 'binary' || test.right.kind !== 'literal') return false;
   const bound = Number(test.right.value);
-  return (test.operator === '<=' && bound > 1) || (test.operator === '<' && bound > 2);
+  return (
+    /^(>=?|<>)$/.test(test.operator) || (test.operator === '<=' && bound > 1) || (test.operator === '<' && bound > 2)
+  );
 }

@@ -2,7 +2,7 @@ import { trace } from '../../sql/lineage';
 import { nameOfSource } from '../../sql/query-structure';
 import type { Scopes } from '../../sql/scopes';
 import type { Expression, Query, Select, Source } from '../../sql/tree';
-import { conjunctsOf, descendantsOf, operandsOf, selectsOf } from '../../sql/walk';
+import { conjunctsOf, descendantsOf, operandsOf, selectsOf, tablesIn } from '../../sql/walk';
 import type { Location } from '../../text/span';
 import { isRank } from '../functions';
 import type { ParsedBranch } from '../model-facts';
@@ -108,14 +108,21 @@ function narrowing(scopes: Scopes, select: Select, source: Source): 'none' | 'so
       ({ condition, sources }) =>
         sources.has(source) && !operandsOf(condition).some((side) => trace(scopes, side).every(isRank)),
     );
-  const joining = tests.filter(({ sources }) => sources.size > 1).map(({ condition }) => condition);
-  const own = tests.filter(({ sources }) => sources.size === 1).map(({ condition }) => condition);
+  // In a lateral subquery, the join is written as a comparison with a column outside it.
+  const joining = tests
+    .filter(
+      ({ condition, sources }) =>
+        sources.size > 1 || (isEquality(condition) && operandsOf(condition).every(({ kind }) => kind === 'column')),
+    )
+    .map(({ condition }) => condition);
+  const own = tests.map(({ condition }) => condition).filter((condition) => !joining.includes(condition));
   const [range, secondRange] = joining.filter((condition) => !isEquality(condition));
   // One inequality lets in all earlier rows, where two make a validity range.
   const isOpenRange = range?.kind === 'binary' && /^[<>]=?$/.test(range.operator) && !secondRange;
   const mayPickOne =
     (range !== undefined && !isOpenRange) ||
     joining.some((condition) => comparesWithExtreme(scopes, condition)) ||
+    select.sources.some((other) => seeksLaterRow(other, source)) ||
     own.some((condition) => picksOneRow(scopes, condition, source));
   if (mayPickOne) return 'maybe-one';
   return own.some(isEquality) ? 'some' : 'none';
@@ -151,13 +158,20 @@ function comparesWithExtreme(scopes: Scopes, condition: Expression): boolean {
 
 /** `not exists (a newer row)` and `(id, ts) in (select id, max(ts) …)` both keep the latest version. */
 function picksExtreme(scopes: Scopes, condition: Expression, source: Source): boolean {
-  const parts = descendantsOf(condition);
-  const nameOf = (table: Source): string | undefined => (table.kind === 'table' ? table.parts.at(-1)?.name : undefined);
-  if (condition.kind === 'exists')
-    return parts.some((part) => part.kind === 'table' && nameOf(part) === nameOf(source));
+  if (condition.kind === 'exists') return tablesIn(condition).some((table) => isSameTable(table, source));
   if (condition.kind !== 'inQuery') return false;
   const items = selectsOf(condition.query).flatMap((inner) => inner.items);
   return items.some(
     (item) => item.kind === 'item' && trace(scopes, item.expression).some(({ kind }) => kind === 'aggregate'),
   );
+}
+
+/** An outer join of a table to its own later rows serves to keep those that have none. */
+function seeksLaterRow(joined: Source, source: Source): boolean {
+  const isOuter = joined.join === 'left' || joined.join === 'anti';
+  return joined !== source && isOuter && isSameTable(joined, source) && !conjunctsOf(joined.on).every(isEquality);
+}
+
+function isSameTable(first: Source, second: Source): boolean {
+  return first.kind === 'table' && second.kind === 'table' && first.parts.at(-1)?.name === second.parts.at(-1)?.name;
 }

@@ -6,7 +6,7 @@ import type { Value } from '../../sql/scopes';
 import { snapshotColumns } from '../columns';
 import { keyColumnsOf } from '../key-columns';
 import type { ParsedBranch } from '../model-facts';
-import { namesDate, namesLastingEntity, namesTime } from '../names';
+import { namesDate, namesLastingEntity, namesPosition, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
 import {
   type Agreement,
@@ -94,9 +94,11 @@ function namesOwnRow(node: ProjectNode, column: string): boolean {
   );
 }
 
-/** A parent with a line, a version or an exact time may well tell rows apart. Customers, products and days do not. */
+/** A parent's id with a line, a version or an exact time may well tell rows apart. */
 function mayBeNaturalKey(columns: readonly string[]): boolean {
-  return columns.length > 1 && !columns.every((column) => namesLastingEntity(column) || namesDate(column));
+  return (
+    columns.length > 1 && columns.some((column) => namesPosition(column) || (namesTime(column) && !namesDate(column)))
+  );
 }
 
 function snapshotAgreement(facts: ProjectFacts, node: ProjectNode, columns: readonly string[]): Agreement {

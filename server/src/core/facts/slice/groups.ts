@@ -97,15 +97,22 @@ export class Groups {
     switch (term.kind) {
       case 'column': {
         const definition = definitionOf(term);
-        return rowKeysOf(term).some((key) => key.every(prove)) || (definition !== undefined && prove(definition));
+        if (this.hasOwnPeriodOf(term) || (definition && prove(definition))) return true;
+        return rowKeysOf(term).some((key) => key.every(prove));
       }
       case 'bucket':
-        return prove(term.of) || this.hasPeriodOf(timeOf(term).base, timeOf(term).unit);
+        return prove(term.of) || this.hasOwnPeriodOf(term);
       case 'operator':
         return (term.expression.kind === 'aggregate' || term.expression.orderBy.length === 0) && term.keys.every(prove);
       default:
         return term.inputs.every(prove);
     }
+  }
+
+  /** Whether the term is a day, a month or the like, and each group lies within one. */
+  private hasOwnPeriodOf(term: Term): boolean {
+    const { base, unit } = timeOf(term);
+    return unit !== undefined && this.hasPeriodOf(base, unit);
   }
 
   /** Whether each group lies within one such period of the time. */

@@ -1,5 +1,6 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
-import type { Window } from '../../sql/tree';
+import type { Aggregate, Window } from '../../sql/tree';
+import type { ParsedBranch } from '../model-facts';
 import { namesFirst } from '../names';
 import type { ProjectFacts } from '../project-facts';
 import { type Division, earliestPicks } from './doubts';
@@ -33,7 +34,7 @@ function isWrittenOnce({ conditions }: Flow, { operator: { expression, keys }, f
 /** The newest row of a touched group is always in the slice, and any row will do for a value that they all share. */
 function needsOnlyNewest({ reader: { terms } }: Flow, strategy: ResolvedStrategy, division: Division): boolean {
   const { operator, filter, groups } = division;
-  const { name, orderBy } = operator.expression;
+  const { name } = operator.expression;
   const [argument, ranking] = operator.inputs;
   if (!argument) return false;
   if (passesOnSharedValue(operator)) return true;
@@ -41,9 +42,17 @@ function needsOnlyNewest({ reader: { terms } }: Flow, strategy: ResolvedStrategy
   if ((name === 'max' || name === 'min') && groups.fixes(argument)) return true;
   if (isConditional(operator)) return false;
   if (greatestPicks.test(name)) return !ranking || !isMeasure(ranking);
-  if (name !== 'max') return anyPicks.test(name) || (name === 'array_agg' && orderBy[0]?.descending === true);
+  if (name !== 'max') return anyPicks.test(name) || takesFirstOfList(terms.parsed, operator.expression);
   const followsEventTime = filter.kind === 'watermark' && !followsArrival(terms.facts, filter);
   return risesOnArrival(terms.facts, argument, filter) || (followsEventTime && isTemporal(argument));
+}
+
+/** `array_agg(x order by updated_at desc)` gives the latest value when only its first element is used. */
+function takesFirstOfList({ scopes, textAt }: ParsedBranch, list: Aggregate | Window): boolean {
+  if (list.name !== 'array_agg' || !list.orderBy[0]?.descending) return false;
+  const user = scopes.parentOf(list);
+  const isIndexed = user?.kind === 'opaque' || (user?.kind === 'call' && /^(get|element_at)$/.test(user.name));
+  return isIndexed || /\blimit\s+1\s*\)$/i.test(textAt(list.span));
 }
 
 function windowNeedsOnlyNewest(flow: Flow, strategy: ResolvedStrategy, division: Division): boolean {

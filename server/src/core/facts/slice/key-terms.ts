@@ -14,7 +14,7 @@ export function keyTermsOf(terms: Terms, { key }: ResolvedStrategy): Term[] | un
 
 /** What decides the partition of a row. Undefined if the table has none, or it is not a plain column or period. */
 export function partitionTermsOf(terms: Terms, { partitioning }: ResolvedStrategy): Term[] | undefined {
-  if (!partitioning || partitioning.range) return undefined;
+  if (!partitioning) return undefined;
   const fields = allOf(partitioning.fields.map((field) => termsOfConfig(terms, field)));
   const unit = timeUnitNamed(partitioning.granularity ?? '');
   return unit ? fields?.map((field) => terms.bucket(unit, field)) : fields;

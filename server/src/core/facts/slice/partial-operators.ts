@@ -36,7 +36,9 @@ function operatorsThatMatter(flow: Flow, strategy: ResolvedStrategy): Candidate[
   const written = updatedColumns(strategy, scopes.columnsOf(query).names).flatMap((name) => terms.output(name) ?? []);
   // A column that also reads the stored rows carries its total forward by some logic of its own.
   const fresh = written.filter((term) => !columnsOfTerms([term]).some((column) => column.isStored));
-  const tests = [...flow.selects.values()].flatMap((steps) => steps.commonTests).map((test) => terms.of(test));
+  const tests = [...flow.selects]
+    .flatMap(([{ having }, { commonTests }]) => [...commonTests, ...conjunctsOf(having)])
+    .map((test) => terms.of(test));
   const keptFirst = new Set(tests.flatMap((test) => keepsFirst(test) ?? []).flatMap((rank) => armsOf(terms.of(rank))));
   return ingredientsOfTerms([...fresh, ...tests]).flatMap((operator) => {
     if (operator.kind !== 'operator') return [];

@@ -11,6 +11,7 @@ import type { TimeUnit } from '../../time/duration';
 import type { Fix, RuleContext } from '../rule';
 import { boundType, includeTies, wrapBound } from './bound-edits';
 import { truncating, wrap } from './dialect-sql';
+import { filterFix } from './filter-fix';
 import { fixOf } from './fix';
 import { around, inSource, leavesAlone } from './sql-edits';
 
@@ -31,7 +32,7 @@ export function periodOf(watermark: Watermark, keys: readonly Term[]): TimeUnit 
 }
 
 function alignCut(
-  { facts, model }: RuleContext,
+  context: RuleContext,
   { terms }: Slice,
   watermark: Watermark,
   keys: readonly Term[],
@@ -41,10 +42,12 @@ function alignCut(
   const { parsed } = terms;
   const type = boundType(terms, watermark);
   const truncation =
-    watermark.bound.bucket === unit ? [] : wrapBound(parsed, watermark, type, truncating(facts.dialect, type, unit));
+    watermark.bound.bucket === unit
+      ? []
+      : wrapBound(parsed, watermark, type, truncating(context.facts.dialect, type, unit));
   const edits = [inSource(parsed, includeTies(parsed, watermark)), inSource(parsed, truncation)];
-  const isSafe = edits.every((part) => leavesAlone(model.full.parsed, part));
-  return fixOf(`Read whole ${unit}s`, isSafe ? 'safe' : 'unsafe', ...edits);
+  const aligned: Watermark = { ...watermark, operator: '>=', bound: { ...watermark.bound, bucket: unit } };
+  return filterFix(context, `Read whole ${unit}s`, aligned, edits);
 }
 
 /** `user_id in (select user_id from events where <the filter>)`. */
@@ -66,7 +69,8 @@ function rereadTouched(
     watermark.boundExpression?.kind !== 'column' ||
     watermark.bound.anchor.kind !== 'target' ||
     watermark.bound.anchor.via !== 'subquery';
-  if (!source || !isSelfContained || keys.length === 0) return undefined;
+  // A predicate would keep the old rows that are read again from meeting their stored copies.
+  if (!source || !isSelfContained || model.strategy.predicates.length > 0) return undefined;
   // One key is enough: rereading all rows that share it rereads every group within.
   const key = keys.flatMap((term) => (holds(source, term) && sqlOf(slice, source, term)) || [])[0];
   if (!key) return undefined;
