@@ -34,6 +34,7 @@ export class ProjectCompiler implements Compiler {
   private readonly project: Project;
   private readonly parents = new Map<ProjectNode, readonly Dependency[]>();
   private readonly underVars = new Map<string, Compiler>();
+  private enabledViews: readonly NodeView[] | undefined;
 
   /** `files` may differ from those of the memory's project in the texts of models. */
   constructor(
@@ -222,9 +223,10 @@ export class ProjectCompiler implements Compiler {
       },
       enabledNodes: () => {
         onGraph?.();
-        return this.nodes()
+        this.enabledViews ??= this.nodes()
           .map((node) => this.memoryOf(node).parsed)
           .filter(({ config }) => config.enabled);
+        return this.enabledViews;
       },
       parents: (node) => {
         onGraph?.();
@@ -266,7 +268,7 @@ export class ProjectCompiler implements Compiler {
   }
 
   private isCurrent({ seen, files }: RenderRecord): boolean {
-    if (files !== undefined && files !== this.files) return false;
+    if (files !== undefined) return files === this.files;
     return [...seen].every((view) => looksAlike(view, this.memoryOf(view.node).parsed));
   }
 }

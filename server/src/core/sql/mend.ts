@@ -32,7 +32,7 @@ const setOperator = /^(union|intersect|except|minus)$/;
 
 /** Words that polyglot refuses as an alias, though warehouses take them. They are masked once it has stopped at one. */
 export const overReservedWords = words(
-  'block comment current final first last latest match new next old prior range source start target temp',
+  'block comment current final first last latest match new next old overwrite prior range source start target temp',
 );
 
 /** The text to parse in place of each token. */

@@ -28,8 +28,14 @@ export class LazyDict extends Dict {
   }
 
   override entries(): (readonly [Value, Value])[] {
-    for (const name of this.isWhole ? [] : this.names()) this.get(name);
-    this.isWhole = true;
+    if (!this.isWhole) {
+      // The order must not depend on which values were asked for first.
+      const known = super.entries();
+      const named = this.names().flatMap((name) => (this.has(name) ? [[name, this.get(name) ?? null] as const] : []));
+      this.clear();
+      for (const [key, value] of [...named, ...known]) this.set(key, value);
+      this.isWhole = true;
+    }
     return super.entries();
   }
 

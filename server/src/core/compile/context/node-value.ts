@@ -1,5 +1,6 @@
 import { DateTime, Dict, toValue, type Value } from '../../jinja';
 import { columnEntries } from '../../project/declared-columns';
+import type { ProjectNode } from '../../project/nodes';
 import { pathWithin } from '../../project/paths';
 import { valueOfYaml } from '../../project/yaml-conversion';
 import { fieldOf, textOf } from '../../text/yaml-values';
@@ -72,46 +73,69 @@ const otherFields = new Set(
   ),
 );
 
+type Field = (view: NodeView, run: Run) => Value;
+
+function configOf({ node, config }: NodeView, run: Run): Dict {
+  return run.once(`config of ${node.id}`, () => configDict(config));
+}
+
+const sharedFields: [string, Field][] = [
+  ['name', ({ node }) => node.name],
+  ['unique_id', ({ node }) => node.id],
+  ['resource_type', ({ node }) => node.kind],
+  ['package_name', ({ node }) => node.packageName],
+  ['fqn', ({ node }) => [...node.fqn]],
+  [
+    'path',
+    ({ node }, { project }) =>
+      pathBelow(Object.values(project.packageNamed(node.packageName)?.folders ?? {}).flat(), node),
+  ],
+  [
+    'original_file_path',
+    ({ node }, { project }) => pathBelow([project.packageNamed(node.packageName)?.directory ?? '.'], node),
+  ],
+  ['database', ({ name }) => name.database ?? null],
+  ['schema', ({ name }) => name.schema ?? null],
+  [
+    'relation_name',
+    ({ name, config }, { project }) =>
+      config.materialized === 'ephemeral' ? null : relationNamed(name, project.adapter).sql,
+  ],
+  ['config', configOf],
+  ...['tags', 'meta', 'contract', 'access'].map((key): [string, Field] => [
+    key,
+    (view, run) => configOf(view, run).get(key) ?? null,
+  ]),
+  [
+    'description',
+    ({ node }, { project }) => textOf(fieldOf(project.properties.get(node)?.layers.at(-1), 'description')) ?? '',
+  ],
+  ['columns', ({ node }, { project }) => columnsValue(columnEntries(project.properties.get(node)))],
+  ['depends_on', ({ node }, { runtime }) => toValue({ macros: [], nodes: runtime?.parents(node) ?? [] })],
+  ['language', ({ node }) => (node.kind === 'model' ? node.language : 'sql')],
+  ['version', ({ node }) => versionValue(node.kind === 'model' ? node.version : undefined)],
+  ['latest_version', ({ node }) => versionValue(node.kind === 'model' ? node.latestVersion : undefined)],
+  ['batch', (view, run) => (view === run.subject ? batchValue(run) : null)],
+];
+const identifier: Field = ({ name }) => name.identifier ?? null;
+const builtFields = new Map([...sharedFields, ['alias', identifier]]);
+const sourceFields = new Map<string, Field>([
+  ...sharedFields,
+  ['identifier', identifier],
+  ['source_name', ({ node }) => (node.kind === 'source' ? node.sourceName : null)],
+]);
+
 /** dbt's `model`, or a node of `graph`. */
 export function nodeValue(run: Run, view: NodeView): Value {
-  const { project } = run;
-  const { node, name, config } = view;
-  const properties = project.properties.get(node);
-  const owner = project.packageNamed(node.packageName);
-  const within = (directories: readonly string[]): string =>
-    directories.flatMap((directory) => pathWithin(directory, node.path) ?? [])[0] ?? node.path;
-  const configured = (key: string): Value =>
-    run.once(`config of ${node.id}`, () => configDict(config)).get(key) ?? null;
-  const fields = new Map<string, () => Value>([
-    ['name', () => node.name],
-    ['unique_id', () => node.id],
-    ['resource_type', () => node.kind],
-    ['package_name', () => node.packageName],
-    ['fqn', () => [...node.fqn]],
-    ['path', () => within(Object.values(owner?.folders ?? {}).flat())],
-    ['original_file_path', () => within([owner?.directory ?? '.'])],
-    ['database', () => name.database ?? null],
-    ['schema', () => name.schema ?? null],
-    [node.kind === 'source' ? 'identifier' : 'alias', () => name.identifier ?? null],
-    ['relation_name', () => (config.materialized === 'ephemeral' ? null : relationNamed(name, project.adapter).sql)],
-    ['config', () => run.once(`config of ${node.id}`, () => configDict(config))],
-    ['tags', () => configured('tags')],
-    ['meta', () => configured('meta')],
-    ['contract', () => configured('contract')],
-    ['access', () => configured('access')],
-    ['description', () => textOf(fieldOf(properties?.layers.at(-1), 'description')) ?? ''],
-    ['columns', () => columnsValue(columnEntries(properties))],
-    ['depends_on', () => toValue({ macros: [], nodes: run.runtime?.parents(node) ?? [] })],
-    ['language', () => (node.kind === 'model' ? node.language : 'sql')],
-    ['version', () => versionValue(node.kind === 'model' ? node.version : undefined)],
-    ['latest_version', () => versionValue(node.kind === 'model' ? node.latestVersion : undefined)],
-    ['batch', () => (view === run.subject ? batchValue(run) : null)],
-  ]);
-  if (node.kind === 'source') fields.set('source_name', () => node.sourceName);
+  const fields = view.node.kind === 'source' ? sourceFields : builtFields;
   return new LazyDict(
     () => [...fields.keys()],
-    (key) => (otherFields.has(key) ? unfollowed(`model.${key}`) : fields.get(key)?.()),
+    (key) => (otherFields.has(key) ? unfollowed(`model.${key}`) : fields.get(key)?.(view, run)),
   );
+}
+
+function pathBelow(directories: readonly string[], { path }: ProjectNode): string {
+  return directories.flatMap((directory) => pathWithin(directory, path) ?? [])[0] ?? path;
 }
 
 function versionValue(version: string | undefined): Value {
@@ -150,30 +174,4 @@ function batchValue({ runtime, subject }: Run): Value {
     ['event_time_start', DateTime.fromInstant(batch.start)],
     ['event_time_end', DateTime.fromInstant(batch.end)],
   ]);
-}
-
-/** Empty while parsing. It holds models, seeds, snapshots and sources, but no tests. */
-export function graphValue(run: Run): Value {
-  const { runtime } = run;
-  if (!runtime) return new Dict();
-  const section = (name: string): Value =>
-    run.once(`graph ${name}`, () => {
-      const views = name === 'nodes' || name === 'sources' ? runtime.enabledNodes() : [];
-      const members = views.filter(({ node }) => (node.kind === 'source') === (name === 'sources'));
-      return new Dict(members.map((view) => [view.node.id, nodeValue(run, view)]));
-    });
-  const sections = [
-    'nodes',
-    'sources',
-    'exposures',
-    'metrics',
-    'groups',
-    'semantic_models',
-    'saved_queries',
-    'functions',
-  ];
-  return new LazyDict(
-    () => sections,
-    (name) => (sections.includes(name) ? section(name) : undefined),
-  );
 }
