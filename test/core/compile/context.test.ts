@@ -194,3 +194,20 @@ it('knows a source in another database only if the project overrides source()', 
   });
   expect(found).toEqual([undefined, 'raw.events']);
 });
+
+it("a project's own ref can look its node up in the graph, and finds that the table exists", () => {
+  const compiler = compilerOf({
+    'macros/ref.sql': `{% macro ref(name) %}
+      {% set node = graph.nodes.get('model.shop.' ~ name) if execute else none %}
+      {% if node and adapter.get_relation(node.database, node.schema, node.alias) is none %}{{ return('production') }}{% endif %}
+      {{ return(builtins.ref(name)) }}
+    {% endmacro %}`,
+    'models/a.sql': 'select 1',
+    'models/b.sql': 'select 1',
+    'models/m.sql': "{{ ref('b').name }} {{ graph.nodes | join(' ') if execute }}",
+  });
+  expect(compiler.render(nodeNamed(compiler, 'm'), { branch: 'full' })).toMatchObject({
+    sql: 'b model.shop.a model.shop.b model.shop.m',
+    unknowns: [],
+  });
+});

@@ -41,6 +41,7 @@ export function toRendered(run: Run, rendering: Rendering, home: Location): Rend
     configCalls: trace.configCalls,
     readsClock: trace.readsClock,
     readsWarehouse: trace.readsWarehouse,
+    readsColumns: trace.readsColumns,
     error,
   };
 }

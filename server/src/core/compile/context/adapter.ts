@@ -7,7 +7,7 @@ import { dispatchFunction } from './macro-namespace';
 import { runQuery } from './queries';
 import { referredName } from './references';
 import { createRelation, quoteIdentifier, RelationObject, relationClass } from './relation-object';
-import type { Run } from './run';
+import type { NodeView, Run, Runtime } from './run';
 import { unfollowed } from './unfollowed';
 
 /** dbt's `adapter`. Whatever else a real one offers is unknown. */
@@ -80,8 +80,10 @@ function describe(
   const { project, runtime, subject, trace } = run;
   if (!runtime) return undefined;
   trace.readsWarehouse = true;
-  const known = [subject, ...trace.refs.map(({ node }) => runtime.view(node))];
-  const view = known.find((each) => isNamedBy(relationNamed(referredName(each), project.adapter), relation.parts));
+  const view = [subject, ...inputsOf(run, runtime)].find((each) =>
+    isNamedBy(relationNamed(referredName(each), project.adapter), relation.parts),
+  );
+  if (needsColumns && view && view !== subject) trace.readsColumns = true;
   const { warehouse, branch, fullRefresh } = runtime.context;
   const unknown = new Unknown(
     `only the warehouse knows ${needsColumns ? 'the columns of' : 'whether there is a'} ${relation.sql}`,
@@ -101,6 +103,15 @@ function describe(
   }
   if (branch === 'full') return fullRefresh ? unknown : undefined;
   return needsColumns ? unknown : { type: 'table', columns: [] };
+}
+
+/** Also those not reached yet: a project's own `ref` may ask whether a table exists before it refers to it. */
+function inputsOf({ project, subject, trace }: Run, runtime: Runtime): NodeView[] {
+  const parsed = (subject.references ?? []).flatMap(({ reference }) =>
+    project.candidates(reference, subject.node.packageName),
+  );
+  const nodes = new Set([...trace.refs.map(({ node }) => node), ...parsed]);
+  return [...nodes].map((node) => runtime.view(node)).filter(({ config }) => config.enabled);
 }
 
 /** The relation with its type, or none if there is no such table. */

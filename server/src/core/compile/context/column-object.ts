@@ -1,9 +1,13 @@
 import type { Column } from '../../../protocol/table';
-import { defineFunction, PyObject, toText, type Value } from '../../jinja';
+import { defineFunction, PyObject, toText, Unknown, type Value } from '../../jinja';
 import type { AdapterProfile } from '../../warehouse/profile';
 import { FunctionWithAttributes } from './function-with-attributes';
 import { quoteIdentifier } from './relation-object';
 import { unfollowed } from './unfollowed';
+
+const unknownType = new Unknown("only the warehouse knows a column's type", 'type');
+/** For a column whose name alone is known. */
+export const UNKNOWN_TYPE = unknownType.placeholder;
 
 const tsqlLabels = { TIMESTAMP: 'DATETIME2(6)', INTEGER: 'INT', BOOLEAN: 'BIT', FLOAT: 'FLOAT', BIGINT: 'BIGINT' };
 
@@ -63,6 +67,7 @@ export class ColumnObject extends PyObject {
   }
 
   override attribute(key: string): Value | undefined {
+    if (this.type === UNKNOWN_TYPE && !['name', 'column', 'quoted'].includes(key)) return unknownType;
     const [dtype = '', size, scale] = this.type.split(/[(,)]/);
     const patterns = kinds.get(key);
     if (patterns) return defineFunction(key, [], () => patterns.some((pattern) => pattern.test(dtype.toLowerCase())));

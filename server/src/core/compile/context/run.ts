@@ -17,6 +17,8 @@ export interface NodeView {
   readonly node: ProjectNode;
   readonly name: RelationName;
   readonly config: ResolvedConfig;
+  /** The calls of `ref` and `source` that dbt's parser found. Absent while it parses. */
+  readonly references?: readonly WrittenReference[];
 }
 
 /** What a template can reach once dbt has parsed the whole project. */
@@ -44,6 +46,7 @@ class Trace {
   readonly problems: Problem[] = [];
   readsClock = false;
   readsWarehouse = false;
+  readsColumns = false;
 }
 
 /**

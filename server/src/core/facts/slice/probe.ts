@@ -1,9 +1,12 @@
 import type { QueryAnswer, RenderContext } from '../../compile/rendering';
+import type { BuildableNode } from '../../project/nodes';
 import type { Literal } from '../../sql/tree';
 import { DAY, unitLength } from '../../time/duration';
 import { formatDate, formatTimestamp, type Instant, parseInstant } from '../../time/instant';
 import { startOf } from '../../time/period';
 import { type BatchSize, batchSizes } from '../../warehouse/profile';
+import { contextOfBranch } from '../known-tables';
+import type { ProjectFacts } from '../project-facts';
 import { anchoredAt } from './bounds';
 import { bucketStartingAt, coarser } from './buckets';
 import type { Bound } from './slice';
@@ -28,10 +31,14 @@ const NUMBER_MARKER = 7_000_000_000_000;
 export class Probe {
   private readonly marked: Bound[] = [anchoredAt({ kind: 'clock' })];
 
-  constructor(private readonly boundsAskedBy: (sql: string) => readonly AskedBound[] | undefined) {}
+  constructor(
+    private readonly facts: ProjectFacts,
+    private readonly node: BuildableNode,
+    private readonly boundsAskedBy: (sql: string) => readonly AskedBound[] | undefined,
+  ) {}
 
   context(branch: RenderContext['branch']): RenderContext {
-    return { branch, now: marker(0), warehouse: { query: (sql) => this.answer(sql), describe: () => 'unknown' } };
+    return { ...contextOfBranch(this.facts, this.node, branch, (sql) => this.answer(sql)), now: marker(0) };
   }
 
   /** One batch of a microbatch model, which ends where the clock's own batch starts. */

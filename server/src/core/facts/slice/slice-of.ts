@@ -32,7 +32,7 @@ function readSlice(facts: ProjectFacts, model: ModelFacts): Slice | undefined {
   const { compiler } = facts;
   const { node, strategy } = model;
   if (!model.full.parsed || !model.incremental.parsed) return undefined;
-  const probe = new Probe((sql) => side.boundsSelectedBy(sql));
+  const probe = new Probe(facts, node, (sql) => side.boundsSelectedBy(sql));
   const context: BoundContext = {
     result: new Terms(facts, model.full.parsed),
     partitionColumn: strategy.partitioning?.fields[0]?.toLowerCase(),
