@@ -1,12 +1,9 @@
 import * as vscode from 'vscode';
-import type { FileInfo } from '../../../server/src/protocol/editor';
 import { rangeOf } from './editor-range';
-import { type LanguageServer, projectFiles } from './language-server';
+import type { LanguageServer } from './language-server';
 
-export function fileInfoOf(server: LanguageServer, document: vscode.TextDocument): Promise<FileInfo | null> {
-  const isCandidate = vscode.languages.match(projectFiles, document) > 0;
-  return isCandidate ? server.ask('highwater/fileInfo', { uri: document.uri.toString() }) : Promise.resolve(null);
-}
+/** In milliseconds. Shading moves with the text by itself, so this can wait until diagnostics and the preview are done. */
+const REFRESH_DELAY = 250;
 
 /** Shows what the visible files are: shading in each, and for the active one the menus and the status bar. */
 export class ActiveFile implements vscode.Disposable {
@@ -29,7 +26,7 @@ export class ActiveFile implements vscode.Disposable {
     this.subscriptions = [
       this.shading,
       this.status,
-      server.onDidChangeProject(refresh),
+      server.onDidPause(REFRESH_DELAY, refresh),
       vscode.window.onDidChangeActiveTextEditor(refresh),
       vscode.window.onDidChangeVisibleTextEditors(refresh),
     ];
@@ -42,7 +39,7 @@ export class ActiveFile implements vscode.Disposable {
 
   private async show(editor: vscode.TextEditor): Promise<void> {
     const { version } = editor.document;
-    const info = await fileInfoOf(this.server, editor.document);
+    const info = await this.server.fileInfo(editor.document);
     if (editor.document.version !== version) return;
     const isShaded = vscode.workspace.getConfiguration('highwater').get<boolean>('shadeIncrementalLines');
     const ranges = (isShaded && info?.incrementalOnly) || [];

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { ModelVerdict } from '../../../server/src/protocol/verdict';
-import { fileInfoOf } from './active-file';
 import { type LanguageServer, projectFiles } from './language-server';
 import type { Verdicts } from './verdicts';
 
@@ -8,7 +7,7 @@ export function registerCodeLenses(server: LanguageServer, verdicts: Verdicts): 
   return vscode.languages.registerCodeLensProvider(projectFiles, {
     onDidChangeCodeLenses: verdicts.onDidChange,
     provideCodeLenses: async (document) => {
-      const info = await fileInfoOf(server, document);
+      const info = await server.fileInfo(document);
       if (!info?.model) return [];
       const lens = (title: string, command: string): vscode.CodeLens =>
         new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {

@@ -4,6 +4,7 @@ import type { ProjectInputs } from '../../../server/src/core/project/inputs';
 import {
   type EditorRequests,
   type EditorSettings,
+  type FileInfo,
   PROJECT_CHANGED,
   type ProjectChange,
 } from '../../../server/src/protocol/editor';
@@ -48,6 +49,22 @@ export class LanguageServer implements vscode.Disposable {
   ): Promise<Requests[Method]['result']> {
     await this.started;
     return this.client.sendRequest(method, params);
+  }
+
+  /** Null for a document that belongs to no dbt project. */
+  async fileInfo(document: vscode.TextDocument): Promise<FileInfo | null> {
+    if (!vscode.languages.match(projectFiles, document)) return null;
+    return this.ask('highwater/fileInfo', { uri: document.uri.toString() });
+  }
+
+  /** Calls `listener` once the projects have changed and then been left alone for `delay` milliseconds. */
+  onDidPause(delay: number, listener: () => void): vscode.Disposable {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const subscription = this.onDidChangeProject(() => {
+      clearTimeout(timer);
+      timer = setTimeout(listener, delay);
+    });
+    return vscode.Disposable.from(subscription, { dispose: () => clearTimeout(timer) });
   }
 
   dispose(): Promise<void> {

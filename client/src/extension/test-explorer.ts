@@ -11,7 +11,6 @@ export class TestExplorer implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController('highwater', 'Highwater');
   private readonly tests = new WeakMap<vscode.TestItem, ProjectTest>();
   private readonly subscription: vscode.Disposable;
-  private refreshTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly server: LanguageServer,
@@ -25,14 +24,10 @@ export class TestExplorer implements vscode.Disposable {
       (request, token) => this.run(request, token),
       true,
     );
-    this.subscription = server.onDidChangeProject(() => {
-      clearTimeout(this.refreshTimer);
-      if (controller.items.size > 0) this.refreshTimer = setTimeout(() => void this.discover(), REFRESH_DELAY);
-    });
+    this.subscription = server.onDidPause(REFRESH_DELAY, () => controller.items.size > 0 && this.discover());
   }
 
   dispose(): void {
-    clearTimeout(this.refreshTimer);
     this.subscription.dispose();
     this.controller.dispose();
   }
@@ -54,23 +49,11 @@ export class TestExplorer implements vscode.Disposable {
       this.tests.set(item, { item, project, path, model });
       return item;
     };
-    const groups = [
-      group(
-        'models',
-        'Incremental models',
-        models.map((model) => leaf(model.name, model.path, model.name)),
-      ),
-      group(
-        'scenarios',
-        'Scenarios',
-        scenarios.map((path) => leaf(path.slice(path.indexOf('/') + 1), path)),
-      ),
-    ];
-    return group(
-      project,
-      name,
-      groups.filter(({ children }) => children.size > 0),
-    );
+    const modelItems = models.map((model) => leaf(model.name, model.path, model.name));
+    const scenarioItems = scenarios.map((path) => leaf(path.slice(path.indexOf('/') + 1), path));
+    const groups = [group('models', 'Incremental models', modelItems), group('scenarios', 'Scenarios', scenarioItems)];
+    const filled = groups.filter(({ children }) => children.size > 0);
+    return group(project, name, filled);
   }
 
   private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
+import { groupBy } from '../../../server/src/core/project/group-by';
 import type { ModelVerdict } from '../../../server/src/protocol/verdict';
 import { nodeSimulation } from '../../../server/src/worker/node-simulation';
 import { mapOnWorkers } from '../../../server/src/worker/pool';
 import { testScenario, verdictOn } from '../../../server/src/worker/project-runs';
 import { Cancelled } from '../../../server/src/worker/rpc/supervised-worker';
 import { EditorProject } from './editor-project';
+import { rangeOf } from './editor-range';
 import type { LanguageServer } from './language-server';
 import type { Verdicts } from './verdicts';
 
@@ -29,14 +31,8 @@ export class TestRunner {
     token.onCancellationRequested(() => cancellation.abort());
     for (const { item } of tests) run.enqueued(item);
     try {
-      for (const project of new Set(tests.map((test) => test.project))) {
-        await this.runProject(
-          project,
-          tests.filter((test) => test.project === project),
-          run,
-          cancellation.signal,
-        );
-      }
+      for (const [dir, own] of groupBy(tests, ({ project }) => project))
+        await this.runProject(dir, own, run, cancellation.signal);
     } catch (error) {
       if (!(error instanceof Cancelled)) throw error;
     }
@@ -62,7 +58,7 @@ export class TestRunner {
       if (model !== undefined) {
         const verdict = await verdictOn(client, { model }, { signal });
         record(verdict);
-        return reportVerdict(run, item, verdict, project.root);
+        return reportVerdict(run, item, verdict, project);
       }
       const { status, reason } = await testScenario(
         client,
@@ -79,24 +75,18 @@ function reportVerdict(
   run: vscode.TestRun,
   item: vscode.TestItem,
   { name, verdict, reason, hazards, limits }: ModelVerdict,
-  root: vscode.Uri,
+  project: EditorProject,
 ): void {
   run.appendOutput(`${[`${name}: ${verdict}`, ...limits].join('\r\n  ')}\r\n`, undefined, item);
   const breaks = hazards
     .filter((hazard) => hazard.expected && hazard.verdict === 'breaks')
     .map(({ id, reason: story, scenario, link }) => {
       const message = new vscode.TestMessage(`${id}: ${story}\n\n${scenario ?? ''}`);
-      if (link)
-        message.location = new vscode.Location(
-          vscode.Uri.joinPath(root, link.path),
-          new vscode.Position(link.range.start.line, link.range.start.character),
-        );
+      if (link) message.location = new vscode.Location(project.uriOf(link.path), rangeOf(link.range));
       return message;
     });
+  const messages = breaks.length > 0 ? breaks : new vscode.TestMessage(reason ?? '');
   if (verdict === 'holds') run.passed(item);
-  else
-    run[verdict === 'breaks' ? 'failed' : 'errored'](
-      item,
-      breaks.length > 0 ? breaks : new vscode.TestMessage(reason ?? ''),
-    );
+  else if (verdict === 'breaks') run.failed(item, messages);
+  else run.errored(item, messages);
 }

@@ -1,18 +1,16 @@
 import type { ProjectInputs } from '../core/project/inputs';
 import type { DataFiles } from '../core/workspace/play-scenario';
 import type { Advice, AdviceRequest } from '../protocol/advice';
+import type { FileChange } from '../protocol/panel';
 import type { ExportRequest, PreviewOutcome, PreviewRequest, ProjectFile } from '../protocol/preview';
 import type { Undecided } from '../protocol/report';
 import type { ModelVerdict } from '../protocol/verdict';
 
-/** File paths in Node, blob URLs in the browser. */
+/** File paths in Node, blob URLs in the browser. All are gzipped, but for Node's SQL parser. */
 export interface WasmLocations {
   sqlParser: string;
   duckdb: string;
 }
-
-/** A null text means that the file is gone. */
-export type FileChanges = readonly { path: string; text: string | null }[];
 
 export interface VerifyRequest {
   model: string;
@@ -24,7 +22,7 @@ export interface VerifyRequest {
 export interface SimulationApi {
   start(wasm: WasmLocations): Promise<void>;
   load(inputs: ProjectInputs): void;
-  update(changes: FileChanges): void;
+  update(changes: readonly FileChange[]): void;
   dataFilePaths(scenario: ProjectFile): string[];
   preview(request: PreviewRequest & { dataFiles: DataFiles }): Promise<PreviewOutcome>;
   verify(request: VerifyRequest): ModelVerdict;

@@ -1,12 +1,13 @@
 import type { ProjectInputs } from '../core/project/inputs';
 import type { DataFiles } from '../core/workspace/play-scenario';
 import type { Advice, AdviceRequest } from '../protocol/advice';
+import type { FileChange } from '../protocol/panel';
 import type { ExportRequest, PreviewOutcome, PreviewRequest, ProjectFile } from '../protocol/preview';
 import type { Undecided } from '../protocol/report';
 import type { ModelVerdict, VerifyProgress } from '../protocol/verdict';
 import type { SpawnWorker } from './rpc/messages';
 import { type CallOptions, SupervisedWorker } from './rpc/supervised-worker';
-import type { FileChanges, SimulationApi, VerifyRequest, WasmLocations } from './simulation-api';
+import type { SimulationApi, VerifyRequest, WasmLocations } from './simulation-api';
 
 /** The longest that one query, or the analysis of one model, may take. */
 const stepLimit = 60_000;
@@ -47,7 +48,7 @@ export class SimulationClient {
     this.inputs = inputs;
   }
 
-  async update(changes: FileChanges): Promise<void> {
+  async update(changes: readonly FileChange[]): Promise<void> {
     await this.worker.call('update', changes);
     if (this.inputs) this.inputs = withChanges(this.inputs, changes);
   }
@@ -80,7 +81,7 @@ export class SimulationClient {
   }
 }
 
-function withChanges(inputs: ProjectInputs, changes: FileChanges): ProjectInputs {
+function withChanges(inputs: ProjectInputs, changes: readonly FileChange[]): ProjectInputs {
   const files = new Map(inputs.files);
   for (const { path, text } of changes) {
     if (text === null) files.delete(path);

@@ -33,7 +33,22 @@ export function Panel({ session }: { session: Session }): JSX.Element {
   const played = preview?.report.runs ?? [];
   const runs = scenario?.runs.map((run, index) => played[index] ?? formatTimestamp(run.now)) ?? played;
   const runIndex = Math.min(session.chosenRun ?? Infinity, runs.length - 1);
-  const reveal = (link: SourceLink): void => void session.attempt(() => session.editor.call('reveal', link));
+  const reveal = (link: SourceLink): void => session.reveal(link);
+  const addRun = (): void => {
+    session.edit({ kind: 'add-run' });
+    session.chooseRun(undefined);
+    session.show('data');
+  };
+  const content = (): JSX.Element => {
+    if (view === 'hazards') return <HazardsView session={session} isOnOtherAdapter={chosenAdapter !== undefined} />;
+    if (view === 'data' && scenario) return <DataEditor session={session} scenario={scenario} runIndex={runIndex} />;
+    if (view === 'data' || !preview) return <Placeholder isLoading={!setback} />;
+    return (
+      <div class={classes('view', setback && 'outdated')}>
+        <ReportView preview={preview} runIndex={runIndex} view={view} />
+      </div>
+    );
+  };
   return (
     <Reveal.Provider value={reveal}>
       <header>
@@ -51,16 +66,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
         {runs.length > 0 && (
           <div class={classes('runs', setback && 'outdated')}>
             <RunStrip runs={runs} selected={runIndex} onSelect={(run) => session.chooseRun(run)} />
-            <button
-              type="button"
-              class="add-run"
-              disabled={!scenario}
-              onClick={() => {
-                session.edit({ kind: 'add-run' });
-                session.chooseRun(undefined);
-                session.show('data');
-              }}
-            >
+            <button type="button" class="add-run" disabled={!scenario} onClick={addRun}>
               + Run
             </button>
           </div>
@@ -69,17 +75,7 @@ export function Panel({ session }: { session: Session }): JSX.Element {
       </header>
       <main aria-busy={session.isBusy}>
         <div class="view" role="tabpanel" aria-label={viewNames[view]}>
-          {view === 'hazards' ? (
-            <HazardsView session={session} isOnOtherAdapter={chosenAdapter !== undefined} />
-          ) : view === 'data' && scenario ? (
-            <DataEditor session={session} scenario={scenario} runIndex={runIndex} />
-          ) : view !== 'data' && preview ? (
-            <div class={classes('view', setback && 'outdated')}>
-              <ReportView preview={preview} runIndex={runIndex} view={view} />
-            </div>
-          ) : (
-            <Placeholder isLoading={!setback} />
-          )}
+          {content()}
         </div>
       </main>
       <Progress session={session} />

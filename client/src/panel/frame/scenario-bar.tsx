@@ -44,11 +44,7 @@ export function ScenarioBar({ session }: { session: Session }): JSX.Element {
         ))}
       </select>
       {path && (
-        <button
-          type="button"
-          title={`Open ${path}`}
-          onClick={() => session.attempt(() => session.editor.call('reveal', { path, range: START_OF_FILE }))}
-        >
+        <button type="button" title={`Open ${path}`} onClick={() => session.reveal({ path, range: START_OF_FILE })}>
           Open
         </button>
       )}

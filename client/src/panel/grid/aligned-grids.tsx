@@ -35,13 +35,12 @@ export function AlignedGrids(props: Props): JSX.Element {
   const [search, setSearch] = useState('');
   const [sorting, setSorting] = useState<Sorting>();
   const [onlyMarked, setOnlyMarked] = useState(false);
-  const [
-    onlyDiffering = Boolean(markedAs) && panes.some(({ columns }) => columns.length > MANY_COLUMNS),
-    setOnlyDiffering,
-  ] = useState<boolean>();
+  const [wantsOnlyDiffering, setOnlyDiffering] = useState<boolean>();
   const [wantsLevel, setWantsLevel] = useState<boolean>();
   const [ownSelection, setOwnSelection] = useState<number>();
 
+  const isWide = panes.some(({ columns }) => columns.length > MANY_COLUMNS);
+  const onlyDiffering = wantsOnlyDiffering ?? (markedAs !== undefined && isWide);
   const lines = useMemo(
     () => visibleLines(panes, { search, onlyMarked, sorting }),
     [panes, search, onlyMarked, sorting],

@@ -4,6 +4,8 @@ import { classes } from '../controls/classes';
 import type { ColumnLayout } from './column-layout';
 import type { PaneRow } from './pane';
 
+const MAX_DRAWN_CHARACTERS = 200;
+
 interface Props {
   row: PaneRow;
   position: number;
@@ -73,5 +75,3 @@ function CellValue({ value }: { value: Cell }): JSX.Element {
   if (value === '') return <span class="empty-text">''</span>;
   return <>{value.slice(0, MAX_DRAWN_CHARACTERS).replace(/[\r\n]+/g, '↵')}</>;
 }
-
-const MAX_DRAWN_CHARACTERS = 200;

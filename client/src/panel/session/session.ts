@@ -135,6 +135,10 @@ export class Session {
     this.onChange();
   }
 
+  reveal(link: SourceLink): void {
+    void this.attempt(() => this.editor.call('reveal', link));
+  }
+
   /** Carries out something that the user asked for, and says why if it cannot. */
   async attempt(action: () => unknown): Promise<void> {
     this.refusal = undefined;
