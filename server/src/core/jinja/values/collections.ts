@@ -47,7 +47,7 @@ export class Dict extends PyObject {
   set(key: Value, value: Value): void {
     const hash = hashOf(key);
     this.byHash.set(hash, [this.byHash.get(hash)?.[0] ?? key, value]);
-    checkItemCount(this.size);
+    checkItemCount(this.byHash.size);
   }
 
   delete(key: Value): boolean {
