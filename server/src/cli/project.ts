@@ -6,7 +6,7 @@ import { InputError } from '../core/text/input-error';
 import { parseYaml } from '../core/text/yaml';
 import { plainYaml } from '../core/text/yaml-values';
 import type { Selector } from '../core/workspace/select-models';
-import { type ConfinedReader, projectPath } from '../host/confined-reader';
+import { type ConfinedReader, decodeText, projectPath } from '../host/confined-reader';
 import { findUpward } from '../host/find-upward';
 import { loadProject } from '../host/load-project';
 import { projectReader } from '../host/project-reader';
@@ -80,7 +80,7 @@ export class Project {
 
   readNamedFile(argument: string): ProjectFile {
     const path = this.namedFile(argument);
-    return { path, text: new TextDecoder().decode(readFileSync(resolve(this.dir, path))) };
+    return { path, text: decodeText(readFileSync(resolve(this.dir, path))) };
   }
 
   /** A path as the user's terminal and CI know it. */

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { collectProjectFiles } from '../core/project/collect-files';
 import type { FileReader, ProjectInputs } from '../core/project/inputs';
 import { InputError } from '../core/text/input-error';
-import type { ConfinedReader } from './confined-reader';
+import { type ConfinedReader, decodeText } from './confined-reader';
 
 /**
  * The project as it was at a git revision. What git does not track, such as installed packages, stays as it is now.
@@ -20,12 +20,12 @@ export function committedInputs(disk: ConfinedReader, inputs: ProjectInputs, rev
     ...paths(git('diff', '-z', '--name-only', '--no-renames', '--no-relative', '--no-ext-diff', commit, '--')),
     ...paths(git('ls-files', '-z', '--others', '--exclude-standard', '--full-name', ':/')),
   ]);
-  const changedSince = committed.filter((path) => changed.has(path));
+  const changedSince = new Set(committed.filter((path) => changed.has(path)));
 
   const reader: FileReader = {
     read: (path) => {
       if (!changed.has(fromRoot(path))) return disk.read(path);
-      return changedSince.includes(fromRoot(path)) ? git('cat-file', 'blob', `${commit}:${fromRoot(path)}`) : undefined;
+      return changedSince.has(fromRoot(path)) ? git('cat-file', 'blob', `${commit}:${fromRoot(path)}`) : undefined;
     },
     list: (directory) => {
       const entries = new Map(disk.list(directory).map((entry) => [entry.name, entry]));
@@ -46,7 +46,7 @@ function runGit(folder: string, revision: string, args: string[]): string {
       stdio: 'pipe',
       maxBuffer: 2 ** 30,
     });
-    return new TextDecoder().decode(output);
+    return decodeText(output);
   } catch (error) {
     const { stderr, message } = error as { stderr?: Buffer; message: string };
     throw new InputError(`The project cannot be read at ${revision}: ${String(stderr ?? message).trim()}`);

@@ -13,6 +13,13 @@ export function projectPath(projectDir: string, file: string): string {
   return relative(projectDir, file).replaceAll(sep, '/');
 }
 
+const decoder = new TextDecoder();
+
+/** As editors do, this drops a byte order mark, so that offsets agree with theirs. */
+export function decodeText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
 /** Above every limit of the core's own, which give better messages. This one keeps memory bounded. */
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
@@ -29,15 +36,13 @@ export class ConfinedReader implements FileReader {
   }
 
   read(path: string): string | undefined {
-    const file = this.locate(path);
-    if (file === undefined || !statSync(file).isFile()) return undefined;
-    // As editors do, this drops a byte order mark, so that offsets agree with theirs.
-    return new TextDecoder().decode(readWhole(file, path));
+    const bytes = this.bytesAt(path);
+    return bytes && decodeText(bytes);
   }
 
   readBytes(path: string): Uint8Array {
-    const file = this.locate(path);
-    if (file !== undefined && statSync(file).isFile()) return readWhole(file, path);
+    const bytes = this.bytesAt(path);
+    if (bytes) return bytes;
     throw new InputError(
       `There is no file ${path} in the workspace or its repository. Highwater reads nothing outside them.`,
     );
@@ -67,11 +72,14 @@ export class ConfinedReader implements FileReader {
       return undefined;
     }
   }
-}
 
-function readWhole(file: string, path: string): Uint8Array {
-  if (statSync(file).size > MAX_FILE_BYTES) {
-    throw new InputError(`${path} is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is the limit.`);
+  private bytesAt(path: string): Uint8Array | undefined {
+    const file = this.locate(path);
+    const stats = file === undefined ? undefined : statSync(file);
+    if (file === undefined || !stats?.isFile()) return undefined;
+    if (stats.size > MAX_FILE_BYTES) {
+      throw new InputError(`${path} is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is the limit.`);
+    }
+    return readFileSync(file);
   }
-  return readFileSync(file);
 }

@@ -6,7 +6,7 @@ import type { Profile, ProjectInputs, ProjectOptions } from '../core/project/inp
 import { PROJECT_FILE } from '../core/project/packages';
 import { readProfile } from '../core/project/profile';
 import { InputError } from '../core/text/input-error';
-import type { ConfinedReader } from './confined-reader';
+import { type ConfinedReader, decodeText } from './confined-reader';
 import { type Bounds, projectReader } from './project-reader';
 
 export interface LoadOptions extends ProjectOptions, Bounds {
@@ -31,7 +31,7 @@ export function loadProject(projectDir: string, loadOptions: LoadOptions = {}): 
   const options = { adapter, target, vars };
   const profilesFile = findProfiles(reader, loadOptions);
   const outcome: { profile?: Profile; error?: string } = profilesFile
-    ? readProfile(new TextDecoder().decode(readFileSync(profilesFile)), files, options)
+    ? readProfile(decodeText(readFileSync(profilesFile)), files, options)
     : {};
   return { inputs: { files, profile: outcome.profile, options }, reader, profilesFile, profileError: outcome.error };
 }
