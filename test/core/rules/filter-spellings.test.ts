@@ -66,6 +66,21 @@ test.each([
     'an arm with no filter',
     `${eventsWhere(`_loaded_at > ${newest('_loaded_at')}`, '')} union all select event_id, event_at, null, null from ${webEvents}`,
   ],
+  [
+    'overlap-without-key',
+    'a filter behind an outer join',
+    model(
+      '',
+      `select o.order_id, e._loaded_at from ${orders} as o left join ${events} as e on e.user_id = o.customer_id ${guarded(`and e._loaded_at > ${newest('_loaded_at')}`)}`,
+    ),
+  ],
+  [
+    'missing-lookback',
+    'a tie-breaker',
+    eventsWhere(
+      `event_at > ${newest('event_at')} or (event_at = ${newest('event_at')} and event_id > (select max(event_id) ${stored}))`,
+    ),
+  ],
   ['reversed-filter', 'min for max', eventsWhere(`event_at >= (select min(event_at) ${stored})`)],
   ['reversed-filter', 'IN for NOT IN', eventsWhere(`event_id in (select event_id ${stored})`)],
   [
@@ -91,6 +106,19 @@ test('narrow-predicates finds a load time that lets edits in', () => {
 
 test.each([
   ['> all on a load time', eventsWhere(`_loaded_at > all (select t._loaded_at ${stored})`, '')],
+  [
+    'a join to a copy as new',
+    ordersWith(
+      'left join {{ this }} as t on t.order_id = o.order_id and t.updated_at >= o.updated_at where t.order_id is null',
+    ),
+  ],
+  [
+    'an outer join whose misses are dropped',
+    model(
+      '',
+      `select * from (select e.event_id, e._loaded_at from ${orders} as o left join ${events} as e on e.user_id = o.order_id ${guarded(`and e._loaded_at > ${newest('_loaded_at')}`)}) as j where event_id is not null`,
+    ),
+  ],
   ['an age beyond the delay', eventsWhere("now() - event_at <= interval '3 days'")],
   ['the day of a load, read again', eventsWhere(`cast(_loaded_at as date) >= cast(${newest('_loaded_at')} as date)`)],
   [

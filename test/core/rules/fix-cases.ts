@@ -190,6 +190,17 @@ export const fixCases: readonly FixCase[] = [
   ]),
   ...casesOf('empty-target-watermark', 'empty-start', [
     {
+      what: 'the earliest of several maxima',
+      text: model(
+        "unique_key='event_id'",
+        eventRows +
+          where(
+            `event_at >= (select min(m) - interval '3 days' from (select max(event_at) as m from {{ this }} group by user_id) as x)`,
+          ),
+      ),
+      fixes: ['Fall back'],
+    },
+    {
       what: 'a timestamp',
       adapters: everyAdapter.filter((adapter) => adapter !== 'clickhouse'),
       text: (adapter) =>
@@ -434,6 +445,12 @@ export const fixCases: readonly FixCase[] = [
   ]),
   ...casesOf('wrong-file-format', 'new-rows', [
     {
+      what: 'an Iceberg table',
+      adapters: ['athena'],
+      text: model("table_type='iceberg'", soundOrders),
+      fixes: ['Use merge'],
+    },
+    {
       what: 'the default',
       adapters: ['spark'],
       text: model(merge, soundOrders),
@@ -518,6 +535,11 @@ export const fixCases: readonly FixCase[] = [
     { what: 'a misspelled key', text: model("unique_key='ordr_id'", soundOrders), fixes: ['Change to `order_id`'] },
   ]),
   ...casesOf('watermark-not-in-target', 'new-rows', [
+    {
+      what: "the outer table's alias",
+      text: model(merge, `${orderRows} as o ${since('o.updated_at')}`),
+      fixes: ['Change to `updated_at`'],
+    },
     {
       what: 'a renamed column',
       text: model(merge, `select order_id, status, updated_at as edited_at from ${orders} ${since('updated_at')}`),

@@ -13,16 +13,21 @@ export function readsEverything({ model }: RuleContext, slice: Slice): boolean {
   return areReadWhole(slice.terms, scopes.tables);
 }
 
-/** The table of a UNION's arm that has no filter, though another arm has, and whose rows all reach the result. */
-export function unfilteredArm(slice: Slice): TableSource | undefined {
+/** A table whose rows all reach the result, since the filter is in another arm of a union or behind an outer join. */
+export function unfilteredTable(slice: Slice): TableSource | undefined {
   const { flow, terms } = slice;
   const { scopes, query } = terms.parsed;
   if (flow.cuts.length === 0 || !isSameEachRun(slice)) return undefined;
+  // A test that both branches make may drop the rows for which an outer join found nothing.
+  const hasTests = [...flow.selects.values()].some(
+    ({ commonTests, commonBounds }) => commonTests.length + commonBounds.length > 0,
+  );
   const reached = new Set<Select>(armsOfUnion(query));
   for (const select of reached) {
-    const [first, joined] = select.sources;
-    const steps = flow.selects.get(select);
-    if (!first || joined || steps?.conditions.length !== 0 || !returnsAllRows(select)) continue;
+    const [first, ...joined] = select.sources;
+    const isCut = flow.cuts.some(({ condition, isOptional }) => condition.select === select && !isOptional);
+    const keepsRows = !isCut && returnsAllRows(select) && joined.every(({ join }) => join === 'left' && !hasTests);
+    if (!first || !keepsRows) continue;
     const inner = scopes.queryOf(first);
     if (inner) for (const arm of armsOfUnion(inner)) reached.add(arm);
     else if (first.kind === 'table' && areReadWhole(terms, [first])) return first;

@@ -1,4 +1,4 @@
-import type { Expression, Query, Select, Source } from '../../sql/tree';
+import type { Binary, Expression, Query, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, descendantsOf, disjunctsOf, selectsOf } from '../../sql/walk';
 import { type Span, touches } from '../../text/span';
 import type { ParsedBranch } from '../model-facts';
@@ -68,6 +68,13 @@ export class FilterReader {
     };
   }
 
+  /** The anti-join that these joins to the target make. */
+  antiJoinTo(span: Span, select: Select, joined: readonly Source[]): AntiJoin {
+    const compared = joined.flatMap((source) => this.equalities(select, source).flat());
+    const takesEdits = !joined.flatMap(({ on }) => conjunctsOf(on)).every(isEquality);
+    return { ...this.antiJoin(span, compared), takesEdits };
+  }
+
   touchedKeys(span: Span, terms: readonly Term[]): TouchedKeys {
     return { kind: 'touched-keys', ...this.site(span), terms, columns: inputColumns(terms) };
   }
@@ -77,10 +84,9 @@ export class FilterReader {
     const { scopes } = this.parsed;
     const sources = only ? [only] : select.sources;
     const tests = [...sources.map((source) => source.on), only ? undefined : select.where].flatMap(conjunctsOf);
-    const written = tests.flatMap((test): [Term, Term][] => {
-      const isEquality = test.kind === 'binary' && (test.operator === '=' || test.operator === 'is not distinct from');
-      return isEquality ? [[this.terms.of(test.left), this.terms.of(test.right)]] : [];
-    });
+    const written = tests
+      .filter(isEquality)
+      .map(({ left, right }): [Term, Term] => [this.terms.of(left), this.terms.of(right)]);
     const shared = sources.flatMap((source) =>
       source.using.flatMap(({ name }) =>
         select.sources
@@ -110,8 +116,8 @@ export class FilterReader {
     if (!testsStored || (test.kind === 'isNull' && test.negated)) return [this.other(test)];
     // The target is joined, and the test asks whether the stored row is missing or differs.
     const joined = select.sources.filter((source) => this.isStored(source));
-    const compared = joined.flatMap((source) => this.equalities(select, source).flat());
-    return [{ ...this.antiJoin(test.span, compared), takesEdits: test.kind !== 'isNull' }];
+    const filter = this.antiJoinTo(test.span, select, joined);
+    return [test.kind === 'isNull' ? filter : { ...filter, takesEdits: true }];
   }
 
   private other(expression: Expression): OtherFilter {
@@ -164,6 +170,10 @@ export class FilterReader {
       return target?.kind === 'sourceColumn' && !inside.has(target.source);
     });
   }
+}
+
+function isEquality(test: Expression): test is Binary {
+  return test.kind === 'binary' && (test.operator === '=' || test.operator === 'is not distinct from');
 }
 
 function inputColumns(terms: readonly Term[]): InputColumn[] {

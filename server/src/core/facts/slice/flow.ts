@@ -153,7 +153,7 @@ export class Flow {
   private joinFilter(select: Select, source: Source): SliceFilter | undefined {
     const compared = (): Term[] => this.reader.equalities(select, source).flat();
     if (source.join === 'anti')
-      return this.reader.isStored(source) ? this.reader.antiJoin(source.span, compared()) : undefined;
+      return this.reader.isStored(source) ? this.reader.antiJoinTo(source.span, select, [source]) : undefined;
     const cuts = this.cutsOfSource(source);
     const isKeyList = source.join === 'semi' || (source.join === 'inner' && cuts.every((cut) => cut.keys));
     if (cuts.length === 0 || !isKeyList) return undefined;

@@ -72,7 +72,7 @@ function addFallback({ terms }: Slice, watermark: Watermark): Fix | undefined {
   const early = isTemporal(term) ? earliestSql(facts.dialect, boundType(terms, watermark)) : '-1';
   const maximum = descendantsOf(boundExpression).find(
     (node) =>
-      (node.kind === 'aggregate' && node.name === 'max') ||
+      (node.kind === 'aggregate' && node.name === 'max' && !parsed.scopes.selectOf(node)?.groupBy) ||
       (node.kind === 'column' && node.name === '_dbt_max_partition'),
   );
   const edits = [maximum, boundExpression].map(

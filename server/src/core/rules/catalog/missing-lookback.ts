@@ -1,6 +1,7 @@
 import { namesArrival } from '../../facts/names';
 import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
-import type { Condition, Slice, Watermark } from '../../facts/slice/slice';
+import { describeBound } from '../../facts/slice/describe';
+import type { Condition, Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
 import type { Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
 import {
@@ -129,10 +130,16 @@ function* skippedPeriods(context: RuleContext, slice: Slice, { filters }: Condit
 
 /** The condition's watermarks, if a late row fails them all and has no other way in. */
 function shortWatermarks(context: RuleContext, slice: Slice, { filters }: Condition): Watermark[] {
-  const ways = filters.filter((filter) => filter.kind !== 'other' && !(isWatermark(filter) && isUpperBound(filter)));
+  const ways = filters.filter(mayLetLateRowIn);
   const isShort =
     ways.length > 0 && ways.every((filter) => isWatermark(filter) && losesLateRows(context, slice, filter));
   return isShort ? ways.filter(isWatermark) : [];
+}
+
+/** Equality with the maximum only breaks ties. */
+function mayLetLateRowIn(filter: SliceFilter): boolean {
+  if (!isWatermark(filter)) return filter.kind !== 'other';
+  return isLowerBound(filter) || (filter.operator === '=' && filter.bound.anchor.kind !== 'target');
 }
 
 function losesLateRows(context: RuleContext, slice: Slice, watermark: Watermark): boolean {
@@ -210,5 +217,6 @@ function describe(watermark: Watermark, maxDelay: Duration | undefined): string 
   const ties =
     watermark.operator === '>' ? `, or ${watermark.bucket ? `on that same ${watermark.bucket}` : 'equal to it'},` : '';
   const remedy = maxDelay ? `Look back at least ${formatDuration(maxDelay)}` : 'Subtract a lookback';
-  return `A row that arrives with ${column} older than the newest value already loaded${ties} is never read. ${remedy}, or filter on a load time.`;
+  const start = isHighWatermark(watermark) ? 'the newest value already loaded' : describeBound(watermark.bound);
+  return `A row that arrives with ${column} older than ${start}${ties} is never read. ${remedy}, or filter on a load time.`;
 }

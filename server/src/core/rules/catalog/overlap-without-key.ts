@@ -12,7 +12,7 @@ import { inSource } from '../fixes/sql-edits';
 import { keyFor, upsertEdits } from '../fixes/upsert';
 import { guardName } from '../guard-name';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
-import { movingBounds, readsEverything, stampsEachRun, unfilteredArm } from '../unfiltered';
+import { movingBounds, readsEverything, stampsEachRun, unfilteredTable } from '../unfiltered';
 
 export const overlapWithoutKey: Rule = {
   name: 'overlap-without-key',
@@ -67,17 +67,17 @@ export const overlapWithoutKey: Rule = {
     const addKey = (): Fix | undefined =>
       fixOf(`Replace rows by ${keyFor(context)?.join(', ')}`, 'safe', upsertEdits(context));
     const overlap = overlapOf(slice);
-    const arm = unfilteredArm(slice);
+    const table = unfilteredTable(slice);
     if (overlap) {
       yield {
         at: overlap,
         message: `Each run reads \`${overlap.text}\` from ${describeBound(overlap.bound)}, and inserts the rows that it loaded before a second time. ${remedy}, or leave out the rows that the table has.`,
         fixes: () => [addKey(), makeStrict(context, slice, overlap)],
       };
-    } else if (arm) {
+    } else if (table) {
       yield {
-        at: slice.terms.parsed.locate(arm.nameSpan),
-        message: `No filter applies to this arm of the union, so each run inserts all of its rows again. Filter it too, under ${guardName(context.node)}.`,
+        at: slice.terms.parsed.locate(table.nameSpan),
+        message: `The filter does not limit the rows of this table, so each run inserts them all again. Filter it too, under ${guardName(context.node)}.`,
       };
     } else if (readsEverything(context, slice) && !stampsEachRun(slice)) {
       yield {
@@ -137,14 +137,9 @@ function mayClearRows({ compiler, node }: RuleContext, slice: Slice): boolean {
 
 /** Safe only where no two rows can tie. */
 function makeStrict({ facts }: RuleContext, { terms: { parsed } }: Slice, watermark: Watermark): Fix | undefined {
-  const { operatorSpan } = watermark;
-  if (
-    !operatorSpan ||
-    !followsArrival(facts, watermark) ||
-    rereadsRows({ ...watermark, operator: '>' }) !== false ||
-    watermark.bucket
-  )
-    return undefined;
+  const { operator, operatorSpan, bucket } = watermark;
+  const isEnough = operator === '>=' && rereadsRows({ ...watermark, operator: '>' }) === false;
+  if (!operatorSpan || !isEnough || bucket || !followsArrival(facts, watermark)) return undefined;
   const text = parsed.textAt(operatorSpan).replace('=', '');
   return fixOf(`Change to ${text}`, 'safe', inSource(parsed, [{ span: operatorSpan, text }]));
 }

@@ -2,12 +2,12 @@ import type { ParsedBranch } from '../../facts/model-facts';
 import { templateQueries } from '../../facts/template-queries';
 import { isBuiltInName } from '../../sql/normalise/functions';
 import type { Column, Select, Source } from '../../sql/tree';
-import { columnsIn, descendantsOf } from '../../sql/walk';
-import { encloses } from '../../text/span';
+import { columnsIn, descendantsOf, partsOf } from '../../sql/walk';
+import { encloses, type Span } from '../../text/span';
 import { fixOf } from '../fixes/fix';
 import { inSource } from '../fixes/sql-edits';
 import { likelyColumn } from '../likely-column';
-import type { Finding, Rule, RuleContext } from '../rule';
+import type { Finding, Fix, Rule, RuleContext } from '../rule';
 
 export const watermarkNotInTarget: Rule = {
   name: 'watermark-not-in-target',
@@ -51,6 +51,7 @@ are not known.`,
     const queries = [...(branch ? [branch] : []), ...templateQueries(facts, model, 'incremental')];
     const readers = queries.filter((query) => query.scopes.tables.some(query.isThis));
     if (readers.length === 0) return;
+    if (branch) yield* outerAggregates(context, branch);
     const { names, complete } = facts.columns(node);
     const hooks = [...config.preHooks, ...config.postHooks];
     if (!complete || names.includes('') || hooks.some(({ sql }) => /\badd\s+column\b/i.test(String(sql)))) return;
@@ -63,6 +64,31 @@ are not known.`,
     }
   },
 };
+
+/** `max(o.updated_at)`, where `o` is the alias of the outer query's table, is an aggregate in that query's WHERE. */
+function* outerAggregates(context: RuleContext, branch: ParsedBranch): Iterable<Finding> {
+  const { scopes } = branch;
+  for (const select of scopes.selects.filter(({ sources }) => sources.length === 1 && sources.every(branch.isThis))) {
+    const parts = select.items.flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []));
+    for (const [column] of parts.flatMap((part) => (part.kind === 'aggregate' ? [part.args] : []))) {
+      if (column?.kind !== 'column' || column.parts.length !== 2) continue;
+      const target = scopes.resolve(column);
+      const where = target?.kind === 'sourceColumn' ? scopes.selectOf(target.source)?.where : undefined;
+      if (!where || !encloses(where.span, select.span)) continue;
+      const isStored = context.facts.columns(context.node).names.includes(column.name);
+      const meant = isStored ? column.name : likelyColumn(context, column.name);
+      yield {
+        at: branch.locate(column.span),
+        message: `\`${branch.textAt(column.span)}\` is a column of the outer query, not of the table. The first build will pass, and every later run will fail. Name the table's own column.`,
+        fixes: () => [renaming(branch, column.span, meant)],
+      };
+    }
+  }
+}
+
+function renaming(query: ParsedBranch, span: Span, meant: string | undefined): Fix | undefined {
+  return meant ? fixOf(`Change to \`${meant}\``, 'safe', inSource(query, [{ span, text: meant }])) : undefined;
+}
 
 function report(context: RuleContext, query: ParsedBranch, column: Column, name: string): Finding {
   const { span } = column.parts.find((part) => part.name === name) ?? column;
@@ -78,7 +104,7 @@ function report(context: RuleContext, query: ParsedBranch, column: Column, name:
   return {
     at: !isInModel && guard ? { location: guard } : query.locate(span),
     message: `${subject} \`${name}\`, since the model does not select it. ${effect} ${remedy}`,
-    fixes: () => (meant ? [fixOf(`Change to \`${meant}\``, 'safe', inSource(query, [{ span, text: meant }]))] : []),
+    fixes: () => [renaming(query, span, meant)],
   };
 }
 

@@ -1,7 +1,9 @@
+import type { Refusal } from '../../plan/strategy';
 import { setConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
+import { upsertEdits, upsertStrategy } from '../fixes/upsert';
 import { refusedConfig } from '../refused';
-import type { Finding, Rule } from '../rule';
+import type { Finding, Fix, Rule, RuleContext } from '../rule';
 
 export const wrongFileFormat: Rule = {
   name: 'wrong-file-format',
@@ -40,17 +42,24 @@ export const wrongFileFormat: Rule = {
         {% endif %}`,
     },
     fixes: `
-      Set the format to one that the adapter accepts. \`check --fix\` takes the first that the message names.`,
+      Set the format to one that the adapter accepts. \`check --fix\` takes the first that the message names.
+      Where the format suits a merge and only the default strategy does not, change the strategy.`,
   },
   check(context): Finding[] {
-    return refusedConfig(context, ['file-format'], ({ configKey, accepted = [] }) =>
-      accepted.map((format, index) =>
-        fixOf(
-          `Set ${configKey} to ${format}`,
-          index === 0 ? 'safe' : 'unsafe',
-          setConfig(context, { [configKey]: format }),
-        ),
-      ),
-    );
+    return refusedConfig(context, ['file-format'], (refusal) => fixesFor(context, refusal));
   },
 };
+
+function fixesFor(context: RuleContext, { configKey, accepted = [] }: Refusal): (Fix | undefined)[] {
+  // The author chose the format and not the strategy, as with an Iceberg table on Athena.
+  const { isDefault, name } = context.model.strategy;
+  const strategy = isDefault ? upsertStrategy(context) : undefined;
+  if (strategy && strategy !== name) return [fixOf(`Use ${strategy}`, 'safe', upsertEdits(context))];
+  return accepted.map((format, index) =>
+    fixOf(
+      `Set ${configKey} to ${format}`,
+      index === 0 ? 'safe' : 'unsafe',
+      setConfig(context, { [configKey]: format }),
+    ),
+  );
+}
