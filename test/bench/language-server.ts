@@ -17,8 +17,10 @@ export async function timeLanguageServer(project: string, path: string) {
   const first = performance.now() - start;
 
   for (let before = ''; before !== status(client.pid, 'time'); await sleep(2000)) before = status(client.pid, 'time');
-  // Each keystroke changes the SQL, so that no cache can answer it.
-  const keystrokes = await samples(100, (index) => client.type(path, `${text}\n-- ${'x'.repeat(index)}`));
+  // Each keystroke changes a select list. One in a comment would be answered from the parser's cache.
+  const edited = (index: number) => text.replace(/^\s*select\b(\s+distinct)?/im, `$& ${index} + 1 as typed,`);
+  if (edited(0) === text) throw new Error(`No line of ${path} starts a select.`);
+  const keystrokes = await samples(100, (index) => client.type(path, edited(index)));
   const megabytes = Number(status(client.pid, 'rss')) / 1024;
   client.stop();
   return { first, keystroke: percentile(keystrokes, 0.95), megabytes };

@@ -23,7 +23,8 @@ const generated = [10, 1000, 10_000].map((count) => ({
   path: 'models/d0/d0_orders.sql',
 }));
 const given = positionals.map((dir) => {
-  const models = new Workspace(loadProject(resolve(dir)).inputs).compiler.incrementalModels();
+  const { compiler } = new Workspace(loadProject(resolve(dir)).inputs);
+  const models = compiler.incrementalModels().filter(({ path }) => /^\s*select\b/im.test(compiler.files.get(path)!));
   return { name: basename(resolve(dir)), dir: resolve(dir), path: models[models.length >> 1]!.path };
 });
 const [small, medium] = [generated[0]!, generated[1]!];

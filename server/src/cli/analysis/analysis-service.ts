@@ -1,5 +1,6 @@
 import type { Compiler } from '../../core/compile/compiler';
 import type { Branch } from '../../core/compile/rendering';
+import { isIncrementalMaterialization } from '../../core/compile/resolved-config';
 import type { ProjectInputs } from '../../core/project/inputs';
 import type { BuildableNode } from '../../core/project/nodes';
 import { checkNode, checkProject, type NodeCheck, stoppedCheck } from '../../core/rules/check-project';
@@ -47,7 +48,8 @@ export class AnalysisService {
   modelsToVerify(selectors: readonly Selector[]): string[] {
     const { compiler } = this;
     const isWanted = (node: BuildableNode): boolean =>
-      selectors.some(({ name }) => name === node.label) || compiler.config(node).materialized === 'incremental';
+      selectors.some(({ name }) => name === node.label) ||
+      isIncrementalMaterialization(compiler.config(node).materialized);
     const nodes =
       selectors.length > 0 ? selectModels(compiler, selectors).filter(isWanted) : compiler.incrementalModels();
     return nodes.map(({ label }) => label);

@@ -1,4 +1,5 @@
 import type { Compiler } from '../compile/compiler';
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import type { ModelNode } from '../project/nodes';
 
 export function modelIn(compiler: Compiler, path: string): ModelNode | undefined {
@@ -7,5 +8,5 @@ export function modelIn(compiler: Compiler, path: string): ModelNode | undefined
 
 export function incrementalModelIn(compiler: Compiler, path: string): ModelNode | undefined {
   const model = modelIn(compiler, path);
-  return model && compiler.config(model).materialized === 'incremental' ? model : undefined;
+  return model && isIncrementalMaterialization(compiler.config(model).materialized) ? model : undefined;
 }

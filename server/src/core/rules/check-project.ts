@@ -1,6 +1,7 @@
 import type { CheckReport, Diagnostic, ModelStatus } from '../../protocol/diagnostics';
 import type { Compiler } from '../compile/compiler';
 import { homeOf } from '../compile/node-template';
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import { distinctProblems } from '../compile/variable-problems';
 import type { ProjectNode } from '../project/nodes';
 import type { Problem } from '../project/problem';
@@ -49,7 +50,7 @@ export function checkProject(
 }
 
 export function sharedProblems(compiler: Compiler, node: ProjectNode): readonly Problem[] {
-  const isIncremental = isOwnModel(compiler, node) && compiler.config(node).materialized === 'incremental';
+  const isIncremental = isOwnModel(compiler, node) && isIncrementalMaterialization(compiler.config(node).materialized);
   return isIncremental ? compiler.problemsOf([node]) : [];
 }
 

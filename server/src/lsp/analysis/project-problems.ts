@@ -1,3 +1,4 @@
+import { isIncrementalMaterialization } from '../../core/compile/resolved-config';
 import { projectFacts } from '../../core/facts/project-facts';
 import type { ModelNode } from '../../core/project/nodes';
 import { PROJECT_FILE } from '../../core/project/packages';
@@ -90,7 +91,7 @@ export class ProjectProblems {
     }
     const node = compiler.node(unit);
     if (node?.kind !== 'model') return [];
-    const isIncremental = compiler.config(node).materialized === 'incremental';
+    const isIncremental = isIncrementalMaterialization(compiler.config(node).materialized);
     const read = isIncremental ? projectFacts(compiler).model(node).incremental.rendered.refs : [];
     this.parents.set(
       unit,
