@@ -317,6 +317,7 @@ select g as id, g * 2 as value from generate_series(1, 5, 2) as g
 select 1 as id, day as value from generate_series(date '2024-01-30', date '2024-02-01', interval '1 day') as day
 select 1 as id, generate_series(min(d), min(d) + 1, '1 day')::date as value from t
 select t.id, u.id as value from t left join lateral (select id from t as v where v.id > t.id order by id limit 1) as u on true
+select t.id, u.id as value from t left join t as u on u.id = t.id + 1 and (u.n > (select min(n) from t) or t.n = (select max(n) from t))
 select id, u.n as value from t full join (select 9 as id, 1 as n) as u using (id)
 select id, value from (values (1, 'a'), (2, null)) as v(id, value)
 select id, n as value from t except select 1, 3 union all select 9, 9

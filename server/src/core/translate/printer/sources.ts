@@ -77,6 +77,11 @@ function printJoin(join: Join, context: Context): string {
   if (joined && join.using.length > 0) joined.using = join.using.map(({ name }) => name.toLowerCase());
   if (/SEMI|ANTI/.test(keyword)) context.scope.sources.pop();
   if (join.using.length > 0) return `${keyword} ${source} USING ${printNameList(join.using, context)}`;
+  const holdsSubquery = conditions.some((condition) => condition.includes('(SELECT '));
+  if (keyword === 'LEFT JOIN' && holdsSubquery && joined?.alias && context.traits.family !== 'duckdb') {
+    // DuckDB takes a subquery in an outer join's condition only on one side of a comparison of the two tables.
+    return `LEFT JOIN (SELECT * FROM ${source} WHERE ${conditions.join(' AND ')}) AS ${quoteName(joined.alias)} ON TRUE`;
+  }
   if (conditions.length > 0) return `${keyword.replace('CROSS ', '')} ${source} ON ${conditions.join(' AND ')}`;
   return /CROSS|NATURAL|POSITIONAL/.test(keyword) ? `${keyword} ${source}` : `${keyword} ${source} ON TRUE`;
 }

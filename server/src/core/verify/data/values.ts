@@ -13,6 +13,10 @@ export interface Identity {
   readonly variant: number;
   /** What its values must satisfy, ahead of the model's filters. */
   readonly goal: readonly Condition[];
+  /** A field in which it is another persona's, as one store sells several products. */
+  readonly apartIn?: Field;
+  /** Whether its measures are beyond every other row's. */
+  readonly extreme?: 'lowest' | 'highest';
 }
 
 /** Chooses the values of fields other than times: like real data, and such that rows join and pass the filters. */
@@ -22,6 +26,8 @@ export class Values {
   private readonly domains = new Map<Field, { used: number; byPersona: Map<number, number> }>();
   private readonly entities: ReadonlySet<Field>;
   private readonly grouped: ReadonlySet<Field>;
+  private readonly ranked: ReadonlySet<Field>;
+  private readonly amounts = new Map<Field, Set<number>>();
 
   constructor(
     private readonly world: World,
@@ -37,6 +43,7 @@ export class Values {
     );
     const unique = inputs.flatMap((input) => input.keys.flatMap((uses) => (uses.length === 1 ? fieldsOf(uses) : [])));
     this.entities = new Set([...linked, ...named, ...unique].filter((field) => !isPosition(field)));
+    this.ranked = new Set(fieldsOf(survey.rankings.flatMap((ranking) => ranking.order)));
     this.grouped = new Set(
       fieldsOf([...survey.groupings.flat(), ...survey.rankings.flatMap((ranking) => ranking.partition), ...key.fields]),
     );
@@ -55,10 +62,13 @@ export class Values {
     const owner = this.entities.has(field) ? field : describedId(field);
     // A sender and a receiver are drawn from one domain, and are not the same.
     const role = field.input.leaves.filter((other) => other.domain === (owner ?? field).domain).indexOf(owner ?? field);
-    if (owner) return this.nth(field, this.slot(owner, identity.persona + role * PERSONAS_PER_ROLE), identity.goal);
+    const persona = owner && owner === identity.apartIn ? -1 : identity.persona;
+    if (owner) return this.nth(field, this.slot(owner, persona + role * PERSONAS_PER_ROLE), identity.goal);
     const isNumber = field.kind === 'decimal' || field.kind === 'integer';
     const isMeasure = isNumber && !this.grouped.has(field) && !isPosition(field) && !field.accepted;
-    return isMeasure ? this.measure(field, identity.goal) : this.nth(field, identity.variant + role, identity.goal);
+    return isMeasure
+      ? this.measure(field, identity.goal, identity.extreme)
+      : this.nth(field, identity.variant + role, identity.goal);
   }
 
   /** The value that a goal leads to, with no random draw and no persona. */
@@ -107,8 +117,20 @@ export class Values {
     return this.choose(field, options, goal);
   }
 
-  private measure(field: Field, goal: readonly Condition[]): Cell {
-    const value = field.kind === 'integer' ? String(this.between(1, 9)) : (this.between(50, 990) / 10).toFixed(2);
+  /** No two rows share a decimal, or an integer that rows are ranked by: a tie would leave their order to chance. */
+  private amount(field: Field, extreme: Identity['extreme']): string {
+    const isCount = field.kind === 'integer';
+    const [low, high] = isCount ? [2, this.ranked.has(field) ? 99 : 9] : [50, 990];
+    const taken = this.amounts.get(field) ?? new Set();
+    let drawn = this.between(low, high);
+    while (taken.has(drawn) && taken.size <= high - low) drawn = drawn === high ? low : drawn + 1;
+    if (high > 9) this.amounts.set(field, taken.add(drawn));
+    if (extreme) drawn = extreme === 'lowest' ? low - 1 : high + 1;
+    return isCount ? String(drawn) : (drawn / 10).toFixed(2);
+  }
+
+  private measure(field: Field, goal: readonly Condition[], extreme?: Identity['extreme']): Cell {
+    const value = this.amount(field, extreme);
     // A declared precision may leave room for one digit only.
     const [, precision = 38, scale = 0] = /\((\d+),\s*(\d+)\)/.exec(field.type ?? '')?.map(Number) ?? [];
     const fitted = precision - scale < 2 ? (Number(value) / 100).toFixed(2) : value;

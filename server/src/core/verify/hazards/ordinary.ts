@@ -5,6 +5,7 @@ import type { History } from '../data/history';
 import type { Arrival, HistoryWriter } from '../data/history-writer';
 import { runTime } from '../data/schedule';
 import { isPosition, POINT_PLACES } from '../data/vocabulary';
+import { type Field, fieldsOf } from '../inputs/input';
 import { negate, type Way } from '../inputs/survey/conditions';
 import { MAX_GOALS } from '../limits';
 import type { Hazard } from './hazard';
@@ -79,7 +80,10 @@ export function ordinaryHistory(writer: HistoryWriter): History {
   const arrivals: Arrival[] = [
     ...newest.map((time) => ({ time })),
     ...(isDaily ? [] : [{ time: midday + SECOND }]),
-    { time: oldTime(writer) },
+    // Only a model that remembers old rows finds the largest and the smallest of a persona.
+    { time: oldTime(writer), extreme: 'highest' },
+    { time: oldTime(writer) + 5 * tick, extreme: 'lowest' },
+    ...groupedBeyondKey(writer).map((apartIn, index) => ({ time: oldTime(writer) + (index + 1) * SECOND, apartIn })),
     ...[
       { persona: 1, variant: 1 },
       { persona: 0, variant: 1 },
@@ -114,6 +118,14 @@ export function ordinaryHistory(writer: HistoryWriter): History {
     }
   }
   return writer.history;
+}
+
+/** Where the key can repeat, the entities by which rows are grouped and that the key leaves out. */
+function groupedBeyondKey({ world, values }: HistoryWriter): Field[] {
+  const { survey, key, keyRepeats } = world;
+  const grouped = fieldsOf([...survey.groupings.flat(), ...survey.rankings.flatMap(({ partition }) => partition)]);
+  const beyond = grouped.filter((field) => values.isEntity(field) && !fieldsOf(key.fields).includes(field));
+  return keyRepeats ? [...new Set(beyond)] : [];
 }
 
 /** Rows around the places at which the second run starts to read, and rows that age out of a window after the first. */

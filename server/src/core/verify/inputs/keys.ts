@@ -30,7 +30,9 @@ export function assumeKeys(context: KeyContext): string[] {
   for (const input of inputs) {
     ruleOutRedeliveries(context, input);
     assumeOneBeginning(context, input);
-    if (!input.hasKnownKey) assumeIdentity(context, input);
+    if (input.hasKnownKey) continue;
+    assumeIdentity(context, input);
+    if (!context.drivers.includes(input)) for (const uses of context.survey.singleRowKeys) addKey(input, uses);
   }
   assumeLookups(context);
   const assumptions = inputs.flatMap((input) => {
@@ -57,6 +59,12 @@ function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness {
     : undecided;
 }
 
+/** Whether the project shows that the key can repeat, so that the rows should too. */
+export function keyRepeats(context: KeyContext): boolean {
+  const uniqueness = keyUniqueness(context);
+  return uniqueness.kind === 'repeats' && uniqueness.isEvident && !isKeyTested(context);
+}
+
 function isKeyTested({ facts, model, key }: KeyContext): boolean {
   return facts.compiler
     .declared(model)
@@ -66,7 +74,7 @@ function isKeyTested({ facts, model, key }: KeyContext): boolean {
 /** Whether a union puts together feeds that each count their own ids, with nothing in the key to tell them apart. */
 export function feedsCollide(context: KeyContext): boolean {
   const uniqueness = keyUniqueness(context);
-  return uniqueness.kind === 'repeats' && uniqueness.cause === 'union' && uniqueness.isEvident && !isKeyTested(context);
+  return uniqueness.kind === 'repeats' && uniqueness.cause === 'union' && keyRepeats(context);
 }
 
 function addKey(input: Input, uses: readonly FieldUse[]): void {
@@ -142,8 +150,10 @@ function assumeLookups(context: KeyContext): void {
     const uses = link.pairs.map((pair) => pair.to);
     const fields = fieldsOf(uses);
     const isJoinedSide = survey.joins.links.includes(link);
+    // A range that is open at one end may well hold several rows.
+    const ends = new Set(to.leaves.flatMap((field) => field.bounds ?? [])).size;
     const picksOne =
-      to.leaves.some((field) => field.bounds) ||
+      ends > (keyRepeats(context) ? 1 : 0) ||
       survey.filters.some(({ field }) => field.input === to && picksOneVersion(field));
     const isInKey = key.fields.some(({ field }) => field.input === to && !fields.includes(field));
     const isMany =

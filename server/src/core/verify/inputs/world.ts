@@ -11,7 +11,7 @@ import { asidesOf } from './asides';
 import { type Cut, frontierOf } from './cuts';
 import { applyDeclarations, applyDownstreamDeclarations } from './declared';
 import { type Field, fieldsOf, type Input } from './input';
-import { assumeKeys, feedsCollide, type KeyContext } from './keys';
+import { assumeKeys, feedsCollide, type KeyContext, keyRepeats } from './keys';
 import { settleKinds } from './kinds';
 import { isCalendar } from './names';
 import { Lineage, type Term } from './survey/lineage';
@@ -31,6 +31,8 @@ export interface World extends KeyContext {
   readonly joined: readonly Input[];
   /** Whether different drivers may use the same ids. */
   readonly feedsCollide: boolean;
+  /** Whether the project shows that the model's key can repeat. */
+  readonly keyRepeats: boolean;
   /** Every join, once in each direction. */
   readonly links: readonly Link[];
   readonly assumptions: string[];
@@ -91,7 +93,17 @@ export function inferWorld(
       !isCalendar(input) &&
       (!spine.includes(input) || !drivers.includes(input)),
   );
-  return { ...context, slice, watermarks, inputs, joined, links, assumptions, feedsCollide: feedsCollide(context) };
+  return {
+    ...context,
+    slice,
+    watermarks,
+    inputs,
+    joined,
+    links,
+    assumptions,
+    feedsCollide: feedsCollide(context),
+    keyRepeats: keyRepeats(context),
+  };
 }
 
 /** The fields that the model's filters compare with a watermark or the clock. */

@@ -25,6 +25,8 @@ export interface Fault {
   readonly expect: Expectation;
 }
 
+const hashFunction = /^(md5|sha\d*|hash|hashbytes|farm_fingerprint|xxhash64)$/;
+
 /** Decides whether a table is right after a run: the run succeeds, the key is unique, and a full refresh agrees. */
 export class Judge {
   /** What was set aside to compare, in words. */
@@ -32,6 +34,8 @@ export class Judge {
   private readonly history: HistoryColumns | undefined;
   private readonly ignoredByColumns = new Map<string, readonly string[]>();
   private readonly volatile = new Set<string>();
+  /** Those of the volatile columns whose numbers only change places, as a tied `row_number` does. */
+  private readonly shuffled = new Set<string>();
 
   constructor(
     private readonly world: World,
@@ -68,7 +72,9 @@ export class Judge {
     const options = this.optionsFor(rebuilt);
     const driftRows = driftRowsOf(actual, expected, options);
     const comparison = comparisonOf(actual, expected, { drift: countDrift(driftRows), driftRows }, options);
-    return comparison.verdict === 'drifts' ? describeDrift(comparison) : undefined;
+    if (comparison.verdict === 'drifts') return describeDrift(comparison);
+    const renumbered = [...this.shuffled].filter((column) => !holdSameValues(actual, expected, column));
+    return renumbered.length > 0 ? `other values in ${listed(renumbered)}` : undefined;
   }
 
   /**
@@ -86,7 +92,11 @@ export class Judge {
     if (columns.length === 0 && !isRandom) throw new CannotTell(`Which rows the model returns is ${cause}.`);
     if (columns.length === 0) this.notes.add('The key is random.');
     else this.notes.add(`${listed(columns)} ${columns.length === 1 ? 'is' : 'are'} ${cause}, and so not compared.`);
-    for (const column of columns) this.volatile.add(column);
+    for (const column of columns) {
+      this.volatile.add(column);
+      const isRank = !isRandom && this.isRank(column);
+      if (isRank && holdSameValues(rebuilt, reversed, column)) this.shuffled.add(column);
+    }
     return columns.length > 0;
   }
 
@@ -94,7 +104,7 @@ export class Judge {
     const { strategy, survey } = this.world;
     const { key } = this.player.session;
     // delete+insert may key on a day or a parent on purpose, but nobody hashes one.
-    const isHashed = key.some((name) => survey.lineage.isHash(name.toLowerCase()));
+    const isHashed = key.some((name) => survey.lineage.isMadeWith(name.toLowerCase(), hashFunction));
     if ((strategy.write !== 'merge' && !isHashed) || !strategy.usesKey || usableKey(key, table).length === 0)
       return undefined;
     // A key with a NULL in it matches nothing, which shows as drift.
@@ -106,6 +116,10 @@ export class Judge {
     return message === undefined
       ? undefined
       : { kind: 'repeated-key', message, expect: { kind: 'unique', columns: key } };
+  }
+
+  private isRank(column: string): boolean {
+    return this.world.survey.lineage.isMadeWith(column.toLowerCase(), /^(row_number|ntile)$/);
   }
 
   private versionFault(table: ReportTable): Fault | undefined {
@@ -173,11 +187,17 @@ export class Judge {
       const rows = alignRows(one, other, options);
       return rows.some((row) => row.left === undefined) ? [] : [...new Set(rows.flatMap((row) => row.changed))];
     }
-    const sorted = (table: ReportTable, at: number): string => JSON.stringify(table.rows.map((row) => row[at]).sort());
-    return one.rowCount === other.rowCount ? one.columns.filter((_, at) => sorted(one, at) !== sorted(other, at)) : [];
+    return one.rowCount === other.rowCount ? one.columns.filter((column) => !holdSameValues(one, other, column)) : [];
   }
 }
 
 function withRows(table: ReportTable, keeps: (row: Row) => boolean): ReportTable {
   return { ...table, rows: table.rows.filter(keeps) };
+}
+
+/** In whichever rows. */
+function holdSameValues(one: ReportTable, other: ReportTable, column: string): boolean {
+  const sorted = ({ columns, rows }: ReportTable): string =>
+    JSON.stringify(rows.map((row) => row[indexOfName(columns, column)]).sort());
+  return sorted(one) === sorted(other);
 }

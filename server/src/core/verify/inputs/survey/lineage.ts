@@ -76,13 +76,11 @@ export class Lineage {
     return another || use?.bucket ? undefined : use?.field;
   }
 
-  /** Whether an output column of the model is a hash, as a surrogate key is. */
-  isHash(name: string): boolean {
+  /** Whether the expression of one of the model's output columns calls a function of such a name. */
+  isMadeWith(name: string, functionName: RegExp): boolean {
     const outputs = this.definition ? this.outputs(this.definition, this.definition.query, name) : [];
     const parts = outputs.flatMap((place) => this.definitions(place)).flatMap(({ value }) => partsOf(value));
-    return parts.some(
-      (part) => part.kind === 'call' && /^(md5|sha\d*|hash|hashbytes|farm_fingerprint|xxhash64)$/.test(part.name),
-    );
+    return parts.some((part) => (part.kind === 'call' || part.kind === 'window') && functionName.test(part.name));
   }
 
   /** The expressions that a column stands for, past any CTEs and ancestors. None for an input's own column. */
@@ -131,6 +129,7 @@ export class Lineage {
 
     const access = jsonAccessOf(value, branch);
     if (access) return descend(termOf(access.operand), access.path, access.isJson);
+    this.noteSplit(branch, value);
     const bucket = truncationOf(value)?.unit;
     const truncated = (uses: readonly FieldUse[]): readonly FieldUse[] =>
       bucket ? uses.map(({ field }) => ({ field, bucket })) : uses;
@@ -159,7 +158,7 @@ export class Lineage {
   /** A column of UNNEST or FLATTEN: the element itself, a field of it, or its position. */
   private traceElement(branch: ParsedBranch, source: FunctionSource, head: string, path: string[]): Term {
     const [array] = source.args;
-    for (const value of [source, ...source.args.flatMap(partsOf)]) this.noteSplit(branch, value);
+    this.noteSplit(branch, source);
     if (!array || !/unnest|flatten|explode|array_elements|array.?join|openjson|inline/.test(source.name))
       return nothing;
     if (/^(index|seq|path|this|pos|offset|ordinality)$/.test(head)) return nothing;
@@ -188,6 +187,7 @@ export class Lineage {
   }
 
   private bindings(branch: ParsedBranch, column: Column): Place[] {
+    if (isWholeRow(branch, column)) return [];
     const isOfFlatten = column.parts.length === 1 && /^(value|key|index)$/.test(column.name);
     const flatten = isOfFlatten && branch.scopes.selectOf(column)?.sources.findLast(isFlattenBeside(column));
     const candidates = flatten ? [branch.scopes.sourceColumn(flatten, column.name)] : branch.scopes.candidates(column);
@@ -265,6 +265,16 @@ export function itemsAt(query: Query, position: number): Expression[] {
 function itemsOfArray(array: Expression, branch: ParsedBranch): readonly Expression[] | undefined {
   if (array.kind === 'call') return /^array(_construct)?$/.test(array.name) ? array.args : undefined;
   return array.kind === 'opaque' && /^(array\s*)?\[/i.test(branch.textAt(array.span)) ? array.children : undefined;
+}
+
+/** The `t` of `array_agg(t)` or `to_json(t)`, which is a table's alias and no column of it. */
+function isWholeRow({ scopes }: ParsedBranch, column: Column): boolean {
+  const parent = scopes.parentOf(column);
+  if (column.parts.length > 1 || (parent?.kind !== 'call' && parent?.kind !== 'aggregate')) return false;
+  const source = scopes.selectOf(column)?.sources.find(({ alias }) => alias?.name === column.name);
+  return (
+    source !== undefined && source.kind !== 'function' && !scopes.columnsOfSource(source).names.includes(column.name)
+  );
 }
 
 function isFlattenBeside(column: Column): (source: Source) => boolean {

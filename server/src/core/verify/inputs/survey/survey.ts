@@ -1,6 +1,6 @@
 import type { ParsedBranch } from '../../../facts/model-facts';
 import type { Expression, Query, Select, SetOperation, SqlNode } from '../../../sql/tree';
-import { conjunctsOf, descendantsOf, selectsOf } from '../../../sql/walk';
+import { conjunctsOf, descendantsOf, isAggregating, selectsOf } from '../../../sql/walk';
 import type { Duration, TimeUnit } from '../../../time/duration';
 import { type Instant, parseInstant } from '../../../time/instant';
 import { MAX_ARRAY_LENGTH } from '../../limits';
@@ -40,6 +40,8 @@ export class Survey {
   /** The groupings, as far as they show that several rows of an input share these values. */
   readonly summed: (readonly FieldUse[])[] = [];
   readonly rankings: Ranking[] = [];
+  /** The fields by which a subquery that must return one row picks it. */
+  readonly singleRowKeys: (readonly FieldUse[])[] = [];
   readonly shifts = new Set<Duration>();
   /** Whole numbers that are added to a value or taken from it. On a date they are days. */
   readonly offsets: { readonly term: Term; readonly amount: number }[] = [];
@@ -91,6 +93,7 @@ export class Survey {
       case 'select':
         this.joins.read(branch, node);
         this.readFilters(branch, node, purpose);
+        this.readSingleRow(branch, node);
         if (node.groupBy) this.readGrouping(branch, node, node.groupBy.keys);
         if (node.distinctOn.length > 0) this.readRanking(branch, node.distinctOn, node.orderBy, 'row_number');
         break;
@@ -161,6 +164,13 @@ export class Survey {
     const own = uses.filter(({ field }) => spine.includes(field.input));
     const isCarried = own.some(({ field }) => isOwnId(field)) && (select.sources.length > 1 || own.length > 1);
     if (!isCarried) this.summed.push(own);
+  }
+
+  private readSingleRow(branch: ParsedBranch, select: Select): void {
+    const isScalar = branch.scopes.parentOf(select)?.kind === 'subquery';
+    if (!isScalar || !select.where || select.limit || select.distinct || isAggregating(select)) return;
+    const [input] = this.spineOf(branch, select);
+    this.singleRowKeys.push(this.usesIn(branch, [select.where]).filter(({ field }) => field.input === input));
   }
 
   private readRanking(

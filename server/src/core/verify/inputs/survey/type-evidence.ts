@@ -177,7 +177,7 @@ export class TypeEvidence {
       case 'dateDiff':
         return ['integer', weights.likely];
       case 'cast': {
-        const kind = kindOfFamily[value.family];
+        const kind = /^array|\]$/.test(value.type) ? 'array' : kindOfFamily[value.family];
         return kind && [kind === 'date' ? 'timestamp' : kind, weights.likely + 1];
       }
       case 'subquery':
