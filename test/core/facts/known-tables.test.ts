@@ -34,3 +34,17 @@ test('a parent whose columns are not all known tells it nothing', () => {
   expect(projectFacts(compiler).columns(nodeNamed(compiler, 'child')).complete).toBe(false);
   expect(rulesIn(compiler)).not.toContain('unknown-column');
 });
+
+test('a Python model that would fail is still analysed, whatever it asks of its inputs', () => {
+  const compiler = compilerOf({
+    'models/parent.sql': 'select id, updated_at from raw.t',
+    'models/child.py': `def model(dbt, session):
+    dbt.config(materialized="incremental", unique_key="id")
+    rows = dbt.ref("parent").drop("updated_at")
+    if dbt.is_incremental():
+        rows = rows.filter("id > 0")
+    return rows`,
+  });
+  expect(checkProject(compiler).models).toEqual([{ name: 'child', status: 'analysed' }]);
+  expect(rulesIn(compiler)).toContain('python-guard-called');
+});

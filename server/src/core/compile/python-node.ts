@@ -35,7 +35,8 @@ export function evaluatePython(run: Run, path: string, text: string): Rendering 
 function hostFor(run: Run, { path }: PythonModel): PythonHost {
   const { adapter } = run.project;
   const thisRelation = run.member('this') ?? null;
-  const isSimulated = run.runtime?.context.warehouse !== undefined;
+  const warehouse = run.runtime?.context.warehouse;
+  const isSimulated = warehouse !== undefined && !warehouse.isForAnalysis;
   const relations = new Map<string, Value>([[toText(thisRelation), thisRelation]]);
   return {
     dialect: adapter.dialect,

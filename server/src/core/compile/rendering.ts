@@ -45,6 +45,8 @@ export { DEFAULT_CLOCK } from '../project/base-context';
 
 /** Answers a template's questions from simulated tables. Whatever it throws passes through the rendering. */
 export interface Warehouse {
+  /** It serves an analysis, not a run, so a model that would fail must still give its SQL for the rules to explain. */
+  readonly isForAnalysis?: boolean;
   /** Runs SQL in the adapter's dialect. */
   query(sql: string): QueryAnswer;
   /** Undefined if there is no such table. `node` is absent for a relation that the project does not define. */

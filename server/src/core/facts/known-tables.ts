@@ -23,7 +23,7 @@ export function contextOfBranch(
   const describe: Warehouse['describe'] = (_relation, input) =>
     readsColumns && input && input.id !== node.id ? describeInput(facts, input) : 'unknown';
   // Where it learns no columns, `dbt_utils.star` writes `*` for `dbt compile`, and nothing for `dbt run`.
-  return { branch, command: readsColumns ? 'compile' : 'run', warehouse: { query, describe } };
+  return { branch, command: readsColumns ? 'compile' : 'run', warehouse: { isForAnalysis: true, query, describe } };
 }
 
 function describeInput(facts: ProjectFacts, input: ProjectNode): TableDescription | 'unknown' {
