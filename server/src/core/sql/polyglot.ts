@@ -43,6 +43,9 @@ interface Reply {
 /** WebAssembly memory never shrinks, so an instance that one huge input has inflated is dropped. It starts at 64 MB. */
 const MAX_RETAINED_BYTES = 256 * 1024 * 1024;
 
+/** About what parsing dense SQL takes. Pages that are reserved and never used cost nothing. */
+const BYTES_PER_CHARACTER = 600;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 let compiled: WebAssembly.Module | undefined;
@@ -94,7 +97,13 @@ function instantiate(): Exports {
   return new WebAssembly.Instance(compiled, imports).exports as unknown as Exports;
 }
 
+/** Left alone, the allocator grows memory a page at a time, and each step may cost a full garbage collection. */
+function reserve(wasm: Exports, size: number): void {
+  if (size > 0) wasm.__wbindgen_export4(wasm.__wbindgen_export(size, 1), size, 1);
+}
+
 function invoke(wasm: Exports, entry: Entry, strings: readonly string[]): string {
+  reserve(wasm, BYTES_PER_CHARACTER * (strings[0]?.length ?? 0));
   const result = wasm.__wbindgen_add_to_stack_pointer(-16);
   const pointersAndSizes = strings.flatMap((text) => {
     const bytes = encoder.encode(text);
