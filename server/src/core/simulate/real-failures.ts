@@ -2,7 +2,10 @@ import type { Branch } from '../compile/rendering';
 import { type Engine, EngineError } from '../engine/engine';
 import type { Dialect } from '../sql/dialect';
 import { parseSql } from '../sql/parse';
+import { findColumn } from '../text/names';
 import type { Job } from './build/job';
+import type { TableStore } from './database/table-store';
+import { RunFailure } from './outcomes';
 
 /** Faults that no warehouse lets through. */
 const universalFaults =
@@ -24,6 +27,28 @@ export function failsInWarehouse(error: EngineError, dialect: Dialect): boolean 
   // Warehouses differ in the dates and numbers that they can read, but none reads a word such as None.
   const text = /^Conversion Error: .*?(?:string|format:) ["']([^"'\d]+)["']/.exec(message)?.[1];
   return kind === 'bad-value' && text !== undefined && !meaningfulWords.test(text);
+}
+
+/** The alias that DuckDB could not find, if that is its complaint. */
+export function unknownAliasIn(error: unknown): string | undefined {
+  return error instanceof EngineError ? /Referenced table "(.*?)" not found/.exec(error.message)?.[1] : undefined;
+}
+
+/** When a subquery's `t` lacks the column `t.c`, DuckDB looks for `t` further out, and blames the alias. */
+export function missingColumnBehind(error: unknown, sql: string, store: TableStore): RunFailure | undefined {
+  const alias = unknownAliasIn(error);
+  if (alias === undefined) return undefined;
+  const tables = [...sql.matchAll(/(\w+|\)) AS "([^"]+)"/g)]
+    .filter((match) => match[2] === alias)
+    .map(([, name = '']) => store.named(name));
+  const isMissing = (column: string): boolean =>
+    !pseudoColumns.test(column) && tables.every((table) => table && !findColumn(table.columns, column));
+  const column = [...sql.matchAll(/"([^"]+)"\."([^"]+)"/g)].find(
+    ([, owner, name = '']) => owner === alias && isMissing(name),
+  )?.[2];
+  return column && tables.length > 0
+    ? new RunFailure(`The table that ${alias} stands for has no column ${column}.`)
+    : undefined;
 }
 
 /** Why a query that we cannot parse is certainly invalid. Undefined where the gap may be our parser's. */

@@ -10,6 +10,8 @@ export const MAX_ARRAY_LENGTH = 64;
 export const MAX_FANNING_JOINS = 5;
 /** The CASE arms, sides of an OR and filter misses that get a row of their own. */
 export const MAX_GOALS = 24;
+/** The conditions inside aggregates that get a row just before each place where a run starts to read. */
+export const MAX_COUNTED_GOALS = 6;
 /** The replays spent on making one counterexample smaller. A limit gets fewer than an expected hazard. */
 export const MAX_SHRINK_TRIES = { expected: 40, limit: 3 } as const;
 /** The columns of an input that are each changed alone. */

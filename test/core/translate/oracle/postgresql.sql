@@ -331,3 +331,5 @@ select ID, T.S as VALUE from T
 select id, s as value from t where (n, d) not in (select n, null::date from t where id = 1)
 timestamp '2020-01-01 00:00:00-0'
 timestamptz '2020-01-01 00:00:00-5'
+select id, (d, id) > (select d, id from t where d is not null order by 1, 2 limit 1) as value from t
+select id, (select count(*) from t as u where u.ctid < t.ctid) as value from t

@@ -1,6 +1,5 @@
 import type { ReportTable } from '../../../protocol/report';
 import type { Column } from '../../../protocol/table';
-import { EngineError } from '../../engine/engine';
 import type { ModelPlan } from '../../plan/model-plan';
 import { statementOf } from '../../plan/statements';
 import type { Delete, Effect, Insert, Merge, SqlWriter } from '../../plan/step';
@@ -10,6 +9,7 @@ import { shapeOfType } from '../../translate/shape';
 import type { Database } from '../database/database';
 import { fetchTable, type StoredTable } from '../database/table-store';
 import { CannotTell, RunFailure } from '../outcomes';
+import { unknownAliasIn } from '../real-failures';
 
 /** Applies a plan's effects to one model's table. */
 export class EffectRunner {
@@ -188,7 +188,7 @@ function withKnownAliases<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    const alias = error instanceof EngineError && /Referenced table "(.*?)" not found/.exec(error.message)?.[1];
+    const alias = unknownAliasIn(error);
     throw alias
       ? new RunFailure(`The config refers to ${alias}, but this statement has no table of that name.`)
       : error;

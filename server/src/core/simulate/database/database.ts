@@ -20,7 +20,7 @@ import {
 import type { AdapterProfile } from '../../warehouse/profile';
 import { MAX_INLINED_CHARACTERS } from '../limits';
 import { CannotTell, MissingTable, RunFailure } from '../outcomes';
-import { failsInWarehouse } from '../real-failures';
+import { failsInWarehouse, missingColumnBehind } from '../real-failures';
 import { Catalog, type Entry, type View } from './catalog';
 import { Directory, type Listing } from './directory';
 import { StoredTable, TableStore } from './table-store';
@@ -103,7 +103,13 @@ export class Database implements Warehouse {
   }
 
   createTable(query: string): StoredTable {
-    return this.catalog.store.create(this.translate(query));
+    const { store } = this.catalog;
+    const sql = this.translate(query);
+    try {
+      return store.create(sql);
+    } catch (error) {
+      throw missingColumnBehind(error, sql, store) ?? error;
+    }
   }
 
   defineView(key: string, sql: string): void {

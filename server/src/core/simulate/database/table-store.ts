@@ -84,6 +84,10 @@ export class TableStore {
     return table;
   }
 
+  named(name: string): StoredTable | undefined {
+    return [...this.tables].find((table) => table.name === name);
+  }
+
   /** Freezes a table and keeps it for as long as the store lives. */
   keep(table: StoredTable): StoredTable {
     table.isFrozen = true;

@@ -92,7 +92,15 @@ function chain(kind: 'and' | 'or'): (node: unknown, context: Context, raw: RawEx
 function printScalarQuery(_: unknown, context: Context, raw: RawExpression): Fragment {
   const { sql, output } = printQuery(raw, context);
   const [column] = output.columns;
-  return { ...(output.complete ? column?.shape : {}), sql: `(${sql})` };
+  if (!output.complete || output.columns.length === 1)
+    return { ...(output.complete ? column?.shape : {}), sql: `(${sql})` };
+  // A row, which is compared value by value.
+  const names = output.columns.map((_, index) => `value_${index}`);
+  const items = output.columns.map(({ shape }, index) => ({
+    ...shape,
+    sql: `(SELECT ${names[index]} FROM (${sql}) AS row_(${names.join(', ')}))`,
+  }));
+  return { sql: `(${sql})`, items };
 }
 
 /** polyglot keeps `not a like b` as text. */

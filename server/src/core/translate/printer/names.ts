@@ -59,6 +59,7 @@ export function printPath(path: readonly RawIdentifier[], context: Context): Fra
 
   const end = table === undefined ? (shape ? 1 : path.length) : table + 2;
   const column = path.slice(table ?? 0, end).map((part) => storedName(part, context));
+  if (context.traits.family === 'postgres' && column.at(-1) === 'ctid' && !shape?.kind) column.splice(-1, 1, 'rowid');
   const word = path.length === 1 && !path[0]?.quoted ? first : undefined;
   const value: Fragment = { ...shape, sql: column.map(quoteName).join('.'), name: column.at(-1), word };
   return path.slice(end).reduce((owner, field) => printField(owner, field.name, context), value);

@@ -175,7 +175,9 @@ export class HistoryWriter {
         variant: details.variant + 1,
         time: details.time - this.schedule.tick / 10,
       };
-      this.insert(link.to, sibling, wanted, 'ordinary', onward, [row]);
+      // Where the key holds a date, there is room only on another day.
+      for (const time of [sibling.time, sibling.time - DAY])
+        if (this.insert(link.to, { ...sibling, time }, wanted, 'ordinary', onward, [row])) break;
     }
     return first ? [first.row] : [];
   }

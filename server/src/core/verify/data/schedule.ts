@@ -32,7 +32,7 @@ export interface Schedule {
   readonly isDaily: boolean;
   /** How far behind the clock the model stops reading. */
   readonly lag: Duration;
-  /** Whether an incremental run leaves the newest rows for a later one. */
+  /** Whether an incremental run leaves the newest rows for a later one. With no lower bound, its filter is only reversed. */
   readonly leavesOpenPeriod: boolean;
 }
 
@@ -40,6 +40,7 @@ export interface Schedule {
 const USUAL_START = Date.UTC(2025, 2, 31);
 const END_OF_YEAR = Date.UTC(2024, 11, 31);
 const MAX_LOOKBACKS = 4;
+const LONGEST_LOOKBACK = 2 * unitLength.year;
 
 export function scheduleOf(world: World): Schedule {
   const { watermarks, strategy, survey, slice } = world;
@@ -51,7 +52,7 @@ export function scheduleOf(world: World): Schedule {
   const batched = microbatch ? [microbatch.lookback * unitLength[microbatch.batchSize]] : [];
   const days = survey.offsets.filter(({ term }) => isTime(term)).map(({ amount }) => amount * DAY);
   const found = [...bounds.map(({ lookback = 0 }) => Math.abs(lookback)), ...batched, ...survey.shifts, ...days];
-  const lookbacks = [...new Set(found)].filter((lookback) => lookback <= 2 * unitLength.year).slice(0, MAX_LOOKBACKS);
+  const lookbacks = [...new Set(found)].filter((lookback) => lookback <= LONGEST_LOOKBACK).slice(0, MAX_LOOKBACKS);
   const buckets = [
     ...lower.flatMap((watermark) => [
       watermark.bucket,
@@ -72,14 +73,16 @@ export function scheduleOf(world: World): Schedule {
     ? DAY
     : Math.min(DAY, window.period, ...clockPeriods, microbatch?.batchSize === 'hour' ? HOUR : DAY);
   const tick = Math.max(1000, Math.round(period / 144_000) * 1000);
+  const start = microbatch ? microbatchStart(microbatch) : window.start;
+  const farthest = Math.max(0, ...lookbacks, ...distancesToFixedPredicates(world, start));
   return {
-    start: microbatch ? microbatchStart(microbatch) : window.start,
+    start,
     period,
     tick,
     soon: cursors.some((field) => field.kind === 'date' && field.role === 'load-time') ? DAY : tick,
     earliest: microbatch?.begin ?? Number.NEGATIVE_INFINITY,
     lookbacks,
-    reach: Math.max(0, ...lookbacks) + Math.max(2 * period, grouping === 'day' ? 0 : 1.2 * unitLength[grouping]),
+    reach: farthest + Math.max(2 * period, grouping === 'day' ? 0 : 1.2 * unitLength[grouping]),
     bucket: buckets.reduce(coarser, undefined),
     followsClock: microbatch !== undefined || !slice || bounds.some(({ anchor }) => anchor.kind === 'clock'),
     isDaily,
@@ -89,8 +92,18 @@ export function scheduleOf(world: World): Schedule {
         .filter(isUpperClockBound)
         .map(({ bound }) => bound.lookback ?? 0),
     ),
-    leavesOpenPeriod: watermarks.some((watermark) => isUpperClockBound(watermark) && isClosedPeriod(watermark.bound)),
+    leavesOpenPeriod:
+      watermarks.some(({ operator }) => !operator.startsWith('<')) &&
+      watermarks.some((watermark) => isUpperClockBound(watermark) && isClosedPeriod(watermark.bound)),
   };
+}
+
+/** A predicate from a fixed date misses older rows, unless the model's own filter keeps those out. */
+function distancesToFixedPredicates({ slice, survey }: World, start: Instant): Duration[] {
+  const floor = Math.max(start - LONGEST_LOOKBACK, ...survey.timeLimits.map(({ instant }) => instant));
+  return (slice?.targetWindows ?? []).flatMap(({ bound: { anchor } }) =>
+    anchor.kind === 'literal' && anchor.instant !== undefined && anchor.instant > floor ? [start - anchor.instant] : [],
+  );
 }
 
 function isTime({ copies, ingredients, readsClock }: Term): boolean {

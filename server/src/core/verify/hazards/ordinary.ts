@@ -7,7 +7,7 @@ import { runTime } from '../data/schedule';
 import { isPosition, POINT_PLACES } from '../data/vocabulary';
 import { type Field, fieldsOf } from '../inputs/input';
 import { negate, type Way } from '../inputs/survey/conditions';
-import { MAX_GOALS } from '../limits';
+import { MAX_COUNTED_GOALS, MAX_GOALS } from '../limits';
 import type { Hazard } from './hazard';
 import { laterFeeds, newestTime, nextPeriod, oldTime, writeOpening } from './opening';
 
@@ -130,7 +130,8 @@ function groupedBeyondKey({ world, values }: HistoryWriter): Field[] {
 
 /** Rows around the places at which the second run starts to read, and rows that age out of a window after the first. */
 function edgeRows(writer: HistoryWriter, watermark: Instant, clock: Instant): Arrival[] {
-  const { schedule } = writer;
+  const { world, schedule } = writer;
+  const counted = distinctGoals(writer, world.survey.counted).slice(0, MAX_COUNTED_GOALS);
   const { lookbacks, tick, period, followsClock, bucket } = schedule;
   const cuts = [0, ...lookbacks].flatMap((lookback) => [
     watermark - lookback,
@@ -140,9 +141,10 @@ function edgeRows(writer: HistoryWriter, watermark: Instant, clock: Instant): Ar
   const boundaries = new Set(cuts.flatMap((cut) => units.map((unit) => startOf(cut, unit))));
   const ageing = lookbacks.filter((lookback) => lookback > 0).map((lookback) => runTime(schedule, 0) - lookback + tick);
   return [
-    // A count of distinct personas changes only if one of them lies wholly before the cut.
+    // A cut changes a count only if it leaves out a whole persona, or a row that is counted.
     ...[...new Set(cuts)].flatMap((cut) => [
       { time: cut - 2 * tick, persona: writer.stranger() },
+      ...counted.map((goal, index) => ({ time: cut - tick - (index + 1) * SECOND, goal })),
       { time: cut - tick },
       { time: cut + tick },
     ]),
@@ -159,11 +161,15 @@ function edgeRows(writer: HistoryWriter, watermark: Instant, clock: Instant): Ar
 /** Rows that take the less usual paths: into each CASE arm, out through each filter, and past each outer join. */
 function oddRows(writer: HistoryWriter, from: Instant, nextRegular: () => number): Arrival[] {
   const { world, schedule } = writer;
+  const { filters, goals } = world.survey;
   const isOwn = (goal: Way): boolean => goal.every(({ field }) => world.drivers.includes(field.input));
   const hasPositions = world.inputs.some((input) => input.leaves.some(isPosition));
   const hasOuterJoin = world.links.some((link) => link.kind !== 'inner');
   const rows = [
-    ...distinctGoals(writer).map((goal) => ({ goal, persona: isOwn(goal) ? nextRegular() : writer.stranger() })),
+    ...distinctGoals(writer, [...goals, ...filters.map((filter) => [negate(filter)])]).map((goal) => ({
+      goal,
+      persona: isOwn(goal) ? nextRegular() : writer.stranger(),
+    })),
     ...(hasOuterJoin ? [{ isOdd: true, persona: writer.stranger() }] : []),
     ...Array.from({ length: hasPositions ? POINT_PLACES : 0 }, (_, variant) => ({
       variant,
@@ -174,10 +180,9 @@ function oddRows(writer: HistoryWriter, from: Instant, nextRegular: () => number
 }
 
 /** The goals that lead to rows unlike the usual one and unlike each other. */
-function distinctGoals({ world, values }: HistoryWriter): Way[] {
-  const { filters, goals } = world.survey;
+function distinctGoals({ world, values }: HistoryWriter, goals: readonly Way[]): Way[] {
   const byOutcome = new Map<string, Way>();
-  for (const goal of [...goals, ...filters.map((filter) => [negate(filter)])]) {
+  for (const goal of goals) {
     const fields = [...new Set(goal.map(({ field }) => field))].filter((field) => world.inputs.includes(field.input));
     const unusual = fields.flatMap((field) => {
       const value = values.typical(field, goal);

@@ -1,6 +1,7 @@
 import type { RenderContext, Rendered } from '../../compile/rendering';
 import type { ParsedBranch } from '../../facts/model-facts';
 import type { ProjectFacts } from '../../facts/project-facts';
+import { allOf, inParentheses } from '../../plan/model-plan';
 import type { BuildableNode } from '../../project/nodes';
 import { statementsOf } from '../../sql/statements';
 import type { TokenRange } from '../../sql/token-range';
@@ -48,4 +49,13 @@ function queriesIn(script: string, statement: TokenRange): string[] {
   const select = statement.find((keyword) => keyword === 'select' || keyword === 'with');
   if (verb === 'insert' && select < statement.length) return [text(statement.slice(select))];
   return statement.findAll((keyword) => keyword === '(').flatMap((open) => queriesIn(script, statement.inside(open)));
+}
+
+/** The model's predicates, as a query of its own table. */
+export function predicateQueryOf(facts: ProjectFacts, node: BuildableNode): ParsedBranch | undefined {
+  const { strategy, incremental } = facts.model(node);
+  if (strategy.predicatesApplyTo !== 'target' || strategy.predicates.length === 0) return undefined;
+  const table = `${facts.compiler.relationOf(node).sql} ${strategy.aliases.target ?? ''}`;
+  const sql = `select 1 from ${table} where ${allOf(strategy.predicates.map(inParentheses))}`;
+  return facts.parse(node, { ...incremental.rendered, sql, unknowns: [] }).parsed;
 }

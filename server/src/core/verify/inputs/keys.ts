@@ -158,6 +158,7 @@ function assumeLookups(context: KeyContext): void {
     const isInKey = key.fields.some(({ field }) => field.input === to && !fields.includes(field));
     const isMany =
       to.hasKnownKey ||
+      (to.node?.kind === 'snapshot' && keyRepeats(context)) ||
       repeats(context, uses) ||
       isInKey ||
       (drivers.includes(to) && (to.keys.length > 0 || !isJoinedSide));

@@ -7,7 +7,7 @@ import type { ResolvedStrategy } from '../../plan/strategy';
 import type { BuildableNode } from '../../project/nodes';
 import { parseExpression } from '../../sql/parse';
 import { columnsIn } from '../../sql/walk';
-import { asidesOf } from './asides';
+import { asidesOf, predicateQueryOf } from './asides';
 import { type Cut, frontierOf } from './cuts';
 import { applyDeclarations, applyDownstreamDeclarations } from './declared';
 import { type Field, fieldsOf, type Input } from './input';
@@ -57,6 +57,8 @@ export function inferWorld(
     if (later) survey.read(later, 'aside');
   }
   for (const aside of asidesOf(facts, model)) survey.read(aside, 'aside');
+  const predicates = predicateQueryOf(facts, model);
+  if (predicates) survey.readPredicates(predicates);
   for (const node of frontierOf(facts, model, cut)) lineage.inputFor(node);
   const key = readConfig(facts, model, strategy, lineage);
   markCursors(facts, model, slice, lineage);

@@ -67,7 +67,9 @@ function checkFirstBuild({ world, newWriter, player, judge }: Bench, { probe, ma
   const history = probe(newWriter());
   const { error, table } = player.result(history.slice(0, 1));
   if (error !== null) {
-    if (!failsOnAnyInputs(world, error))
+    // A microbatch that has made the table has shown that its SQL runs on these inputs.
+    const isLaterBatch = world.strategy.microbatch !== undefined && table !== null;
+    if (!isLaterBatch && !failsOnAnyInputs(world, error))
       throw new CannotTell(`The first build fails on the inputs that were inferred. ${error}`);
     return;
   }

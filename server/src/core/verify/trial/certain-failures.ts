@@ -17,11 +17,13 @@ export function failsOnAnyInputs({ facts, model, strategy }: World, error: strin
     includesName(words, plan.table.identifier) && /does not exist/.test(error) && !/column/i.test(error);
   const isInvalid = /not valid SQL/.test(error) && !facts.model(model).full.rendered.readsWarehouse;
   const isRefused = strategy.refusals.length > 0 || refusalOn(plan, 'full') !== undefined;
-  const blindError = facts.compiler.render(model, { branch: 'full', warehouse: blindWarehouse }).error;
-  return isRefused || isInvalid || readsOwnTable || hasBrokenTemplate(facts, model) || blindError?.message === error;
+  return isRefused || isInvalid || readsOwnTable || hasBrokenTemplate(facts, model);
 }
 
-export function hasBrokenTemplate(facts: ProjectFacts, model: BuildableNode): boolean {
-  const { error, readsWarehouse } = facts.model(model).full.rendered;
-  return (error?.kind === 'syntax' || error?.kind === 'runtime') && !readsWarehouse;
+/** Jinja may fail for want of the warehouse's answers. A Python model that needs them is not followed, and so does not fail. */
+export function hasBrokenTemplate({ compiler }: ProjectFacts, model: BuildableNode): boolean {
+  const isPython = model.kind === 'model' && model.language === 'python';
+  const warehouse = isPython ? blindWarehouse : undefined;
+  const { error, readsWarehouse } = compiler.render(model, { branch: 'full', warehouse });
+  return (error?.kind === 'syntax' || error?.kind === 'runtime') && (isPython || !readsWarehouse);
 }

@@ -42,7 +42,11 @@ const orderings = new Map<string, (order: number) => boolean>([
 export class ConditionSolver {
   private readonly solved = [new Map<Expression, readonly Way[]>(), new Map<Expression, readonly Way[]>()] as const;
 
-  constructor(private readonly lineage: Lineage) {}
+  /** With `through-stored-rows`, a test of the model's own table is put to the fields that its columns come from. */
+  constructor(
+    private readonly lineage: Lineage,
+    private readonly reach: 'inputs' | 'through-stored-rows' = 'inputs',
+  ) {}
 
   ways(place: Place<Expression>, truth: boolean, depth = 0): readonly Way[] {
     if (depth > MAX_DEPTH) return anyWay;
@@ -184,7 +188,7 @@ export class ConditionSolver {
 
   private test(operand: Place, holds: Condition['holds'], candidates: Cell[], truth: boolean): readonly Way[] {
     const { copies, stored } = this.lineage.term(operand);
-    if (stored.length > 0) return anyWay;
+    if (stored.length > 0 && this.reach === 'inputs') return anyWay;
     return [copies.map(({ field }) => ({ field, holds, candidates })).map((one) => (truth ? one : negate(one)))];
   }
 }

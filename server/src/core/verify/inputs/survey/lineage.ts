@@ -143,6 +143,8 @@ export class Lineage {
   private traceSourceColumn(branch: ParsedBranch, column: SourceColumn): Term {
     const { source, name } = column;
     const [head = name, ...path] = name.split('.');
+    // PostgreSQL's address of a row, which the translation supplies.
+    if (name === 'ctid') return nothing;
     if (source.kind === 'function') return this.traceElement(branch, source, head, path);
     if (path.length > 0) {
       return descend(this.term({ branch, value: branch.scopes.sourceColumn(source, head) }), path, false);

@@ -1,13 +1,13 @@
 import type { ParsedBranch } from '../../../facts/model-facts';
-import type { Expression, Query, Select, SetOperation, SqlNode } from '../../../sql/tree';
-import { conjunctsOf, descendantsOf, isAggregating, selectsOf } from '../../../sql/walk';
+import type { Aggregate, Case, Expression, Query, Select, SetOperation, SqlNode } from '../../../sql/tree';
+import { conjunctsOf, descendantsOf, isAggregating, partsOf, selectsOf } from '../../../sql/walk';
 import type { Duration, TimeUnit } from '../../../time/duration';
 import { type Instant, parseInstant } from '../../../time/instant';
 import { MAX_ARRAY_LENGTH } from '../../limits';
 import type { FieldUse, Input } from '../input';
 import { isOwnId } from '../names';
 import { type Condition, ConditionSolver, type Way } from './conditions';
-import type { Lineage, Term } from './lineage';
+import type { Lineage, Place, Term } from './lineage';
 import { LinkFinder, missTests } from './links';
 import { offsetOf } from './passed-operands';
 import { constantOf } from './text-tests';
@@ -36,6 +36,8 @@ export class Survey {
   readonly filters: Condition[] = [];
   /** The paths that some row should take: into each CASE arm, and through each side of an OR. */
   readonly goals: Way[] = [];
+  /** Those of the paths that an aggregate counts or sums. */
+  readonly counted: Way[] = [];
   readonly groupings: (readonly FieldUse[])[] = [];
   /** The groupings, as far as they show that several rows of an input share these values. */
   readonly summed: (readonly FieldUse[])[] = [];
@@ -128,8 +130,7 @@ export class Survey {
     if (node.kind === 'case') this.goals.push(...this.solver.armWays({ branch, value: node }));
     if (node.kind === 'truncate') this.buckets.add(node.unit);
     if (node.kind === 'dateAdd' && node.duration) this.shifts.add(Math.abs(node.duration));
-    if (node.kind === 'aggregate' && node.filter)
-      this.goals.push(...this.solver.ways({ branch, value: node.filter }, true));
+    if (node.kind === 'aggregate') this.readAggregate(branch, node);
     if (node.kind === 'window') this.readRanking(branch, node.partitionBy, node.orderBy, node.name);
     if (node.kind === 'binary' && /^[<>]=?$/.test(node.operator)) this.readComparison(branch, node.left, node.right);
     if (node.kind === 'binary' && /^(>=?|=)$/.test(node.operator)) this.readLength(branch, node);
@@ -138,6 +139,23 @@ export class Survey {
       const equal = { ...node, kind: 'inList', operand: node.args[0], list: [node.args[1]], negated: false } as const;
       this.goals.push(...this.solver.ways({ branch, value: equal }, true));
     }
+  }
+
+  private readAggregate(branch: ParsedBranch, { name, args, filter }: Aggregate): void {
+    const tests = [filter, /_?if$|^(bool|logical)/.test(name) ? args.at(-1) : undefined];
+    const passing = tests.flatMap((value) => (value ? this.solver.ways({ branch, value }, true) : []));
+    const cases = args
+      .flatMap((value) => this.lineage.definitions({ branch, value }))
+      .flatMap((place) => casesIn(place));
+    this.goals.push(...passing);
+    this.counted.push(...passing, ...cases.flatMap((place) => this.solver.armWays(place).slice(0, -1)));
+  }
+
+  /** Stored rows that fail a predicate are out of a merge's reach, so there should be some. */
+  readPredicates(branch: ParsedBranch): void {
+    const solver = new ConditionSolver(this.lineage, 'through-stored-rows');
+    for (const value of selectsOf(branch.query).flatMap(({ where }) => conjunctsOf(where)))
+      this.goals.push(...solver.ways({ branch, value }, false));
   }
 
   /** A field that is compared with the table's own contents decides which rows a run reads. */
@@ -240,4 +258,8 @@ export class Survey {
   private usesIn(branch: ParsedBranch, values: readonly Expression[]): FieldUse[] {
     return values.flatMap((value) => this.lineage.term({ branch, value }).ingredients);
   }
+}
+
+function casesIn({ branch, value }: Place<Expression>): Place<Case>[] {
+  return partsOf(value).flatMap((part) => (part.kind === 'case' ? [{ branch, value: part }] : []));
 }
