@@ -177,3 +177,24 @@ test('a filter in the argument of a table function is seen', () => {
   const sql = `select event_id, _loaded_at from table(exclude_columns(input => table(${input}), columns => descriptor(kind)))`;
   expectSound(model('', sql), { adapter: 'trino' });
 });
+
+test('a block number that is picked out of JSON rises', () => {
+  const sql = `select payload:height::bigint as block_number from raw.blocks ${guarded('where payload:height::bigint > (select max(block_number) from {{ this }})')}`;
+  expectSound(model('', sql), { adapter: 'snowflake' });
+});
+
+test('a range that a var sets is said to overlap only when it is repeated', () => {
+  const [finding] = findingsOf(
+    'overlap-without-key',
+    eventsWhere(`event_at >= '{{ var("start", "2025-01-01") }}'`, ''),
+  );
+  expect(finding?.diagnostic.message).toContain('A run that is repeated');
+});
+
+test("ClickHouse's distributed incremental models are checked", () => {
+  const text = eventsWhere('event_at > (select max(event_at) from {{ this }})').replace(
+    "'incremental'",
+    "'distributed_incremental'",
+  );
+  expectFlagged('missing-lookback', text, { adapter: 'clickhouse' });
+});

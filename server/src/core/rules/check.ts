@@ -1,6 +1,7 @@
 import type { ModelStatus } from '../../protocol/diagnostics';
 import type { Compiler } from '../compile/compiler';
 import { homeOf } from '../compile/node-template';
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import { projectFacts } from '../facts/project-facts';
 import type { ModelNode, ProjectNode } from '../project/nodes';
 import { messageOf } from '../text/input-error';
@@ -23,7 +24,7 @@ export function checkModel(compiler: Compiler, node: ProjectNode, active: readon
   if (!isOwnModel(compiler, node)) return { problems: [] };
   projectFacts(compiler).trim();
   const context = contextOf(compiler, node);
-  const isIncremental = context.config.materialized === 'incremental';
+  const isIncremental = isIncrementalMaterialization(context.config.materialized);
   const reporter = new Reporter(compiler, node.label);
   let failure: string | undefined;
   for (const rule of active) {

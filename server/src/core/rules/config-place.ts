@@ -13,6 +13,7 @@ export function configPlace(context: Pick<RuleContext, 'config' | 'node'>, key: 
 /** Whether Jinja computes the value, so that it may be another on another target. */
 export function isChosenByJinja({ config, compiler }: Pick<RuleContext, 'config' | 'compiler'>, key: string): boolean {
   const setting = config.winners.get(key);
-  const written = setting && textAt(compiler.files.get(setting.valueLocation.path) ?? '', setting.valueLocation.span);
-  return written !== undefined && !/^(['"]?)[\w+]+\1$/.test(written.trim());
+  if (!setting) return false;
+  const written = textAt(compiler.files.get(setting.valueLocation.path) ?? '', setting.valueLocation.span);
+  return written.replace(/['"\s]/g, '') !== setting.value;
 }

@@ -19,7 +19,8 @@ export function isSuppressed(compiler: Compiler, rule: string, location: Locatio
 
 /** Whether the file silences the rule throughout. A model's file speaks for its config in YAML too. */
 export function isSuppressedInFile(compiler: Compiler, rule: string, path: string): boolean {
-  return silences(compiler.files.get(path) ?? '', 'ignore-file', rule);
+  const text = compiler.files.get(path) ?? '';
+  return text.includes('highwater:') && silences(text, 'ignore-file', rule);
 }
 
 /** Writes the comment that silences one finding. */

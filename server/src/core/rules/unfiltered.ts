@@ -1,3 +1,4 @@
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import type { Slice, Watermark } from '../facts/slice/slice';
 import type { Terms } from '../facts/slice/terms';
 import { readsClock } from '../facts/slice/time-of';
@@ -48,12 +49,14 @@ function areReadWhole(terms: Terms, tables: readonly TableSource[]): boolean {
   return tables.length > 0 && !tables.some(terms.parsed.isThis) && !hasSlicedParent(terms, tables, new Set());
 }
 
-/** The bounds in both branches that change from run to run. A date that Jinja prints, as from a var, is there to. */
-export function movingBounds({ commonBounds, terms }: Slice): Watermark[] {
-  return commonBounds.filter(
-    ({ bound, boundExpression }) =>
-      bound.anchor.kind !== 'literal' || !boundExpression || !terms.parsed.locate(boundExpression.span).literal,
-  );
+/** The bounds in both branches that change from run to run. */
+export function movingBounds(slice: Slice): Watermark[] {
+  return slice.commonBounds.filter((watermark) => isMoving(slice, watermark));
+}
+
+/** A date that Jinja prints, as from a var, is there to be changed. */
+export function isMoving({ terms }: Slice, { bound, boundExpression }: Watermark): boolean {
+  return bound.anchor.kind !== 'literal' || !boundExpression || !terms.parsed.locate(boundExpression.span).literal;
 }
 
 /** Whether the result has the date of the run in it, as a table does that keeps one copy for each run. */
@@ -77,7 +80,7 @@ function hasSlicedParent(terms: Terms, tables: readonly TableSource[], seen: Set
   const { compiler } = terms.facts;
   return tables.some((table) => {
     const node = terms.parsed.nodeOf(table);
-    if (node?.kind !== 'model' || seen.has(node.id) || compiler.config(node).materialized === 'incremental')
+    if (node?.kind !== 'model' || seen.has(node.id) || isIncrementalMaterialization(compiler.config(node).materialized))
       return false;
     seen.add(node.id);
     const parent = terms.upstream(table);

@@ -1,6 +1,6 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { model, orders, since } from '../../../support/model-text';
-import { type Case, expectFlagged, expectQuiet } from '../../../support/rules';
+import { type Case, expectFlagged, expectQuiet, findingsOf } from '../../../support/rules';
 
 describe('key-ignored', () => {
   test.each<Case>([
@@ -50,4 +50,21 @@ models:
     ],
     ['delete+insert', model("unique_key='order_id'", `select * from ${orders} ${since('updated_at')}`)],
   ])('leaves alone %s', (_, text, options?) => expectQuiet('key-ignored', text, options));
+});
+
+test.each([
+  ["'order_id'", 'warning'],
+  ["['order_id', 'created_at']", 'hint'],
+])('the key %s of a table that is overwritten by created_at is a %s', (key, severity) => {
+  const config = `unique_key=${key}, incremental_strategy='insert_overwrite', partition_by=['created_at']`;
+  const findings = findingsOf('key-ignored', model(config, `select * from ${orders}`), { adapter: 'spark' });
+  expect(findings).toMatchObject([{ diagnostic: { severity } }]);
+});
+
+test('a strategy that a Jinja variable holds may be another on another target', () => {
+  const choice = "{% set chosen = 'merge' if target.name == 'prod' else 'append' %}\n";
+  expectQuiet(
+    'key-ignored',
+    choice + model("unique_key='order_id', incremental_strategy=chosen", `select * from ${orders}`),
+  );
 });

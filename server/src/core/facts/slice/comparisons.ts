@@ -1,6 +1,6 @@
 import type { Binary, DateDiff, Exists, Expression, InList, Opaque } from '../../sql/tree';
 import { operandsOf } from '../../sql/walk';
-import { unitLength } from '../../time/duration';
+import { DAY, unitLength } from '../../time/duration';
 import { type BoundReader, movedBack } from './bounds';
 import { coarser } from './buckets';
 import type { Bound, Comparison, Operator } from './slice';
@@ -96,14 +96,9 @@ function binaryComparisons({ left, right, operator, operatorSpan }: Binary, boun
 function compare(row: Expression, operator: Operator, limit: Expression, bounds: BoundReader): Comparison[] {
   const bound = bounds.read(limit);
   if (!bound || bounds.read(row)) return [];
-  if (row.kind === 'dateDiff') return ageComparisons(row, operator, limit, bounds);
-  const age = ageOf(row, bounds);
-  if (age) {
-    const days = limit.kind === 'literal' ? Number(limit.value) * unitLength.day : Number.NaN;
-    const [length, unit] =
-      limit.kind === 'interval' ? [limit.duration, limit.unit] : [days || undefined, 'day' as const];
-    return [{ row: age.row, operator: mirrored[operator], bound: movedBack(age.now, length, unit) }];
-  }
+  if (row.kind === 'dateDiff') return countedAge(row, operator, limit, bounds);
+  const age = subtractedAge(row, operator, limit, bounds);
+  if (age) return [age];
   const comparison = { row, operator, bound, boundExpression: limit };
   // `ts + interval '3 days' > bound` looks back as far as `ts > bound - interval '3 days'`.
   if (row.kind === 'dateAdd')
@@ -111,18 +106,25 @@ function compare(row: Expression, operator: Operator, limit: Expression, bounds:
   return [comparison];
 }
 
-/** The two sides of `now() - ts`. */
-function ageOf(difference: Expression, bounds: BoundReader): { now: Bound; row: Expression } | undefined {
-  const isDifference =
-    (difference.kind === 'binary' && difference.operator === '-') ||
-    (difference.kind === 'dateAdd' && difference.subtracts);
-  const [left, row] = isDifference ? operandsOf(difference) : [];
+/** `now() - ts < interval '3 days'` is `ts > now() - interval '3 days'`. Between dates, a plain number is days. */
+function subtractedAge(
+  age: Expression,
+  operator: Operator,
+  limit: Expression,
+  bounds: BoundReader,
+): Comparison | undefined {
+  const isDifference = (age.kind === 'binary' && age.operator === '-') || (age.kind === 'dateAdd' && age.subtracts);
+  const [left, row] = isDifference ? operandsOf(age) : [];
   const now = left && bounds.read(left);
-  return now && row && now.anchor.kind !== 'literal' ? { now, row } : undefined;
+  if (!now || !row || now.anchor.kind === 'literal') return undefined;
+  const days =
+    limit.kind === 'literal' && limit.type === 'number' && now.bucket ? Number(limit.value) * DAY : undefined;
+  const bound = limit.kind === 'interval' ? movedBack(now, limit.duration, limit.unit) : movedBack(now, days, 'day');
+  return { row, operator: mirrored[operator], bound };
 }
 
 /** `datediff(day, ts, current_date) <= 3` is `ts >= current_date - 3`. */
-function ageComparisons(
+function countedAge(
   { from, to, unit }: DateDiff,
   operator: Operator,
   limit: Expression,

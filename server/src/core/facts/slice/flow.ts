@@ -100,16 +100,9 @@ export class Flow {
           }
           const condition = { select, filters };
           conditions.push(condition);
-          const isUpperLimit = filters.every((filter) => filter.kind === 'watermark' && isUpperBound(filter));
-          return isUpperLimit
-            ? []
-            : [
-                {
-                  condition,
-                  isJoined: this.testsJoinedTable(filters),
-                  isOptional: source !== undefined && isOuter(source),
-                },
-              ];
+          if (filters.every((filter) => filter.kind === 'watermark' && isUpperBound(filter))) return [];
+          const isOptional = source !== undefined && isOuter(source);
+          return [{ condition, isJoined: this.testsJoinedTable(filters), isOptional }];
         });
       });
     const joined = select.sources.flatMap((source) => {

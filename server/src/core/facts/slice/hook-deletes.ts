@@ -3,9 +3,8 @@ import type { RenderedHook } from '../../compile/rendering';
 import type { Dialect } from '../../sql/dialect';
 import { TokenRange } from '../../sql/token-range';
 import { tokenize } from '../../sql/tokens';
-import { encloses } from '../../text/span';
 import { isUpperBound } from './comparisons';
-import { type SideSql, shift } from './side-sql';
+import type { SideSql } from './side-sql';
 import type { HookDelete } from './slice';
 
 /** T-SQL needs no semicolon, so a condition also ends where the next statement begins. */
@@ -45,13 +44,10 @@ export function deletesIn(hook: RenderedHook, table: Relation, dialect: Dialect,
     if (!target.tokens.some((_, start) => target.keyword(start - 1) !== '.' && isTable(target.slice(start), table)))
       return [];
     const { span, length } = statement.slice(where + 1);
-    const unknowns = hook.unknowns
-      .filter((unknown) => encloses(span, unknown.span))
-      .map((unknown) => ({ ...unknown, span: shift(unknown.span, -span.start) }));
     return [
       {
         location: hook.location,
-        windows: length === 0 ? [] : side.windowsIn(hook.sql.slice(span.start, span.end), hook.location, unknowns),
+        windows: length === 0 ? [] : side.windowsIn(hook, hook.location, span),
         consultsSource: readsOtherTable || hook.readsWarehouse,
         checksTableExists:
           hook.readsWarehouse || tokens.some(({ text }) => /^(object_id|information_schema|to_regclass)$/i.test(text)),

@@ -1,7 +1,7 @@
 import type { Rendered } from '../../compile/rendering';
 import { conjunctsOf } from '../../sql/walk';
 import { SourceMap } from '../../text/source-map';
-import type { Location } from '../../text/span';
+import { encloses, type Location, type Span, textAt } from '../../text/span';
 import { type BoundContext, BoundReader } from './bounds';
 import { coarser } from './buckets';
 import { comparisonsIn } from './comparisons';
@@ -14,12 +14,22 @@ import { isTemporal, timeOf } from './time-of';
 export class SideSql {
   constructor(private readonly context: BoundContext) {}
 
-  /** The ranges of stored rows that a condition asks for. `unknowns` are its placeholders. */
-  windowsIn(condition: string, location: Location, unknowns: Rendered['unknowns'] = []): TargetWindow[] {
+  /** The ranges of stored rows that a condition asks for. It is all of the text, unless `span` says which part. */
+  windowsIn(
+    { sql, unknowns }: Pick<Rendered, 'sql' | 'unknowns'>,
+    location: Location,
+    span: Span = { start: 0, end: sql.length },
+  ): TargetWindow[] {
     const { facts, parsed } = this.context.result;
     const opening = `select 1 from ${facts.compiler.relationOf(parsed.node).sql} where `;
-    const shifted = unknowns.map((unknown) => ({ ...unknown, span: shift(unknown.span, opening.length) }));
-    const terms = this.parse(opening + condition, shifted);
+    const distance = opening.length - span.start;
+    const moved = unknowns
+      .filter((unknown) => encloses(span, unknown.span))
+      .map((unknown) => ({
+        ...unknown,
+        span: { start: unknown.span.start + distance, end: unknown.span.end + distance },
+      }));
+    const terms = this.parse(opening + textAt(sql, span), moved);
     const query = terms?.parsed.query;
     if (!terms || query?.kind !== 'select') return [];
     const bounds = new BoundReader(terms, this.context);
@@ -64,8 +74,4 @@ export class SideSql {
     const side = facts.parse(parsed.node, rendered).parsed;
     return side && new Terms(facts, side);
   }
-}
-
-export function shift({ start, end }: Location['span'], distance: number): Location['span'] {
-  return { start: start + distance, end: end + distance };
 }

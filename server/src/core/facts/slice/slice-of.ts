@@ -15,7 +15,7 @@ import { deletesIn } from './hook-deletes';
 import { partialOperators } from './partial-operators';
 import { Probe, relativeTo } from './probe';
 import { SideSql } from './side-sql';
-import type { Slice, SliceFilter } from './slice';
+import type { HookDelete, PartialOperator, Slice, SliceFilter } from './slice';
 import { Terms } from './terms';
 
 const slices = new WeakMap<ModelFacts, Slice | undefined>();
@@ -51,22 +51,38 @@ function readSlice(facts: ProjectFacts, model: ModelFacts): Slice | undefined {
   const flowOf = (parsed: ParsedBranch): Flow => new Flow(readerOf(parsed), commonTo(full, parsed));
 
   const flow = flowOf(probed('incremental', model.incremental.parsed));
-  const batch = strategy.microbatch && renderedIn(probe.batchContext(strategy.microbatch.batchSize));
+  const batchFlow = (): Flow | undefined => {
+    const batch = strategy.microbatch && renderedIn(probe.batchContext(strategy.microbatch.batchSize));
+    return batch && flowOf(batch);
+  };
+  let operators: readonly PartialOperator[] | undefined;
   const inConfig = new SideSql({ ...context, boundOfLiteral: clockInConfig(compiler, model) });
   const predicates = compiler.config(node).winners.get(strategy.predicatesKey)?.valueLocation;
   const listed = strategy.partitioning?.staticPartitions?.map((partition) => inConfig.boundOf(partition));
+  // Each rendering uses up markers of the probe.
+  const deletes = new Map<string, readonly HookDelete[]>();
+  const readDeletes: Slice['hookDeletes'] = (when, branch) =>
+    compiler
+      .renderHooks(node, when, probe.context(branch))
+      .flatMap((hook) => deletesIn(hook, compiler.relationOf(node), facts.dialect, side));
   return {
     filters: flow.conditions.flatMap((condition) => condition.filters).toSorted((a, b) => a.span.start - b.span.start),
     conditions: flow.conditions,
     cuts: flow.cuts,
     commonBounds: [...flow.selects.values()].flatMap((select) => select.commonBounds),
-    targetWindows: predicates ? strategy.predicates.flatMap((text) => inConfig.windowsIn(text, predicates)) : [],
+    targetWindows: predicates
+      ? strategy.predicates.flatMap((sql) => inConfig.windowsIn({ sql, unknowns: [] }, predicates))
+      : [],
     listedPartitions: listed?.every((bound) => bound !== undefined) ? listed : undefined,
-    hookDeletes: (when, branch) =>
-      compiler
-        .renderHooks(node, when, probe.context(branch))
-        .flatMap((hook) => deletesIn(hook, compiler.relationOf(node), facts.dialect, side)),
-    partialOperators: partialOperators(batch ? flowOf(batch) : flow, strategy),
+    hookDeletes(when, branch) {
+      const known = deletes.get(`${when} ${branch}`) ?? readDeletes(when, branch);
+      deletes.set(`${when} ${branch}`, known);
+      return known;
+    },
+    get partialOperators(): readonly PartialOperator[] {
+      operators ??= partialOperators(batchFlow() ?? flow, strategy);
+      return operators;
+    },
     terms: flow.reader.terms,
     flow,
     groupsBy: (keys) => new Groups(keys, flow.links),

@@ -73,16 +73,15 @@ export function followsArrival(facts: ProjectFacts, watermark: Watermark): boole
   const { row } = watermark;
   // The model may give the column its telling name itself, as an upstream model would.
   if (row.kind === 'column' && roleByName(row.name)?.kind === 'load-time') return true;
-  const roles = [...rolesOf(facts, watermark), roleDeclaredByModel(facts, watermark)];
+  const roles = [...rolesOf(facts, watermark), roleOfStored(facts, watermark)];
   return roles.some((role) => role === 'load-time' || role === 'rising-id');
 }
 
-/** What the model's own `meta.highwater` says of the column in which it stores the tested value. */
-function roleDeclaredByModel(
-  facts: ProjectFacts,
-  { bound: { anchor }, term }: Watermark,
-): ColumnRole['kind'] | undefined {
-  if (anchor.kind !== 'target' || !anchor.column || term.kind !== 'column') return undefined;
+/** The stored column speaks for the tested value if the model declares its role, or picks the value out of JSON. */
+function roleOfStored(facts: ProjectFacts, { bound: { anchor }, term }: Watermark): ColumnRole['kind'] | undefined {
+  if (anchor.kind !== 'target' || !anchor.column) return undefined;
+  if (term.kind === 'computed' && term.expression?.kind === 'opaque') return roleByName(anchor.column)?.kind;
+  if (term.kind !== 'column') return undefined;
   const role = facts.role(term.owner.parsed.node, anchor.column);
   return role?.evidence === 'declared' && term.owner.output(anchor.column) === term ? role.kind : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Branch, RenderError } from '../../compile/rendering';
+import { isIncrementalMaterialization } from '../../compile/resolved-config';
 import type { BranchFacts, ParsedBranch } from '../../facts/model-facts';
 import { tableColumnsOf } from '../../sql/lineage';
 import { isBuiltInName } from '../../sql/normalise/functions';
@@ -54,7 +55,7 @@ SQL that Highwater merely cannot parse is a hint, since the warehouse may well a
 
   *check(context) {
     const { config, model } = context;
-    if (config.materialized !== 'incremental') {
+    if (!isIncrementalMaterialization(config.materialized)) {
       // A template that does not parse has no config, so it may be meant to be incremental.
       const error = config.isComplete ? undefined : model.full.rendered.error;
       if (error?.kind === 'syntax') yield* reportTemplate(error, 'dbt will fail to parse the project.');

@@ -1,4 +1,5 @@
 import { textAt } from '../../text/span';
+import { isChosenByJinja } from '../config-place';
 import type { Rule } from '../rule';
 
 export const guardNeverTrue: Rule = {
@@ -35,17 +36,15 @@ A materialization that a variable switches is left alone, and so is a guard insi
     },
   },
 
-  *check({ compiler, config, node }) {
+  *check(context) {
+    const { compiler, config, node } = context;
     const { materialized } = config;
     const text = compiler.files.get(node.path) ?? '';
     if (!text.includes('is_incremental') || !/^(view|table|ephemeral)$/.test(materialized) || !config.isComplete)
       return;
     const setting = config.winners.get('materialized');
-    const written = setting
-      ? textAt(compiler.files.get(setting.valueLocation.path) ?? '', setting.valueLocation.span)
-      : materialized;
     const isSwitched =
-      written.replace(/['"\s]/g, '') !== materialized || /['"]incremental['"]/.test(text.replace(/\{#.*?#\}/gs, ''));
+      isChosenByJinja(context, 'materialized') || /['"]incremental['"]/.test(text.replace(/\{#.*?#\}/gs, ''));
     if (isSwitched) return;
     const rendered = compiler.render(node, { branch: 'full' });
     const guard = rendered.guards.find(({ span }) => {

@@ -1,5 +1,5 @@
 import type { Compiler } from '../../compile/compiler';
-import type { ConfigSetting } from '../../compile/resolved-config';
+import { type ConfigSetting, isIncrementalMaterialization } from '../../compile/resolved-config';
 import type { ConfigKey } from '../../warehouse/profile';
 import { renameConfig, setConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
@@ -10,6 +10,9 @@ import type { Finding, Rule, RuleContext } from '../rule';
 /** Names that people guess, too far from the real one for a comparison of letters. */
 const commonSlips = new Map([
   ['materialization', 'materialized'],
+  ['unique_id', 'unique_key'],
+  ['unique_columns', 'unique_key'],
+  ['merge_key', 'unique_key'],
   ['strategy', 'incremental_strategy'],
   ['incremental_predicate', 'incremental_predicates'],
   ['merge_columns', 'merge_update_columns'],
@@ -60,8 +63,10 @@ export const invalidConfig: Rule = {
       Correct the key or the value to the nearest valid one.`,
   },
   *check(context): Iterable<Finding> {
-    yield* misspelledMaterialization(context);
-    if (context.config.materialized !== 'incremental') return;
+    if (!isIncrementalMaterialization(context.config.materialized)) {
+      yield* misspelledMaterialization(context);
+      return;
+    }
     yield* refusedConfig(context, ['invalid-config'], ({ configKey, accepted = [] }) => {
       const meant = meantValue(String(context.config.values.get(configKey)), accepted);
       return (meant ? [meant] : accepted).map((value) =>
@@ -82,9 +87,8 @@ function* misspelledMaterialization(context: RuleContext): Iterable<Finding> {
   const { config } = context;
   for (const setting of config.winners.values()) {
     if (setting.key !== 'materialized') {
-      if (setting.value === 'incremental' && config.materialized !== 'incremental')
-        yield* misspelledKey(context, setting);
-    } else if (config.materialized !== 'incremental' && nearestName(config.materialized, ['incremental'])) {
+      if (setting.value === 'incremental') yield* misspelledKey(context, setting);
+    } else if (nearestName(config.materialized, ['incremental'])) {
       if (isMentioned(context.compiler, `materialization ${config.materialized}`)) continue;
       yield {
         at: { location: setting.valueLocation },

@@ -1,4 +1,5 @@
 import { directWatermarks, hasAntiJoin, inputsOf, rereadsRows, updateTimeOf } from '../../facts/slice/watermarks';
+import { includesName } from '../../text/names';
 import { configPlace, isChosenByJinja } from '../config-place';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
@@ -15,7 +16,8 @@ export const keyIgnored: Rule = {
       and Trino default to \`append\`, and Athena to \`insert_overwrite\`, even when there is a key.
 
       A key inherited from a folder is left alone, as is one beside a strategy that Jinja chooses, since another
-      target may use it. Under microbatch, which replaces whole batches, or beside an anti-join, it is a hint.`,
+      target may use it. It is a hint under microbatch, which replaces whole batches, beside an anti-join, and
+      where the key includes the column by which partitions are overwritten.`,
     bad: {
       adapter: 'trino',
       code: `
@@ -50,28 +52,36 @@ export const keyIgnored: Rule = {
     )
       return;
     const subject = isDefault ? `\`${name}\`, the default on ${context.facts.profile.title},` : `\`${name}\``;
-    const isInsertOnly = write === 'append' && context.slice !== undefined && hasAntiJoin(context.slice);
-    const effect = isInsertOnly
-      ? 'only the anti-join keeps it unique'
-      : write === 'append'
+    const keeper = keeperOfKey(context);
+    const harm =
+      write === 'append'
         ? 'a row that comes again is inserted beside its stored copy'
         : 'a row that moves to another partition is stored twice';
     const better = upsertStrategy(context);
+    const needsKey = write === 'append' && !keeper;
     yield {
       at: configPlace(context, 'unique_key', 'value'),
-      level: name === 'microbatch' || isInsertOnly ? 'hint' : undefined,
-      message: `${subject} ignores \`unique_key\`, so ${effect}. Use ${better ?? 'a strategy that matches on it'}, or remove the key.`,
+      level: name === 'microbatch' || keeper ? 'hint' : undefined,
+      message: `${subject} ignores \`unique_key\`, so ${keeper ? `only ${keeper} keeps it unique` : harm}. Use ${better ?? 'a strategy that matches on it'}, or remove the key.`,
       fixes: () => [
         name === 'microbatch'
           ? undefined
           : fixOf(`Use ${better}`, write === 'append' ? 'safe' : 'unsafe', upsertEdits(context)),
-        write === 'append' && !isInsertOnly && mayReturnRowAgain(context)
+        needsKey && mayReturnRowAgain(context)
           ? undefined
           : fixOf('Remove unique_key', 'unsafe', removeConfig(context, 'unique_key')),
       ],
     };
   },
 };
+
+/** What else sees to it that a row is not stored beside an earlier copy. */
+function keeperOfKey({ model: { strategy }, slice }: RuleContext): string | undefined {
+  const { write, key, partitioning } = strategy;
+  if (write === 'append') return slice && hasAntiJoin(slice) ? 'the anti-join' : undefined;
+  const staysInPartition = partitioning?.fields.every((field) => includesName(key?.parts ?? [], field));
+  return staysInPartition ? 'the overwriting of whole partitions' : undefined;
+}
 
 /** Because the filter reads it again, or because it is edited. */
 function mayReturnRowAgain({ facts, slice }: RuleContext): boolean {

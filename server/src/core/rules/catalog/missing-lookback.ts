@@ -1,21 +1,8 @@
 import { namesArrival } from '../../facts/names';
-import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
-import type { Condition, Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
-import type { Term } from '../../facts/slice/terms';
-import { timeOf } from '../../facts/slice/time-of';
-import {
-  followsArrival,
-  inputsOf,
-  isHighWatermark,
-  isWatermark,
-  originsOf,
-  skipsAhead,
-  toleratedDelay,
-} from '../../facts/slice/watermarks';
+import type { Watermark } from '../../facts/slice/slice';
+import { followsArrival, inputsOf, isHighWatermark, originsOf, toleratedDelay } from '../../facts/slice/watermarks';
 import type { Microbatch } from '../../plan/strategy';
-import type { Stated } from '../../project/declarations';
-import { includesName } from '../../text/names';
 import { counted } from '../../text/wording';
 import { type Duration, formatDuration, unitLength } from '../../time/duration';
 import { configPlace } from '../config-place';
@@ -23,6 +10,7 @@ import { doubted } from '../doubted';
 import { setConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
 import { DEFAULT_LOOKBACK, lookbackFixOf } from '../fixes/lookback';
+import { maxDelayOf, periodLoadedOnce, shortWatermarks } from '../late-rows';
 import type { Finding, Rule, RuleContext } from '../rule';
 
 export const missingLookback: Rule = {
@@ -71,23 +59,31 @@ export const missingLookback: Rule = {
     if (model.strategy.microbatch) yield* shortBatchLookback(context, model.strategy.microbatch);
     if (!slice || model.strategy.name === 'microbatch') return;
     for (const condition of slice.conditions) {
-      yield* skippedPeriods(context, slice, condition);
-      const short = shortWatermarks(context, slice, condition);
-      const [watermark] = short;
-      if (!watermark) continue;
-      const maxDelay = maxDelayOf(context, watermark);
-      const wanted = Math.max(maxDelay?.value ?? 0, DEFAULT_LOOKBACK);
-      yield doubted(maxDelay ? undefined : doubtAbout(context, watermark), {
-        at: watermark,
-        message: followsArrival(context.facts, watermark)
-          ? `A row that is loaded later on the newest ${watermark.bucket} in the table is never read. Compare the load time itself, or read that ${watermark.bucket} again.`
-          : describe(watermark, maxDelay?.value),
-        related: maxDelay && [{ location: maxDelay.location, message: 'How late a row can be.' }],
-        fixes: () => [lookbackFixOf(context, short, wanted)],
-      });
+      const [filter] = condition.filters;
+      const period = periodLoadedOnce(context, slice, condition);
+      if (filter && period) {
+        yield {
+          at: filter,
+          message: `Once the table has one row for some ${period}, the rows of that ${period} that arrive later are never read. Replace the latest ${period}s on each run, or load only closed ones.`,
+        };
+      }
+      yield* report(context, shortWatermarks(context, slice, condition));
     }
   },
 };
+
+/** One finding for the watermarks of one condition. */
+function* report(context: RuleContext, watermarks: readonly Watermark[]): Iterable<Finding> {
+  const [watermark] = watermarks;
+  if (!watermark) return;
+  const maxDelay = maxDelayOf(context, watermark);
+  yield doubted(maxDelay ? undefined : doubtAbout(context, watermark), {
+    at: watermark,
+    message: describe(context, watermark, maxDelay?.value),
+    related: maxDelay && [{ location: maxDelay.location, message: 'How late a row can be.' }],
+    fixes: () => [lookbackFixOf(context, watermarks, Math.max(maxDelay?.value ?? 0, DEFAULT_LOOKBACK))],
+  });
+}
 
 function* shortBatchLookback(context: RuleContext, { lookback, batchSize }: Microbatch): Iterable<Finding> {
   const { compiler, facts, node, model } = context;
@@ -109,87 +105,6 @@ function* shortBatchLookback(context: RuleContext, { lookback, batchSize }: Micr
   };
 }
 
-/** `day not in (select day from this)` loads each day once, with the rows that it has by then. */
-function* skippedPeriods(context: RuleContext, slice: Slice, { filters }: Condition): Iterable<Finding> {
-  const [filter, alternative] = filters;
-  const [term, another] = filter?.kind === 'anti-join' && !alternative ? filter.terms : [];
-  if (!filter || !term || another) return;
-  const { base, unit } = timeOf(term);
-  if (!unit || base.kind !== 'column' || !base.node) return;
-  const { facts } = context;
-  const { maxDelay } = facts.traits(base.node);
-  // A date that the project says nothing of may stamp a whole delivery.
-  const fillsOverTime = isTruncated(term) || maxDelay !== undefined;
-  if (!fillsOverTime || facts.role(base.node, base.name)?.kind === 'load-time') return;
-  if (Math.max(clearedByHook(slice), settlingTime(slice, term)) > (maxDelay?.value ?? 0)) return;
-  yield {
-    at: filter,
-    message: `Once the table has one row for some ${unit}, the rows of that ${unit} that arrive later are never read. Replace the latest ${unit}s on each run, or load only closed ones.`,
-  };
-}
-
-/** The condition's watermarks, if a late row fails them all and has no other way in. */
-function shortWatermarks(context: RuleContext, slice: Slice, { filters }: Condition): Watermark[] {
-  const ways = filters.filter(mayLetLateRowIn);
-  const isShort =
-    ways.length > 0 && ways.every((filter) => isWatermark(filter) && losesLateRows(context, slice, filter));
-  return isShort ? ways.filter(isWatermark) : [];
-}
-
-/** Equality with the maximum only breaks ties. */
-function mayLetLateRowIn(filter: SliceFilter): boolean {
-  if (!isWatermark(filter)) return filter.kind !== 'other';
-  return isLowerBound(filter) || (filter.operator === '=' && filter.bound.anchor.kind !== 'target');
-}
-
-function losesLateRows(context: RuleContext, slice: Slice, watermark: Watermark): boolean {
-  const maxDelay = maxDelayOf(context, watermark)?.value;
-  const isClockWindow = !isUpperBound(watermark) && watermark.bound.anchor.kind === 'clock' && maxDelay !== undefined;
-  const own = toleratedDelay(watermark);
-  if (!(isHighWatermark(watermark) || isClockWindow) || own === undefined) return false;
-  if (skipsAhead(watermark) || isPerRow(context, slice, watermark)) return false;
-  const tolerated = Math.max(own, clearedByHook(slice), settlingTime(slice, watermark.term));
-  // No row is behind a load time, but more are loaded on the same day.
-  if (followsArrival(context.facts, watermark)) return tolerated < 0 && isTruncated(watermark.term);
-  return maxDelay === undefined
-    ? tolerated <= 0
-    : tolerated < maxDelay || (maxDelay === 0 && tolerated <= 0 && watermark.operator === '>');
-}
-
-/** Each row is compared with its own stored copy, which no other row can move ahead. */
-function isPerRow({ model }: RuleContext, { flow }: Slice, { bound: { anchor } }: Watermark): boolean {
-  const groupColumns = anchor.kind === 'target' ? (anchor.groupColumns ?? []) : [];
-  if (!model.strategy.key?.parts.every((part) => includesName(groupColumns, part))) return false;
-  return ![...flow.returned].some((term) => term.kind === 'operator');
-}
-
-function isTruncated(term: Term): boolean {
-  const { base, unit } = timeOf(term);
-  return unit !== undefined && timeOf(base).unit === undefined;
-}
-
-/** The maximum is taken after the pre-hooks, so what they delete is read again. */
-function clearedByHook(slice: Slice): Duration {
-  const deletes = slice.hookDeletes('pre', 'incremental');
-  const reaches = deletes.map(({ windows }) => windows.find(isLowerBound)?.bound);
-  return Math.max(
-    -Infinity,
-    ...reaches.map((bound) => (bound?.anchor.kind === 'literal' ? undefined : bound?.lookback) ?? Infinity),
-  );
-}
-
-/** How long rows are left to arrive before they are loaded. Loading closed periods only counts for a moment. */
-function settlingTime(slice: Slice, term: Term): Duration {
-  const { base } = timeOf(term);
-  const limits = [...slice.filters.filter(isWatermark), ...slice.commonBounds].filter(
-    (other) => isUpperBound(other) && other.bound.anchor.kind === 'clock' && timeOf(other.term).base === base,
-  );
-  const waits = limits.map(
-    ({ operator, bound }) => (bound.lookback ?? Infinity) || (operator === '<' && bound.bucket ? 1 : 0),
-  );
-  return Math.max(-Infinity, ...waits);
-}
-
 /** Event pipelines stamp and load rows by `received_at`, but a payment or a parcel has one too. */
 function doubtAbout({ facts, compiler }: RuleContext, watermark: Watermark): string | undefined {
   const origins = originsOf(facts, watermark.columns);
@@ -202,12 +117,9 @@ function doubtAbout({ facts, compiler }: RuleContext, watermark: Watermark): str
   return `rows are loaded in the order of \`${arrival.name}\`, which \`loaded_at_field\` can declare`;
 }
 
-function maxDelayOf({ facts, compiler, node }: RuleContext, watermark: Watermark): Stated<Duration> | undefined {
-  const declared = inputsOf(watermark).flatMap((input) => facts.traits(input).maxDelay ?? []);
-  return compiler.declared(node).traits.maxDelay ?? declared.toSorted((a, b) => b.value - a.value)[0];
-}
-
-function describe(watermark: Watermark, maxDelay: Duration | undefined): string {
+function describe({ facts }: RuleContext, watermark: Watermark, maxDelay: Duration | undefined): string {
+  if (followsArrival(facts, watermark))
+    return `A row that is loaded later on the newest ${watermark.bucket} in the table is never read. Compare the load time itself, or read that ${watermark.bucket} again.`;
   const tolerated = toleratedDelay(watermark) ?? 0;
   const column = `\`${watermark.text}\``;
   if (maxDelay !== undefined && tolerated > 0) {

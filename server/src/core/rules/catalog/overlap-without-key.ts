@@ -12,7 +12,7 @@ import { inSource } from '../fixes/sql-edits';
 import { keyFor, upsertEdits } from '../fixes/upsert';
 import { guardName } from '../guard-name';
 import type { Finding, Fix, Rule, RuleContext } from '../rule';
-import { movingBounds, readsEverything, stampsEachRun, unfilteredTable } from '../unfiltered';
+import { isMoving, movingBounds, readsEverything, stampsEachRun, unfilteredTable } from '../unfiltered';
 
 export const overlapWithoutKey: Rule = {
   name: 'overlap-without-key',
@@ -57,12 +57,8 @@ export const overlapWithoutKey: Rule = {
     const { refusals, unknownKeys } = model.strategy;
     if (!onlyInserts(model.strategy) || refusals.length > 0 || unknownKeys.length > 0 || !slice) return;
     // These ClickHouse engines drop the copies themselves.
-    if (
-      /Replacing|Collapsing/.test(String(config.values.get('engine'))) ||
-      hasAntiJoin(slice) ||
-      mayClearRows(context, slice)
-    )
-      return;
+    const dropsCopies = /Replacing|Collapsing/.test(String(config.values.get('engine')));
+    if (dropsCopies || hasAntiJoin(slice) || mayClearRows(context, slice)) return;
     const remedy = model.strategy.key ? 'Use a strategy that matches on the key' : 'Add a `unique_key`';
     const addKey = (): Fix | undefined =>
       fixOf(`Replace rows by ${keyFor(context)?.join(', ')}`, 'safe', upsertEdits(context));
@@ -71,7 +67,7 @@ export const overlapWithoutKey: Rule = {
     if (overlap) {
       yield {
         at: overlap,
-        message: `Each run reads \`${overlap.text}\` from ${describeBound(overlap.bound)}, and inserts the rows that it loaded before a second time. ${remedy}, or leave out the rows that the table has.`,
+        message: `${describeOverlap(slice, overlap)} ${remedy}, or leave out the rows that the table has.`,
         fixes: () => [addKey(), makeStrict(context, slice, overlap)],
       };
     } else if (table) {
@@ -88,6 +84,13 @@ export const overlapWithoutKey: Rule = {
     }
   },
 };
+
+function describeOverlap(slice: Slice, watermark: Watermark): string {
+  const column = `\`${watermark.text}\``;
+  return watermark.bound.anchor.kind === 'literal' && isMoving(slice, watermark)
+    ? `A run that is repeated, or is given a range of ${column} that overlaps an earlier one, inserts those rows a second time.`
+    : `Each run reads ${column} from ${describeBound(watermark.bound)}, and inserts the rows that it loaded before a second time.`;
+}
 
 /** A filter that lets loaded rows through, if every other one on their way does too. */
 function overlapOf(slice: Slice): Watermark | undefined {

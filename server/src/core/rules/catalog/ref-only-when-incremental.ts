@@ -1,3 +1,4 @@
+import { formatNodeReference } from '../../project/node-reference';
 import type { ProjectNode } from '../../project/nodes';
 import type { FileEdit } from '../../text/edits';
 import { lineStart } from '../../text/lines';
@@ -61,7 +62,7 @@ One that also stands elsewhere in the model, or in a \`depends_on\` comment, is 
       const effect = isSource
         ? 'It will be missing from the lineage and from selections such as `source:…+`.'
         : 'The first build will pass, and every later run will fail.';
-      const comment = `-- depends_on: {{ ${callOf(missed, compiler.projectName)} }}\n`;
+      const comment = `depends_on: {{ ${callOf(missed, compiler.projectName)} }}`;
       yield {
         at: { location },
         level: isSource ? 'warning' : undefined,
@@ -79,12 +80,17 @@ One that also stands elsewhere in the model, or in a \`depends_on\` comment, is 
 /** A leading `{{-` would strip the line break, and pull the first line of SQL into the comment. */
 function commentEdit(text: string, path: string, comment: string): FileEdit {
   const trimsBefore = /^\s*\{[{%#]-/.test(text);
-  return insertion(path, lineStart(text, 0), trimsBefore ? `/* ${comment.slice(3, -1)} */\n` : comment);
+  return insertion(path, lineStart(text, 0), trimsBefore ? `/* ${comment} */\n` : `-- ${comment}\n`);
 }
 
 function callOf(node: ProjectNode, projectName: string): string {
-  if (node.kind === 'source') return `source('${node.sourceName}', '${node.name}')`;
-  const names = node.packageName === projectName ? [node.name] : [node.packageName, node.name];
-  const version = node.kind === 'model' && node.version ? [`v='${node.version}'`] : [];
-  return `ref(${[...names.map((name) => `'${name}'`), ...version].join(', ')})`;
+  const { name } = node;
+  if (node.kind === 'source') return formatNodeReference({ kind: 'source', sourceName: node.sourceName, name });
+  const packageName = node.packageName === projectName ? undefined : node.packageName;
+  return formatNodeReference({
+    kind: 'ref',
+    packageName,
+    name,
+    version: node.kind === 'model' ? node.version : undefined,
+  });
 }
