@@ -5,7 +5,7 @@ const time =
 const date = /(^|_)(date|dt|ds|day)(_utc)?$/;
 const batch = /(^|_)(date|day|dt|ds|hour|week|month|year|period|batch|run|load|partition|file|block)(_|$)/;
 const moment =
-  /(^|_)((tx|txn|transaction|block|trace|request|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot(_number)?)$|^hash$/;
+  /(^|_)((tx|txn|transaction|block|trace|request|call|invocation|batch|load)_?(id|hash|number|num|height|slot|version)|signature|slot(_number)?)$|^hash$/;
 const lastingEntity =
   /(^|_)(user|customer|account|client|member|visitor|anonymous|tenant|product|store|shop|device|sensor|campaign)(_?(id|key))?$|^(sku|country|region)$/;
 const description = /(^|_)(name|title|label|symbol|description|email)$/;
@@ -21,7 +21,7 @@ export function namesTime(column: string): boolean {
 
 /** When something came in, which may be the row itself or what the row records. */
 export function namesArrival(column: string): boolean {
-  return /(^|_)(received|arrived|landed)_?(at|ts|time|timestamp)(_|$)/.test(column);
+  return /(^|_)(received|arrived|landed|uploaded)_?(at|ts|time|timestamp)(_|$)/.test(column);
 }
 
 export function namesDate(column: string): boolean {

@@ -1,12 +1,15 @@
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import type { ProjectNode } from '../project/nodes';
 import { tableColumnsOf } from '../sql/lineage';
 import { nameOfSource } from '../sql/query-structure';
 import { fingerprint } from '../sql/same-expression';
-import type { Scopes, SourceColumn, Value } from '../sql/scopes';
-import type { Case, Expression, Select, Source } from '../sql/tree';
-import { columnsIn, conjunctsOf, operandsOf } from '../sql/walk';
+import type { SourceColumn, Value } from '../sql/scopes';
+import type { Case, Expression, Select } from '../sql/tree';
+import { conjunctsOf, operandsOf } from '../sql/walk';
 import type { Span } from '../text/span';
-import type { ColumnOrigin, Nullability } from './column-facts';
+import { isFilteredOn, mayCoverEveryRow } from './case-arms';
+import type { Nullability } from './column-facts';
+import { alwaysMatches } from './foreign-keys';
 import type { ParsedBranch } from './model-facts';
 import type { ProjectFacts } from './project-facts';
 
@@ -50,7 +53,7 @@ export function findValueNullability(facts: ProjectFacts, branch: ParsedBranch, 
     case 'coalesce':
       return ofCoalesce(facts, branch, value.args);
     case 'case':
-      return ofCase(facts, branch, value, select);
+      return ofCase(facts, branch, value);
     case 'binary':
       if (value.operator === '||') return ofConcatenation(facts, branch, value, operandsOf(value));
       return /^[-+*]$/.test(value.operator) ? anyOf(facts, branch, operandsOf(value)) : unknown;
@@ -62,7 +65,7 @@ export function findValueNullability(facts: ProjectFacts, branch: ParsedBranch, 
     case 'aggregate':
     case 'window':
       if (value.name === 'nullif') return because('NULLIF makes it so');
-      if (value.name === 'decode' && value.args.length % 2 === 1 && !isFilteredOn(scopes, select, value.args))
+      if (value.name === 'decode' && value.args.length % 2 === 1 && !isFilteredOn(scopes, value, value.args))
         return because('its DECODE has no default');
       if (/^(lag|lead)$/.test(value.name) && value.args.length < 3) {
         return because(`${value.name.toUpperCase()} finds no row at the edge of its partition`);
@@ -119,44 +122,10 @@ function ofSourceColumn(
   return isSubtotalKey ? nullable(branch, select.groupBy.span, 'a subtotal row leaves it empty') : inner;
 }
 
-/** A left join on nothing but a foreign key that is never NULL and has a `relationships` test. */
-function alwaysMatches(facts: ProjectFacts, branch: ParsedBranch, source: Source): boolean {
-  const { scopes } = branch;
-  const [shared, another] = source.using;
-  const driving = scopes.selectOf(source)?.sources[0];
-  const compared: readonly Value[] =
-    source.on?.kind === 'binary' && source.on.operator === '='
-      ? operandsOf(source.on)
-      : shared && !another && driving
-        ? [driving, source].map((side) => scopes.sourceColumn(side, shared.name))
-        : [];
-  const foreignKey = compared.find((side) => {
-    const column = side.kind === 'column' ? scopes.resolve(side) : side;
-    return column?.kind === 'sourceColumn' && column.source !== source;
-  });
-  if (source.join !== 'left' || !foreignKey || facts.nullabilityOf(branch, foreignKey).kind !== 'never') return false;
-  const joinedTo = compared.filter((side) => side !== foreignKey).flatMap((side) => copiesOf(facts, branch, side));
-  return copiesOf(facts, branch, foreignKey).some(({ node, name }) => {
-    const references = node && facts.compiler.declared(node).columns.get(name)?.references;
-    const target = references && facts.compiler.resolve(references.to, node);
-    return target !== undefined && joinedTo.some((column) => column.node?.id === target.id);
-  });
-}
-
-/** The columns that a value passes on unchanged: of the tables that the model reads, and of their sources. */
-function copiesOf(facts: ProjectFacts, branch: ParsedBranch, value: Value): ColumnOrigin[] {
-  return tableColumnsOf(branch.scopes, value)
-    .flatMap(({ table, name, isCopy }) => {
-      const node = isCopy ? branch.nodeOf(table) : undefined;
-      return node ? [{ node, name, isCopy }, ...facts.origins(node, name)] : [];
-    })
-    .filter(({ isCopy }) => isCopy);
-}
-
 /** An incremental model's NULLs are its own affair: reporting them again in all that follows it would be noise. */
 function ofInput(facts: ProjectFacts, input: ProjectNode, column: string): Nullability {
   const { compiler } = facts;
-  if (compiler.config(input).materialized !== 'incremental') return facts.nullability(input, column);
+  if (!isIncrementalMaterialization(compiler.config(input).materialized)) return facts.nullability(input, column);
   return compiler.declared(input).columns.get(column)?.notNull ? never : unknown;
 }
 
@@ -183,16 +152,24 @@ function testedNotNull(select: Select): Expression[] {
     select.qualify,
     ...select.sources.map(({ join, on }) => (join === 'inner' ? on : undefined)),
   ];
-  return conditions.flatMap(conjunctsOf).flatMap((condition) => {
-    const isComparison = condition.kind === 'binary' && /^(=|<>|[<>]=?|i?like)$/.test(condition.operator);
-    if (isComparison) return operandsOf(condition).flatMap(strictParts);
-    const rejects = condition.kind === 'isNull' ? condition.negated : /^(between|inList|inQuery)$/.test(condition.kind);
-    return rejects
-      ? operandsOf(condition).slice(0, 1).flatMap(strictParts)
-      : condition.kind === 'column'
-        ? [condition]
-        : [];
-  });
+  return conditions.flatMap(conjunctsOf).flatMap(comparedIn).flatMap(strictParts);
+}
+
+function comparedIn(test: Expression): readonly Expression[] {
+  switch (test.kind) {
+    case 'column':
+      return [test];
+    case 'binary':
+      return /^(=|<>|[<>]=?|i?like)$/.test(test.operator) ? operandsOf(test) : [];
+    case 'isNull':
+      return test.negated ? [test.operand] : [];
+    case 'between':
+    case 'inList':
+    case 'inQuery':
+      return [test.operand];
+    default:
+      return [];
+  }
 }
 
 function strictParts(value: Expression): Expression[] {
@@ -206,9 +183,7 @@ function ofCoalesce(facts: ProjectFacts, branch: ParsedBranch, args: readonly Ex
   return args.some((arg) => facts.nullabilityOf(branch, arg).kind === 'never') ? never : unknown;
 }
 
-function ofCase(facts: ProjectFacts, branch: ParsedBranch, value: Case, select: Select | undefined): Nullability {
-  const { scopes } = branch;
-  const conditions = [...(value.operand ? [value.operand] : []), ...value.arms.map((arm) => arm.when)];
+function ofCase(facts: ProjectFacts, branch: ParsedBranch, value: Case): Nullability {
   const results = value.arms.map((arm) => arm.result);
   if (
     value.otherwise &&
@@ -217,46 +192,8 @@ function ofCase(facts: ProjectFacts, branch: ParsedBranch, value: Case, select: 
     // The conditions may be there to step around a NULL, so a nullable arm proves nothing.
     return anyOf(facts, branch, [...results, value.otherwise]).kind === 'never' ? never : unknown;
   }
-  const inputs = conditions.flatMap((condition) => tableColumnsOf(scopes, condition));
-  const hasListedValues = inputs.some(({ table, name }) => {
-    const input = branch.nodeOf(table);
-    const accepted = input && facts.compiler.declared(input).columns.get(name)?.acceptedValues;
-    return accepted?.every((one) => branch.textAt(value.span).includes(String(one)));
-  });
-  // Arms over several columns, or over the query's own constants, list the combinations that occur.
-  const listsCombinations = value.arms.length > 1 && new Set(inputs.map(({ name }) => name)).size !== 1;
-  if (
-    listsCombinations ||
-    hasListedValues ||
-    isFilteredOn(scopes, select, conditions) ||
-    (!value.otherwise && coversEveryRow(conditions))
-  )
-    return unknown;
+  if (mayCoverEveryRow(facts, branch, value)) return unknown;
   return nullable(branch, value.span, value.otherwise ? 'an arm of its CASE is NULL' : 'its CASE has no ELSE');
-}
-
-/** A filter that lists values of the same column may leave only the rows that have an arm. */
-function isFilteredOn(scopes: Scopes, select: Select | undefined, conditions: readonly Expression[]): boolean {
-  const names = new Set(conditions.flatMap(columnsIn).map(({ name }) => name));
-  const earlier = scopes.selects.filter((other) => other.span.start <= (select?.span.end ?? 0));
-  return earlier.some(({ where }) => where && columnsIn(where).some(({ name }) => names.has(name)));
-}
-
-/** Opposite tests, such as `a < 0` and `a >= 0`, are taken to leave nothing out. */
-function coversEveryRow(conditions: readonly Expression[]): boolean {
-  const tests = new Set(
-    conditions.flatMap(conjunctsOf).map((test) => {
-      if (test.kind === 'binary' || test.kind === 'unary') return test.operator.replace(/^([<>])=$/, '$1');
-      return 'negated' in test ? String(test.negated) : test.kind === 'literal' ? test.value : test.kind;
-    }),
-  );
-  const opposites = [
-    ['<', '>'],
-    ['=', '<>'],
-    ['true', 'false'],
-    ['column', 'not'],
-  ];
-  return opposites.some((pair) => pair.every((test) => tests.has(test)));
 }
 
 /** Here a column counts as nullable if it goes untested in a table whose other columns are mostly tested. */

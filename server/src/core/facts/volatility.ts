@@ -1,4 +1,5 @@
 import { DEFAULT_CLOCK } from '../compile/rendering';
+import { isIncrementalMaterialization } from '../compile/resolved-config';
 import { ingredientsOf, isPeriod, stepBack } from '../sql/lineage';
 import type { Value } from '../sql/scopes';
 import type { Expression, Window } from '../sql/tree';
@@ -20,7 +21,7 @@ export interface Volatility {
 
 /** An incremental model or a snapshot stores the value once, but a view or table works it out again on every run. */
 const volatilityOfColumn = columnQuestion<Volatility>((facts, node, column) => {
-  const isRebuilt = node.kind === 'model' && facts.compiler.config(node).materialized !== 'incremental';
+  const isRebuilt = node.kind === 'model' && !isIncrementalMaterialization(facts.compiler.config(node).materialized);
   const branch = isRebuilt ? facts.lineage(node) : undefined;
   return branch && volatilityOf(facts, branch, branch.scopes.outputs(branch.query, column), () => false);
 });
@@ -40,11 +41,8 @@ export function volatilityOf(
       // Numbering a whole table anew is stable so long as rows are only added at its end.
       if (inherited && inherited.kind !== 'rank') return inherited;
     } else {
-      const kind = isRank(value)
-        ? seesPart(value) || renumbers(facts, branch, value)
-          ? 'rank'
-          : undefined
-        : kindOf(branch, value);
+      const isUnstableRank = isRank(value) && (seesPart(value) || renumbers(facts, branch, value));
+      const kind = isUnstableRank ? 'rank' : kindOf(branch, value);
       if (kind) return { kind, origin: branch.locate(value.span) };
     }
     for (const input of inputsOf(branch, value)) reached.add(input);
@@ -53,7 +51,7 @@ export function volatilityOf(
 }
 
 function kindOf(branch: ParsedBranch, value: Expression): Volatility['kind'] | undefined {
-  if (isRandom(value)) return 'random';
+  if (isRandom(value)) return countsGeneratedRows(branch, value) ? undefined : 'random';
   if (value.kind === 'clock') return value.family === 'date' ? 'run-date' : 'clock';
   if (isPeriod(value)) {
     return isClock(branch, value.operand) ? 'run-date' : undefined;
@@ -63,6 +61,16 @@ function kindOf(branch: ParsedBranch, value: Expression): Volatility['kind'] | u
     return branch.locate({ start: value.span.start + 1, end: value.span.end - 1 }).literal ? undefined : 'clock';
   }
   return value.value === formatDate(DEFAULT_CLOCK) ? 'run-date' : undefined;
+}
+
+/** Snowflake's `seq4()` over a generator gives the same series in each run, from which people build a calendar. */
+function countsGeneratedRows({ scopes }: ParsedBranch, value: Expression): boolean {
+  const sources = scopes.selectOf(value)?.sources ?? [];
+  return (
+    value.kind === 'call' &&
+    value.name.startsWith('seq') &&
+    sources.some((source) => source.kind === 'function' && source.name === 'generator')
+  );
 }
 
 /** Counting from the newest row gives every older row a new number when one arrives. */

@@ -16,9 +16,11 @@ import type { Agreement } from './uniqueness';
  * through functions, and through the sources that these values pin to one row.
  */
 export class FixedValues {
-  /** The aggregates, windows and random values among them. */
+  /** The aggregates, windows, whole rows and random values among them. */
   readonly computed = new Set<Expression>();
   private readonly columns = new Map<Source, Set<string>>();
+  /** The columns that go into a fixed value which has lost some of their detail, as a day has of a time. */
+  private readonly coarsened = new Set<Value>();
   private readonly expressions = new Set<string>();
   /** For each time that is fixed only to its hour or day, by fingerprint, the length of that period. */
   private readonly periods = new Map<string, Duration>();
@@ -28,9 +30,9 @@ export class FixedValues {
 
   /** `trustsKey`: whether a table without tests is taken to be unique on whichever of its columns are fixed. */
   constructor(
-    private readonly facts: ProjectFacts,
-    private readonly branch: ParsedBranch,
-    private readonly select: Select,
+    readonly facts: ProjectFacts,
+    readonly branch: ParsedBranch,
+    readonly select: Select,
     seeds: readonly Value[],
     trustsKey: boolean,
   ) {
@@ -51,6 +53,14 @@ export class FixedValues {
 
   columnsOf(source: Source): string[] {
     return [...(this.columns.get(source) ?? [])];
+  }
+
+  /** The fixed columns, and those that are fixed only to their day or the like. */
+  columnsTouching(source: Source): string[] {
+    const partly = [...this.coarsened].flatMap((value) =>
+      value.kind === 'sourceColumn' && value.source === source ? [value.name] : [],
+    );
+    return [...new Set([...this.columnsOf(source), ...partly])];
   }
 
   /** Whether it is one of the fixed values or a part of one, as opposed to following from them. */
@@ -122,10 +132,12 @@ export class FixedValues {
         this.columns.set(value.source, (this.columns.get(value.source) ?? new Set<string>()).add(value.name));
       } else if (value.kind === 'column') {
         for (const candidate of this.branch.scopes.candidates(value)) reached.add(candidate);
-      } else if (value.kind === 'aggregate' || value.kind === 'window' || isRandom(value)) {
+      } else if (value.kind === 'aggregate' || value.kind === 'window' || value.kind === 'star' || isRandom(value)) {
         this.computed.add(value);
       } else if (isCoarsening(value)) {
         this.expressions.add(fingerprint(this.branch.scopes, value));
+        for (const column of columnsIn(value).flatMap((part) => this.branch.scopes.candidates(part)))
+          this.coarsened.add(column);
         if (!isPeriod(value)) continue;
         this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
         if (knownPeriod(this.facts, this.branch, [value.operand]) >= periodOf(value)) reached.add(value.operand);

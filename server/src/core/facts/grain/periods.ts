@@ -38,7 +38,8 @@ export function knownPeriod(facts: ProjectFacts, branch: ParsedBranch, values: r
       const input = /_(at|time|timestamp)$/.test(end.name) ? undefined : branch.nodeOf(end.source);
       return (input && periodOfColumn(facts, input, end.name)) ?? 0;
     });
-  return periods.length > 0 ? Math.min(...periods) : 0;
+  const isNamedDate = values.some((value) => value.kind === 'column' && namesDate(value.name));
+  return Math.max(periods.length > 0 ? Math.min(...periods) : 0, isNamedDate ? DAY : 0);
 }
 
 const periodOfColumn = columnQuestion<Duration>((facts, node, column) => {

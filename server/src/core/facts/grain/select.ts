@@ -1,13 +1,12 @@
 import { DeepCache } from '../../sql/deep-cache';
-import { ingredientsOf, isPeriod, trace } from '../../sql/lineage';
+import { isPeriod, trace } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Scopes, Value } from '../../sql/scopes';
 import type { Expression, Select, Window } from '../../sql/tree';
-import { conjunctsOf, isAggregating } from '../../sql/walk';
+import { isAggregating } from '../../sql/walk';
 import type { Span } from '../../text/span';
 import { isRank } from '../functions';
 import type { ParsedBranch } from '../model-facts';
-import { namesDescription, namesLastingEntity, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
 import { FixedValues } from './fixed-values';
 import { joinedUniqueness } from './joins';
@@ -22,6 +21,7 @@ import {
   unique,
   unknownRows,
 } from './uniqueness';
+import { differsInTime, mayDescribe } from './wider-keys';
 
 /** Many extra keys are the attributes of one thing, carried through a GROUP BY, rather than a finer grain. */
 const MAX_EVIDENT_KEYS = 3;
@@ -46,7 +46,7 @@ export function selectAgreement(
   const seeds = outputs.flat();
   const proven = new FixedValues(facts, branch, select, seeds, false);
   const constants = columns.filter((_, index) => outputs[index]?.every(({ kind }) => kind === 'literal'));
-  const uniqueness = givenConstants(uniquenessOf(facts, branch, select, seeds, proven), constants);
+  const uniqueness = givenConstants(uniquenessOf(proven, seeds), constants);
   if (uniqueness.kind === 'unique') return oneRow;
   const determined = new DeepCache<string, boolean>(false);
   return {
@@ -62,52 +62,43 @@ function givenConstants(verdict: Uniqueness, constants: readonly string[]): Uniq
   return isRestated ? { ...verdict, isEvident: false } : verdict;
 }
 
-function uniquenessOf(
-  facts: ProjectFacts,
-  branch: ParsedBranch,
-  select: Select,
-  seeds: readonly Value[],
-  proven: FixedValues,
-): Uniqueness {
-  const reductions = reductionsOf(branch.scopes, select, proven);
+function uniquenessOf(proven: FixedValues, seeds: readonly Value[]): Uniqueness {
+  const { facts, branch, select } = proven;
+  const { scopes } = branch;
+  const reductions = reductionsOf(proven);
   if (reductions.some(({ keys }) => keys.every((key) => proven.determines(key)))) return unique;
-  if (select.distinct && selectsOnly(branch.scopes, select, proven)) return unique;
+  const distinctValues = select.distinct ? selectedValues(scopes, select) : undefined;
+  if (distinctValues?.every((value) => proven.determines(value))) return unique;
   // `min(id)`, a running total or a random value may well differ in every row.
   if ([...proven.computed].some((value) => !isRank(value))) return undecided;
-  if (joinedUniqueness(facts, branch, select, proven).kind === 'unique') return unique;
+  if (joinedUniqueness(proven).kind === 'unique') return unique;
 
   const assumed = new FixedValues(facts, branch, select, seeds, true);
-  const rows = joinedUniqueness(facts, branch, select, assumed);
+  const mayVary = (value: Value): boolean => !assumed.determines(value) && !mayDescribe(scopes, seeds, value);
+  if (distinctValues && reductions.length === 0 && !distinctValues.some(mayVary)) return undecided;
+  const rows = joinedUniqueness(assumed);
   const [reduction] = reductions;
-  if (reduction) {
-    const extra = reduction.keys.filter((key) => !proven.determines(key));
-    const varying = extra.filter((key) => !assumed.determines(key) && !mayDescribe(branch.scopes, seeds, key));
-    const isEvident =
-      (repeatsEvidently(rows) && varying.length > 0 && extra.length <= MAX_EVIDENT_KEYS) ||
-      differsInTime(branch.scopes, select, seeds, extra);
-    const widerBy = extra.map((key) => branch.textAt(key.span));
-    const names = quoteNames(widerBy);
-    const reason =
-      reduction.cause === 'group'
-        ? `rows are grouped by ${names} as well`
-        : `one row is kept for each ${names} as well`;
-    return {
-      kind: 'repeats',
-      cause: reduction.cause,
-      reason,
-      location: branch.locate(reduction.span).location,
-      isEvident,
-      widerBy,
-    };
-  }
-  if (select.distinct && selectsOnly(branch.scopes, select, assumed)) return undecided;
-  return unfilteredRank(branch, select, seeds, proven) ?? rows;
+  if (!reduction) return unfilteredRank(proven, seeds) ?? rows;
+  const extra = reduction.keys.filter((key) => !proven.determines(key));
+  // That the arms of a union overlap says nothing of how a further key varies, unless they set it themselves.
+  const isShown = (key: Value): boolean =>
+    rows.kind === 'repeats' && (rows.cause !== 'union' || trace(scopes, key).every(({ kind }) => kind === 'literal'));
+  const isEvident =
+    (repeatsEvidently(rows) && extra.length <= MAX_EVIDENT_KEYS && extra.some((key) => mayVary(key) && isShown(key))) ||
+    differsInTime(scopes, select, seeds, extra);
+  return widerThanKey(branch, { ...reduction, keys: extra }, isEvident);
+}
+
+function widerThanKey(branch: ParsedBranch, { cause, keys, span }: Reduction, isEvident: boolean): Repeats {
+  const widerBy = keys.map((key) => branch.textAt(key.span));
+  const reason = `${cause === 'group' ? 'rows are grouped by' : 'one row is kept for each'} ${quoteNames(widerBy)} as well`;
+  return { kind: 'repeats', cause, reason, location: branch.locate(span).location, isEvident, widerBy };
 }
 
 /** The last to apply comes first. */
-function reductionsOf(scopes: Scopes, select: Select, fixed: FixedValues): Reduction[] {
+function reductionsOf({ branch, select, computed }: FixedValues): Reduction[] {
   const { groupBy, distinctOn, keyword } = select;
-  const ranks = [...fixed.computed].filter(isRank).filter((rank) => !keepsTies(scopes, rank));
+  const ranks = [...computed].filter(isRank).filter((rank) => !keepsTies(branch.scopes, rank));
   return [
     ...(distinctOn.length > 0 ? [{ cause: 'partition', keys: distinctOn, span: keyword } as const] : []),
     ...ranks.map(({ partitionBy, span }) => ({ cause: 'partition', keys: partitionBy, span }) as const),
@@ -120,67 +111,20 @@ function keepsTies(scopes: Scopes, { name, orderBy }: Window): boolean {
   return name !== 'row_number' && orderBy.every(({ expression }) => trace(scopes, expression).every(isPeriod));
 }
 
-function selectsOnly(scopes: Scopes, select: Select, fixed: FixedValues): boolean {
-  return select.items.every((item) => {
-    if (item.kind === 'item') return fixed.determines(item.expression);
-    return scopes.sourcesOfStar(select, item).every((source) => {
+/** The columns that a star leaves open stand as one, named `*`. */
+function selectedValues(scopes: Scopes, select: Select): Value[] {
+  return select.items.flatMap((item): Value[] => {
+    if (item.kind === 'item') return [item.expression];
+    return scopes.sourcesOfStar(select, item).flatMap((source) => {
       const { names, complete } = scopes.columnsOfSource(source);
-      return [...names, ...(complete ? [] : ['*'])].every((name) =>
-        fixed.determines(scopes.sourceColumn(source, name)),
-      );
+      return [...names, ...(complete ? [] : ['*'])].map((name) => scopes.sourceColumn(source, name));
     });
   });
 }
 
-/** A join, a CTE or a test for one value may leave the other columns a single value too. */
-function isUnfiltered(scopes: Scopes, { sources, where }: Select): boolean {
-  return (
-    sources.length === 1 &&
-    sources.every((source) => !scopes.queryOf(source)) &&
-    !conjunctsOf(where).some((test) => test.kind === 'binary' && test.operator === '=' && test.left.kind === 'column')
-  );
-}
-
-/** A key that is only a period cannot determine anything else, nor can a lasting entity determine a period. */
-function differsInTime(scopes: Scopes, select: Select, key: readonly Value[], extra: readonly Value[]): boolean {
-  const hasTime = (value: Value): boolean => [...ingredientsOf(scopes, value)].some(isTime);
-  const ends = key.flatMap((value) => trace(scopes, value));
-  if (ends.length === 0) return false;
-  if (ends.every(isTime)) return isUnfiltered(scopes, select) && !extra.every(hasTime);
-  return ends.every(isLastingEntity) && extra.some((value) => trace(scopes, value).every(isPeriod));
-}
-
-/** `product_name` beside `product_id`, or the time of one transaction, repeats the key rather than widening it. */
-function mayDescribe(scopes: Scopes, key: readonly Value[], extra: Value): boolean {
-  const ends = key.flatMap((value) => trace(scopes, value));
-  const isEvent = ends.some((end) => end.kind === 'sourceColumn' && /(hash|uuid|guid)$/.test(end.name));
-  const entities = ends.flatMap((end) =>
-    end.kind === 'sourceColumn' ? (/^(.+_)(id|key)$/.exec(end.name)?.[1] ?? []) : [],
-  );
-  return trace(scopes, extra).every((end) => {
-    if (isTime(end)) return isEvent;
-    if (end.kind !== 'sourceColumn' || ends.every(isTime)) return false;
-    return (
-      namesDescription(end.name) || entities.some((entity) => end.name.startsWith(entity) && !end.name.endsWith('_id'))
-    );
-  });
-}
-
-function isTime(value: Value): boolean {
-  return isPeriod(value) || (value.kind === 'sourceColumn' && namesTime(value.name));
-}
-
-function isLastingEntity(value: Value): boolean {
-  return value.kind === 'sourceColumn' && namesLastingEntity(value.name);
-}
-
 /** Numbering the rows of each key shows that the author expects several. */
-function unfilteredRank(
-  branch: ParsedBranch,
-  select: Select,
-  seeds: readonly Value[],
-  fixed: FixedValues,
-): Repeats | undefined {
+function unfilteredRank(fixed: FixedValues, seeds: readonly Value[]): Repeats | undefined {
+  const { branch, select } = fixed;
   const print = (value: Value): string => fingerprint(branch.scopes, value);
   const rank = select.items
     .flatMap((item) => (item.kind === 'item' && isRank(item.expression) ? [item.expression] : []))

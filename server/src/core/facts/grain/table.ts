@@ -1,3 +1,4 @@
+import { isIncrementalMaterialization } from '../../compile/resolved-config';
 import { settingOf } from '../../plan/setting';
 import type { Stated } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
@@ -46,7 +47,7 @@ export function tableAgreement(facts: ProjectFacts, node: ProjectNode, columns: 
 function mergeKeyOf(facts: ProjectFacts, node: ProjectNode): Stated<readonly string[]> | undefined {
   const config = facts.compiler.config(node);
   const location = config.winners.get('unique_key')?.valueLocation;
-  if (node.kind !== 'model' || config.materialized !== 'incremental' || !location) return undefined;
+  if (node.kind !== 'model' || !isIncrementalMaterialization(config.materialized) || !location) return undefined;
   const model = facts.model(node);
   const value = model.strategy.write === 'merge' ? keyColumnsOf(facts, model) : undefined;
   return value && { value, location };

@@ -1,14 +1,15 @@
-import type { Select } from '../../sql/tree';
+import type { Select, TableSource } from '../../sql/tree';
 import { columnsIn, partsOf, selectsOf } from '../../sql/walk';
+import { unitLength } from '../../time/duration';
 import { namesFirst, namesLastingEntity } from '../names';
 import { isUpperBound } from './comparisons';
 import type { Flow } from './flow';
-import type { Groups } from './groups';
-import type { Cut, SliceFilter } from './slice';
-import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
+import { type Groups, periodOf } from './groups';
+import type { Cut, SliceFilter, Watermark } from './slice';
+import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Terms } from './terms';
 import { isTemporal, timeOf } from './time-of';
-import { hasKnownGrain, isConditional, passesOnSharedValue } from './values';
-import { isHighWatermark, rereadsRows } from './watermarks';
+import { hasTestedKey, isConditional, passesOnSharedValue } from './values';
+import { followsArrival, isHighWatermark, isWatermark, rereadsRows } from './watermarks';
 
 const picks = /^(min|max|(min|max)_by|arg_?(min|max)|any_value|arbitrary)$/;
 export const earliestPicks = /^(min|min_by|arg_?min)$/;
@@ -28,13 +29,64 @@ export interface Division {
 /** What the SQL suggests of the data, and would make the division harmless. Completes "This is harmless if …". */
 export function doubtAbout(flow: Flow, division: Division): string | undefined {
   if (passesOnSharedValue(division.operator)) return 'all rows of a partition share the value';
-  if (isTrimmedToGroups(flow, division)) return 'the further filter leaves only whole groups';
+  if (isSeeded(flow, division)) return 'the table that only the incremental branch reads makes up for the earlier rows';
+  if (isTrimmedToGroups(flow, division) || isTrimmedLater(flow, division))
+    return 'the further filter leaves only whole groups';
   if (loadsClosedPeriods(flow, division)) return 'no row arrives after its period has been loaded';
   if (isBatchWindow(flow, division)) return 'the result is meant to cover that range alone';
   if (numbersBatch(flow, division)) return 'the numbers only divide the work of one run';
   if (mergesCopies(flow, division) || picksAmongCopies(flow, division))
     return 'the rows of a group are copies of one row, and arrive together';
-  return undefined;
+  return doubtAboutFilter(flow, division);
+}
+
+/** The doubts that hold whatever is done with the groups. */
+export function doubtAboutFilter(
+  flow: Flow,
+  { filter, groups, cuts }: Pick<Division, 'filter' | 'groups' | 'cuts'>,
+): string | undefined {
+  const picksNewRows = flow.conditions.some(({ filters }) =>
+    filters.some(({ kind }) => kind === 'watermark' || kind === 'anti-join'),
+  );
+  if (filter.kind === 'touched-keys' && !picksNewRows) return 'the subquery lists all that the result needs';
+  const isRange = (other: SliceFilter): boolean =>
+    other.kind === 'watermark' &&
+    other.bound.anchor.kind !== 'target' &&
+    isTemporal(other.term) &&
+    !followsArrival(flow.reader.terms.facts, other);
+  const hasAlignedRange = cuts.some(
+    (cut) => !cut.isOptional && !cut.keys && cut.condition.filters.every(isRange) && groups.isAlignedWith(cut),
+  );
+  return isRange(filter) && hasAlignedRange
+    ? 'this filter only spares work, and drops no row that the one on whole periods keeps'
+    : undefined;
+}
+
+/** The operator also reads a table that the full branch does not, such as one of opening balances. */
+function isSeeded({ reader: { terms } }: Flow, { operator }: Division): boolean {
+  const nameOf = ({ parts }: TableSource): string => parts.map(({ name }) => name).join('.');
+  const fullTables = new Set(terms.facts.definition(terms.parsed.node)?.scopes.tables.map(nameOf));
+  const arms = ingredientsOfTerms([operator]).flatMap((term) => (term.kind === 'union' ? term.inputs : []));
+  return columnsOfTerms(arms).some(({ source }) => source?.kind === 'table' && !fullTables.has(nameOf(source)));
+}
+
+/** Periods are read from so much further back than the rows returned that the divided one may go unused. */
+function isTrimmedLater(flow: Flow, { operator, filter, cuts }: Division): boolean {
+  const period =
+    filter.kind === 'watermark' && operator.expression.kind === 'aggregate' && periodOf(filter, operator.keys);
+  if (!period) return false;
+  const { parsed } = flow.reader.terms;
+  const boundText = ({ boundExpression }: Watermark): string | undefined =>
+    boundExpression && parsed.textAt(boundExpression.span);
+  return flow.cuts
+    .filter((cut) => !cut.isJoined && !cuts.some(({ condition }) => condition === cut.condition))
+    .flatMap(({ condition }) => condition.filters.filter(isWatermark))
+    .some((later) => {
+      const [wide, narrow] = [filter.bound.lookback, later.bound.lookback];
+      return wide === undefined || narrow === undefined
+        ? boundText(later) !== boundText(filter)
+        : wide - narrow >= unitLength[period];
+    });
 }
 
 /** A second filter, such as `epoch >= (select max(epoch) - 2 …)`, may drop the groups that the first one divides. */
@@ -91,7 +143,11 @@ function mergesCopies({ reader: { terms } }: Flow, { operator, select }: Divisio
   const names = (select.groupBy?.keys ?? []).flatMap(columnsIn).map(({ name }) => name);
   const isSameInEachArm = (name: string): boolean =>
     new Set(selectsOf(union).map((arm) => terms.output(name, arm))).size === 1;
-  return aggregatesOnlyBy(picks, select) && names.length > 0 && names.every(isSameInEachArm);
+  return (
+    aggregatesIn(terms, select).every(({ expression }) => picks.test(expression.name)) &&
+    names.length > 0 &&
+    names.every(isSameInEachArm)
+  );
 }
 
 /** One row is kept of each group, and nothing says that a group has several: no test, no lasting entity, no `first_…`. */
@@ -100,18 +156,23 @@ function picksAmongCopies({ reader: { terms } }: Flow, { operator, select, isDed
   const [order] = expression.orderBy;
   const keepsLatest = order?.descending && isTemporal(terms.of(order.expression));
   const keepsOneRow =
-    expression.kind === 'window' ? isDeduplication && !keepsLatest : aggregatesOnlyBy(earliestPicks, select);
+    expression.kind === 'window'
+      ? isDeduplication && !keepsLatest
+      : aggregatesIn(terms, select).every(
+          (other) => earliestPicks.test(other.expression.name) || passesOnSharedValue(other),
+        );
   if (!keepsOneRow || keys.length === 0 || isConditional(operator)) return false;
   const { scopes, query } = terms.parsed;
   return (
     !columnsOfTerms(keys).some(({ name }) => namesLastingEntity(name)) &&
     ![query, select].some((part) => scopes.columnsOf(part).names.some(namesFirst)) &&
-    !hasKnownGrain(keys)
+    !hasTestedKey(keys)
   );
 }
 
-function aggregatesOnlyBy(functions: RegExp, { items }: Select): boolean {
+function aggregatesIn(terms: Terms, { items }: Select): OperatorTerm[] {
   return items
     .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
-    .every((part) => part.kind !== 'aggregate' || functions.test(part.name));
+    .flatMap((part) => (part.kind === 'aggregate' ? [terms.of(part)] : []))
+    .filter((term) => term.kind === 'operator');
 }

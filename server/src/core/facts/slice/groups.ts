@@ -3,11 +3,12 @@ import { columnsIn } from '../../sql/walk';
 import type { TimeUnit } from '../../time/duration';
 import { namesMoment } from '../names';
 import { coarser, nestsIn } from './buckets';
-import { calendarPartOf, periodsSingledOut } from './calendar-parts';
+import { calendarPartOf } from './calendar-parts';
 import { isUpperBound } from './comparisons';
+import { type FixedTimes, fixedTimesOf, isTimeOfSomeRow, mayKeepDate, sameTimesAs } from './key-times';
 import type { Cut, SliceFilter, Watermark } from './slice';
 import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
-import { isTemporal, type Time, timeOf, timesOf } from './time-of';
+import { isTemporal, timeOf, timesOf } from './time-of';
 
 /** For each term, those that a join holds equal to it. */
 export type Links = ReadonlyMap<Term, readonly Term[]>;
@@ -20,7 +21,7 @@ const faithful =
 export class Groups {
   private readonly given: ReadonlySet<Term>;
   private readonly fixed: Set<Term>;
-  private knownTimes: readonly Time[] | undefined;
+  private times: FixedTimes | undefined;
 
   constructor(
     keys: readonly Term[],
@@ -58,6 +59,13 @@ export class Groups {
     });
   }
 
+  /** Whether the cut tests a period of the groups' own, as opposed to one that we cannot relate to them. */
+  isAlignedWith(cut: Cut): boolean {
+    const testsOwnTime = (filter: SliceFilter): boolean =>
+      filter.kind === 'watermark' && timesOf(filter.term).some(({ base }) => this.hasPeriodOf(base, 'year'));
+    return cut.condition.filters.every(testsOwnTime) && !this.dividedBy(cut);
+  }
+
   private keepsWhole(term: Term): boolean {
     return this.fixes(term) || this.sharesMoment(term) || (timeOf(term).unit !== undefined && this.mayShareDate(term));
   }
@@ -70,7 +78,7 @@ export class Groups {
     if (
       bound.anchor.kind === 'unknown' &&
       !isTimeOfSomeRow(watermark) &&
-      columnsOfTerms(this.given).some((column) => this.isSame(timeOf(column).base, base))
+      columnsOfTerms(this.given).some((column) => sameTimesAs(timeOf(column).base, this.links).includes(base))
     ) {
       return true;
     }
@@ -117,20 +125,8 @@ export class Groups {
 
   /** Whether each group lies within one such period of the time. */
   private hasPeriodOf(base: Term, period: TimeUnit | undefined): boolean {
-    this.knownTimes ??= timesFixedBy([...this.given]);
-    return this.knownTimes.some((time) => nestsIn(time.unit, period) && this.isSame(time.base, base));
-  }
-
-  /** Whether they are one time, or a join holds them or their periods equal. */
-  private isSame(first: Term, second: Term): boolean {
-    const isTimeOf = (term: Term, base: Term): boolean =>
-      term === base || (term.kind !== 'column' && timeOf(term).base === base);
-    return (
-      first === second ||
-      [...this.links].some(
-        ([term, equals]) => isTimeOf(term, first) && equals.some((equal) => timeOf(equal).base === second),
-      )
-    );
+    this.times ??= fixedTimesOf([...this.given], this.links);
+    return [...(this.times.get(base) ?? [])].some((unit) => nestsIn(unit, period));
   }
 
   /** Rows of one exact time, transaction or load arrive together, whichever column the filter tests. */
@@ -190,6 +186,25 @@ export class Groups {
   }
 }
 
+/** The period of the watermark's own column by which the rows are grouped. */
+export function periodOf(watermark: Watermark, keys: readonly Term[]): TimeUnit | undefined {
+  const { base } = timeOf(watermark.term);
+  return keys
+    .map(timeOf)
+    .reduce<TimeUnit | undefined>((unit, time) => (time.base === base ? coarser(unit, time.unit) : unit), undefined);
+}
+
+/** Whether the filter drops only the rows of a period's first instant, by `>` where `>=` was needed. */
+export function dropsFirstInstant(filter: SliceFilter, period: TimeUnit | undefined): boolean {
+  return (
+    filter.kind === 'watermark' &&
+    filter.operator === '>' &&
+    period !== undefined &&
+    filter.bound.bucket !== undefined &&
+    nestsIn(period, filter.bound.bucket)
+  );
+}
+
 export function linksOf(equalities: readonly (readonly [Term, Term])[]): Links {
   const links = new Map<Term, Term[]>();
   const link = (from: Term, to: Term): unknown => links.get(from)?.push(to) ?? links.set(from, [to]);
@@ -198,41 +213,6 @@ export function linksOf(equalities: readonly (readonly [Term, Term])[]): Links {
     link(right, left);
   }
   return links;
-}
-
-/** The times and periods that the keys hold, whole or put together from parts such as a year and a month. */
-function timesFixedBy(keys: readonly Term[]): Time[] {
-  const whole = keys.flatMap((key) => [timeOf(key), ...timesOf(key)]);
-  const parts = keys.flatMap((key) => {
-    const part = key.kind === 'computed' && calendarPartOf(key.expression);
-    const time = part && key.inputs.find((input) => input.kind !== 'computed' || input.expression?.kind !== 'literal');
-    return time ? [{ part, base: timeOf(time).base }] : [];
-  });
-  const assembled = [...new Set(parts.map(({ base }) => base))].flatMap((base) => {
-    const known = whole.flatMap((time) => (time.base === base && time.unit) || []);
-    const ownParts = parts.filter((other) => other.base === base).map(({ part }) => part);
-    return periodsSingledOut(known, ownParts).map((unit) => ({ base, unit }));
-  });
-  return [...whole, ...assembled];
-}
-
-/** Whether the term reads one of these columns other than through a part that starts over, as the hour of the day does. */
-function mayKeepDate(term: Term, columns: readonly Term[]): boolean {
-  const reached = new Set([term]);
-  for (const current of reached) {
-    if (current.kind === 'computed' && calendarPartOf(current.expression)?.within) continue;
-    for (const input of current.inputs) reached.add(input);
-  }
-  return columns.some((column) => reached.has(column));
-}
-
-/** Whether the bound is the exact time of a row, as `(select min(event_at) from new_rows)` is. */
-function isTimeOfSomeRow({ term, boundExpression }: Watermark): boolean {
-  if (term.kind !== 'column' || !boundExpression) return false;
-  const bound = term.owner.of(boundExpression);
-  const selected = bound.kind === 'computed' && bound.expression?.kind === 'subquery' ? bound.inputs[0] : bound;
-  const time = selected?.kind === 'operator' ? timeOf(selected) : undefined;
-  return time?.base.kind === 'column' && isTemporal(time.base) && time.unit === undefined;
 }
 
 function mayLetOldRowsIn(filter: SliceFilter): boolean {

@@ -1,5 +1,6 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Aggregate, Window } from '../../sql/tree';
+import { type Duration, parseDuration, unitLength } from '../../time/duration';
 import type { ParsedBranch } from '../model-facts';
 import { namesFirst } from '../names';
 import type { ProjectFacts } from '../project-facts';
@@ -10,7 +11,7 @@ import { keyTermsOf, onlyInserts } from './key-terms';
 import type { Cut, SliceFilter } from './slice';
 import { type ColumnTerm, columnsOfTerms, type Term } from './terms';
 import { isTemporal, timeOf } from './time-of';
-import { hasKnownGrain, isConditional, isMeasure, isRowKey, passesOnSharedValue } from './values';
+import { hasTestedKey, isConditional, isMeasure, isRowKey, passesOnSharedValue } from './values';
 import { followsArrival, hasAntiJoin, roleOf } from './watermarks';
 
 const anyPicks = /^(any_value|arbitrary|any|first|anylast)$/;
@@ -37,12 +38,12 @@ function needsOnlyNewest({ reader: { terms } }: Flow, strategy: ResolvedStrategy
   const { name } = operator.expression;
   const [argument, ranking] = operator.inputs;
   if (!argument) return false;
-  if (passesOnSharedValue(operator)) return true;
+  if (passesOnSharedValue(operator) || (anyPicks.test(name) && operator.expression.kind === 'aggregate')) return true;
   if (!strategy.usesKey) return false;
   if ((name === 'max' || name === 'min') && groups.fixes(argument)) return true;
   if (isConditional(operator)) return false;
   if (greatestPicks.test(name)) return !ranking || !isMeasure(ranking);
-  if (name !== 'max') return anyPicks.test(name) || takesFirstOfList(terms.parsed, operator.expression);
+  if (name !== 'max') return takesFirstOfList(terms.parsed, operator.expression);
   const followsEventTime = filter.kind === 'watermark' && !followsArrival(terms.facts, filter);
   return risesOnArrival(terms.facts, argument, filter) || (followsEventTime && isTemporal(argument));
 }
@@ -78,7 +79,7 @@ function keepsRightRow(flow: Flow, strategy: ResolvedStrategy, { operator, filte
   if (isByTime && order.descending) return fixesKey || !isCoarserThanKey(flow, operator.keys, key);
   // In a table that we know nothing of, rows with the model's key are taken for copies, unless they arrive in this order.
   const expectsSeveral =
-    hasKnownGrain(operator.keys) || terms.parsed.scopes.columnsOf(terms.parsed.query).names.some(namesFirst);
+    hasTestedKey(operator.keys) || terms.parsed.scopes.columnsOf(terms.parsed.query).names.some(namesFirst);
   return fixesKey && !expectsSeveral && !risesOnArrival(terms.facts, ranking, filter);
 }
 
@@ -106,11 +107,19 @@ function isSequence(facts: ProjectFacts, column: ColumnTerm): boolean {
   return (isOfLog && isRowKey(column)) || roleOf(facts, column) === 'rising-id';
 }
 
-/** A window that looks a bounded way back is right if its input reaches further back than the rows returned. */
-function hasWarmUp(flow: Flow, { name, frame }: Window, { cut, cuts }: Division): boolean {
-  const isBounded = name === 'lag' || name === 'lead' || /^\w+ (between )?(?!unbounded|between)/.test(frame ?? '');
+/** A window that looks a bounded way back is right if its input reaches that much further back than the rows returned. */
+function hasWarmUp(flow: Flow, window: Window, { cut, cuts }: Division): boolean {
+  const { name, frame = '' } = window;
+  if (name !== 'lag' && name !== 'lead' && !/^\w+ (between )?(?!unbounded|between)/.test(frame)) return false;
   const later = flow.cuts.filter((other) => !cuts.some(({ condition }) => condition === other.condition));
-  return isBounded && later.some((other) => lookbackOf(other) < lookbackOf(cut));
+  return later.some((other) => lookbackOf(cut) - lookbackOf(other) >= Math.max(reachOf(flow, window), 1));
+}
+
+/** How far back in time a frame reaches, where it says so or counts rows in order of their day. Otherwise 0. */
+function reachOf({ reader: { terms } }: Flow, { frame = '', orderBy: [order] }: Window): Duration {
+  const start = /^\w+ (?:between )?(?:interval )?(.+?) preceding/.exec(frame)?.[1]?.replaceAll("'", '') ?? '';
+  const unit = order && timeOf(terms.of(order.expression)).unit;
+  return parseDuration(start) ?? (unit && /^\d+$/.test(start) ? Number(start) * unitLength[unit] : 0);
 }
 
 /** An unknown amount is taken to be enough. */

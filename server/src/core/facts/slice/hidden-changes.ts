@@ -1,3 +1,4 @@
+import { isIncrementalMaterialization } from '../../compile/resolved-config';
 import type { Column, Expression, Query, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, isAggregating, partsOf, selectsOf } from '../../sql/walk';
 import { changesOverTime, namesChangeKind, namesDeletion, namesTime } from '../names';
@@ -64,8 +65,9 @@ function changingColumns({ terms, test }: RowTest): InputColumn[] {
   const columns = columnsOfTerms([terms.of(test)]);
   return [...columns, ...originsOf(facts, columns)].filter(({ node, name }) => {
     if (namesChangeKind(name)) return followsDeduplication({ terms, test });
+    if (!node) return namesDeletion(name);
     // A time that is still empty, such as `closed_at`, is waiting to be set.
-    if (!node || !(changesOverTime(name) || (test.kind === 'isNull' && namesTime(name)))) return false;
+    if (!(changesOverTime(name) || (test.kind === 'isNull' && namesTime(name)))) return false;
     if (facts.traits(node).appendOnly?.value) return followsDeduplication({ terms, test });
     return namesDeletion(name) || updateTimeOf(facts, node) !== undefined;
   });
@@ -106,6 +108,7 @@ function testsIn(terms: Terms, source: Source, seen: Set<Query>): RowTest[] {
   const inner = terms.parsed.scopes.queryOf(source);
   if (inner) return testsOn(terms, inner, seen);
   const node = terms.parsed.nodeOf(source);
-  const parent = node && terms.facts.compiler.config(node).materialized !== 'incremental' && terms.upstream(source);
+  const parent =
+    node && !isIncrementalMaterialization(terms.facts.compiler.config(node).materialized) && terms.upstream(source);
   return parent ? testsOn(parent, parent.parsed.query, seen) : [];
 }

@@ -6,7 +6,7 @@ import { keyTermsOf, updatedColumns } from './key-terms';
 import type { Slice, Watermark } from './slice';
 import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
 import { isTemporal } from './time-of';
-import { hasKnownGrain, passesOnSharedValue } from './values';
+import { hasTestedKey, passesOnSharedValue } from './values';
 import { directWatermarks } from './watermarks';
 
 /** A window that sees every row, but whose value for a stored row changes when a later row arrives. */
@@ -39,7 +39,7 @@ export function outdatedWindows(slice: Slice, strategy: ResolvedStrategy): Outda
     if (read.length === 0 || !read.every(({ source }) => filtered.has(source))) return [];
     const groups = slice.groupsBy(keys);
     if (key?.every((term) => groups.fixes(term)) || !slice.cuts.some((cut) => groups.dividedBy(cut))) return [];
-    const isEvident = hasKnownGrain(keys) || columnsOfTerms(keys).some(({ name }) => namesLastingEntity(name));
+    const isEvident = hasTestedKey(keys) || columnsOfTerms(keys).some(({ name }) => namesLastingEntity(name));
     return [{ window, filter, isEvident }];
   });
 }

@@ -34,8 +34,7 @@ function operatorsThatMatter(flow: Flow, strategy: ResolvedStrategy): Candidate[
   const { terms } = flow.reader;
   const { scopes, query } = terms.parsed;
   const written = updatedColumns(strategy, scopes.columnsOf(query).names).flatMap((name) => terms.output(name) ?? []);
-  // A column that also reads the stored rows carries its total forward by some logic of its own.
-  const fresh = written.filter((term) => !columnsOfTerms([term]).some((column) => column.isStored));
+  const fresh = written.filter((term) => !carriesOn(flow, term));
   const tests = [...flow.selects]
     .flatMap(([{ having }, { commonTests }]) => [...commonTests, ...conjunctsOf(having)])
     .map((test) => terms.of(test));
@@ -47,6 +46,15 @@ function operatorsThatMatter(flow: Flow, strategy: ResolvedStrategy): Candidate[
     return steps
       ? [{ operator, select, steps, isDeduplication: isRank(operator.expression) && keptFirst.has(operator) }]
       : [];
+  });
+}
+
+/** A column that also reads the stored rows, if only to count them, carries its total forward by some logic of its own. */
+function carriesOn({ reader }: Flow, term: Term): boolean {
+  return ingredientsOfTerms([term]).some((part) => {
+    if (part.kind === 'column') return part.isStored;
+    const select = part.kind === 'operator' && reader.terms.parsed.scopes.selectOf(part.expression);
+    return select && reader.isStored(select);
   });
 }
 

@@ -37,10 +37,12 @@ export function isRowKey({ owner: { facts }, node, name }: ColumnTerm): boolean 
   return node !== undefined && facts.grain(node).keys.some((key) => key.join() === name);
 }
 
-/** Whether the project says what one row is in a table that the terms come from, or in its sources. */
-export function hasKnownGrain(terms: readonly Term[]): boolean {
+/** Whether a test says what one row is in a table that the terms come from, or in its sources. */
+export function hasTestedKey(terms: readonly Term[]): boolean {
   return columnsOfTerms(terms).some((column) => {
     const { facts } = column.owner;
-    return [column, ...originsOf(facts, [column])].some(({ node }) => node && facts.grain(node).keys.length > 0);
+    return [column, ...originsOf(facts, [column])].some(
+      ({ node }) => node && facts.compiler.declared(node).uniqueKeys.length > 0,
+    );
   });
 }

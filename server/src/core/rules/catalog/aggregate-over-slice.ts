@@ -1,10 +1,11 @@
 import { isLowerBound } from '../../facts/slice/comparisons';
+import { dropsFirstInstant, periodOf } from '../../facts/slice/groups';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter } from '../../facts/slice/slice';
 import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term } from '../../facts/slice/terms';
 import { rereadsRows } from '../../facts/slice/watermarks';
 import { doubted } from '../doubted';
-import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
+import { wholeGroupFixes } from '../fixes/whole-groups';
 import { firstOfEachMistake } from '../partial-operators';
 import type { Finding, Rule } from '../rule';
 
@@ -21,8 +22,8 @@ export const aggregateOverSlice: Rule = {
       totals of new rows added to the stored value, and the maximum of the watermark's own column.
 
       It is a hint where the SQL suggests that the missing rows do not matter: a further filter on the group's own
-      key, a range that moves at both ends, loading only closed periods, or a grouping that only merges selections
-      from one input.`,
+      key, a range that moves at both ends, loading only closed periods, a table of opening values that only the
+      incremental branch reads, or picking one row where nothing says that a group has several.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -59,9 +60,12 @@ export const aggregateOverSlice: Rule = {
         ? 'is stored as several partial rows'
         : 'loses its earlier rows from the result';
       const remedy = period ? `Read whole ${period}s, with \`>=\`.` : 'Read every row of each touched group.';
+      const loss = dropsFirstInstant(filter, period)
+        ? `\`>\` drops the rows stamped exactly at the start of the first ${period}`
+        : `a ${period ?? 'group'} that spans the cut ${effect}`;
       yield doubted(aggregate.doubt, {
         at: aggregate,
-        message: `\`${aggregate.name}\` sees only the rows that pass the incremental filter, so a ${period ?? 'group'} that spans the cut ${effect}. ${remedy}`,
+        message: `\`${aggregate.name}\` sees only the rows that pass the incremental filter, so ${loss}. ${remedy}`,
         related: [{ location: filter.location, message: 'This filter cuts through the groups.' }],
         fixes: () => wholeGroupFixes(context, filter, keys),
       });

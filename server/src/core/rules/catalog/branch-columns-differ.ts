@@ -1,4 +1,5 @@
 import type { ParsedBranch } from '../../facts/model-facts';
+import { trace } from '../../sql/lineage';
 import { selectsOf } from '../../sql/walk';
 import { configPlace } from '../config-place';
 import type { Place, Rule, RuleContext } from '../rule';
@@ -63,7 +64,7 @@ is an error where the run will fail.`,
           : 'Older rows will have NULL in it, and a full refresh will drop it.';
       yield {
         at: placeOf(context, incremental, name),
-        level: fails ? 'error' : undefined,
+        level: fails ? 'error' : onSchemaChange === 'ignore' && isReadFromTable(incremental, name) ? 'hint' : undefined,
         message: `Only the incremental branch selects \`${name}\`. ${fails ? 'Every incremental run will fail.' : silently} Select it in both.`,
       };
     }
@@ -85,6 +86,14 @@ function areComparable(full: ParsedBranch, incremental: ParsedBranch): boolean {
     lists.every(({ complete }) => complete) ||
     (lists.every(({ complete }) => !complete) && stars(full) === stars(incremental))
   );
+}
+
+/** A value fetched from the stored rows to carry a total on, which a star lets through unasked. */
+function isReadFromTable({ scopes, query, isThis }: ParsedBranch, name: string): boolean {
+  return scopes
+    .outputs(query, name)
+    .flatMap((value) => trace(scopes, value))
+    .some((end) => scopes.selectOf(end.kind === 'sourceColumn' ? end.source : end)?.sources.every(isThis));
 }
 
 function namesOf({ scopes, query }: ParsedBranch): Set<string> {

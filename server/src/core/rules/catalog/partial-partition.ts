@@ -2,14 +2,17 @@ import { repeatsEvidently } from '../../facts/grain/uniqueness';
 import { keyColumnsOf } from '../../facts/key-columns';
 import { isLowerBound, isUpperBound } from '../../facts/slice/comparisons';
 import { describeBound } from '../../facts/slice/describe';
+import { doubtAboutFilter } from '../../facts/slice/doubts';
+import { dropsFirstInstant, periodOf } from '../../facts/slice/groups';
 import { keyTermsOf, partitionTermsOf } from '../../facts/slice/key-terms';
-import type { Bound, Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
-import type { Term } from '../../facts/slice/terms';
+import type { Bound, Slice, SliceFilter, TargetWindow, Watermark } from '../../facts/slice/slice';
+import { columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
 import { decidingCuts, directWatermarks, toleratedDelay } from '../../facts/slice/watermarks';
 import type { Location } from '../../text/span';
 import { configPlace } from '../config-place';
-import { periodOf, wholeGroupFixes } from '../fixes/whole-groups';
+import { doubted } from '../doubted';
+import { wholeGroupFixes } from '../fixes/whole-groups';
 import type { Finding, Rule, RuleContext } from '../rule';
 
 export const partialPartition: Rule = {
@@ -81,17 +84,25 @@ function* dividedPartition(context: RuleContext, slice: Slice): Iterable<Finding
   if (!keys) return;
   const groups = slice.groupsBy(keys);
   const filter = decidingCuts(slice.cuts).flatMap((cut) => (cut.isOptional ? [] : (groups.dividedBy(cut) ?? [])))[0];
-  if (!filter) return;
+  if (!filter || isViewOfOneDay(keys, filter)) return;
   const period = filter.kind === 'watermark' ? periodOf(filter, keys) : undefined;
   const replaced =
     write === 'overwrite-partitions'
       ? `each partition of \`${partitioning?.fields.join(', ')}\` that has an incoming row`
       : `all rows of each incoming \`${key?.parts.join(', ')}\``;
-  yield {
+  const loss = dropsFirstInstant(filter, period)
+    ? `\`>\` leaves out those stamped exactly at the start of the first ${period}, so they`
+    : 'this filter returns only some of them, so the rest';
+  yield doubted(doubtAboutFilter(slice.flow, { filter, groups, cuts: slice.cuts }), {
     at: filter,
-    message: `The write replaces ${replaced}, but this filter returns only some of them, so the rest are deleted. ${period ? `Read whole ${period}s, with \`>=\`.` : 'Read all rows of each one that is touched.'}`,
+    message: `The write replaces ${replaced}, but ${loss} are deleted. ${period ? `Read whole ${period}s, with \`>=\`.` : 'Read all rows of each one that is touched.'}`,
     fixes: () => wholeGroupFixes(context, filter, keys),
-  };
+  });
+}
+
+/** With the same partition for every row, a filter that ignores the stored rows says what that partition is to hold. */
+function isViewOfOneDay(partition: readonly Term[], filter: SliceFilter): boolean {
+  return columnsOfTerms(partition).length === 0 && filter.kind === 'watermark' && filter.bound.anchor.kind !== 'target';
 }
 
 /** The key of a delete+insert, if many rows share each of its values. */

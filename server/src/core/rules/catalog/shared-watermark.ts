@@ -1,14 +1,18 @@
 import type { Slice } from '../../facts/slice/slice';
 import { type ColumnTerm, columnsOfTerms } from '../../facts/slice/terms';
 import { timesOf } from '../../facts/slice/time-of';
-import { directWatermarks, inputsOf, isHighWatermark, originsOf, rolesOf } from '../../facts/slice/watermarks';
+import {
+  directWatermarks,
+  type HighWatermark,
+  inputsOf,
+  isHighWatermark,
+  originsOf,
+  rolesOf,
+} from '../../facts/slice/watermarks';
 import { tablesIn } from '../../sql/walk';
 import { listed } from '../../text/wording';
 import { doubted } from '../doubted';
 import type { Finding, Rule } from '../rule';
-
-/** The tables of a ledger are all filled block by block, as by one loader. */
-const ledgerTime = /(^|_)block_(time|timestamp)$/;
 
 export const sharedWatermark: Rule = {
   name: 'shared-watermark',
@@ -64,19 +68,14 @@ export const sharedWatermark: Rule = {
     if (!slice) return;
     const shared = directWatermarks(slice)
       .filter(isHighWatermark)
-      .filter((watermark) => !watermark.bound.anchor.isPerGroup && !rolesOf(facts, watermark).includes('load-time'))
-      .filter(({ columns }) => !columns.every(({ name }) => ledgerTime.test(name)));
+      .filter((watermark) => !watermark.bound.anchor.isPerGroup && !rolesOf(facts, watermark).includes('load-time'));
+    if (shared.some(followsLedger)) return;
     const reported = new Set<string>();
     for (const watermark of shared) {
       const { column } = watermark.bound.anchor;
-      const feeds = column === undefined ? [] : feedsOf(slice, column);
-      if (
-        column === undefined ||
-        feeds.length < 2 ||
-        reported.has(column) ||
-        facts.role(node, column)?.kind === 'load-time'
-      )
-        continue;
+      if (column === undefined || reported.has(column)) continue;
+      const feeds = feedsOf(slice, column);
+      if (feeds.length < 2 || facts.role(node, column)?.kind === 'load-time') continue;
       reported.add(column);
       const doubt = isOneStream(slice, column, feeds) ? 'one of them only continues the other' : undefined;
       yield doubted(doubt, {
@@ -89,6 +88,13 @@ export const sharedWatermark: Rule = {
     }
   },
 };
+
+/** The tables of a ledger are all filled block by block, as by one loader. */
+function followsLedger({ columns, bound }: HighWatermark): boolean {
+  return [bound.anchor.column ?? '', ...columns.map(({ name }) => name)].some((name) =>
+    /(^|_)block_(time|timestamp)$/.test(name),
+  );
+}
 
 /** The inputs from which a stored column is copied, through unions here and in upstream models. */
 function feedsOf({ terms }: Slice, column: string): string[] {

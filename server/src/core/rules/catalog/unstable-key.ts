@@ -1,3 +1,4 @@
+import { isIncrementalMaterialization } from '../../compile/resolved-config';
 import type { ColumnOrigin } from '../../facts/column-facts';
 import { keyColumnsOf } from '../../facts/key-columns';
 import type { ParsedBranch } from '../../facts/model-facts';
@@ -88,7 +89,9 @@ function editableIngredient(
     .flatMap(({ table, name }): readonly Omit<ColumnOrigin, 'isCopy'>[] => {
       const node = branch.nodeOf(table);
       if (!node) return [];
-      return compiler.config(node).materialized === 'incremental' ? [{ node, name }] : facts.origins(node, name);
+      return isIncrementalMaterialization(compiler.config(node).materialized)
+        ? [{ node, name }]
+        : facts.origins(node, name);
     });
   // With an update time or a version in it, the key is that of a history.
   if (origins.some(({ name }) => roleByName(name)?.kind === 'update-time' || /valid|version|snapshot/.test(name)))

@@ -1,13 +1,12 @@
-import { coarser } from '../../facts/slice/buckets';
 import { isLowerBound } from '../../facts/slice/comparisons';
+import { periodOf } from '../../facts/slice/groups';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
 import { columnsOfTerms, type Term } from '../../facts/slice/terms';
-import { isDate, timeOf } from '../../facts/slice/time-of';
+import { isDate } from '../../facts/slice/time-of';
 import { hasAntiJoin } from '../../facts/slice/watermarks';
 import type { Source } from '../../sql/tree';
 import { textAt } from '../../text/span';
-import type { TimeUnit } from '../../time/duration';
 import type { Fix, RuleContext } from '../rule';
 import { boundType, includeTies, wrapBound } from './bound-edits';
 import { truncating, wrap } from './dialect-sql';
@@ -21,14 +20,6 @@ export function wholeGroupFixes(context: RuleContext, filter: SliceFilter, keys:
   if (!slice || filter.kind !== 'watermark' || !isLowerBound(filter)) return [];
   if (onlyInserts(model.strategy) || model.strategy.microbatch || hasAntiJoin(slice)) return [];
   return [alignCut(context, slice, filter, keys) ?? rereadTouched(context, slice, filter, keys)];
-}
-
-/** The period of the watermark's own column by which the rows are grouped. */
-export function periodOf(watermark: Watermark, keys: readonly Term[]): TimeUnit | undefined {
-  const { base } = timeOf(watermark.term);
-  return keys
-    .map(timeOf)
-    .reduce<TimeUnit | undefined>((unit, time) => (time.base === base ? coarser(unit, time.unit) : unit), undefined);
 }
 
 function alignCut(
