@@ -1,8 +1,9 @@
 // Usage: node scripts/build.mjs [--outdir DIR] [--debug] [BUNDLE...]
-import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { shippedWasm, wasmNames, wasmSources } from './shipped-wasm.mjs';
 import { thirdPartyNotices } from './third-party-notices.mjs';
@@ -53,3 +54,7 @@ const results = await Promise.all(
 const shipped = [...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...Object.values(wasmSources)];
 await writeFile(join(values.outdir, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, shipped));
 if (names.includes('cli')) await chmod(join(values.outdir, 'cli.js'), 0o755);
+if (names.includes('worker-browser')) {
+  const script = join(values.outdir, 'worker-browser.js');
+  await writeFile(`${script}.gz`, gzipSync(await readFile(script)));
+}

@@ -2,16 +2,22 @@ import { type Editor, openEditor } from '../editor/harness/editor';
 import { percentile } from './timing';
 
 /** Runs in the panel, and gives the time at which the text has been drawn. Playwright's own waits would add to it. */
-function whenDrawn(body: Element, text: string) {
+function whenDrawn(root: Element, text: string) {
   return new Promise<number>((resolve) => {
     const observer = new MutationObserver(() => {
-      if (!body.textContent!.includes(text)) return;
+      if (!root.textContent!.includes(text)) return;
       observer.disconnect();
       // A timer that is set during a frame fires once that frame is painted.
       requestAnimationFrame(() => setTimeout(() => resolve(Date.now())));
     });
-    observer.observe(body, { childList: true, subtree: true, characterData: true });
+    observer.observe(root, { childList: true, subtree: true, characterData: true });
+    // The text may be there already.
+    root.append('');
   });
+}
+
+function whenFirstPainted() {
+  return performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0]!.startTime;
 }
 
 /** The median wait for nine edits, a second apart. Each types its `keys` at once, which makes a new `column`. */
@@ -19,7 +25,7 @@ async function timeEdits({ page, panel }: Editor, edit: (index: number) => { key
   const waits: number[] = [];
   for (let index = 0; index < 9; index++) {
     const { keys, column } = edit(index);
-    const drawn = panel.locator('body').evaluate(whenDrawn, column);
+    const drawn = panel.locator('#root').evaluate(whenDrawn, column);
     await page.waitForTimeout(1000);
     const typedAt = Date.now();
     await page.keyboard.insertText(keys);
@@ -38,10 +44,9 @@ export async function timePanel(project: string, path: string) {
     await lens.hover();
     const clickedAt = Date.now();
     await lens.click();
-    await panel.getByRole('heading').first().waitFor();
-    const paint = Date.now() - clickedAt;
+    const rows = (await panel.locator('#root').evaluate(whenDrawn, 'Incoming batch')) - clickedAt;
     await panel.getByRole('gridcell').first().waitFor();
-    const rows = Date.now() - clickedAt;
+    const paint = (await panel.locator('#root').evaluate(whenFirstPainted)) - clickedAt;
 
     await editor.openFile(path);
     await editor.goTo(3, 8);

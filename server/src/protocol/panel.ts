@@ -62,7 +62,7 @@ export type ToPanel<Inputs> =
 export type FromPanel =
   { kind: 'ready' } | { kind: 'call'; id: number; method: keyof EditorApi<unknown>; argument: unknown };
 
-/** The addresses from which the webview fetches its worker. */
+/** The addresses from which the webview fetches its worker. All three are gzipped. */
 export interface PanelAssets {
   worker: string;
   sqlParser: string;

@@ -1,5 +1,6 @@
 import { loadSqlParser } from '../core/sql/polyglot';
 import { createBrowserEngine } from './duckdb/browser';
+import { inflated } from './inflated';
 import { serve } from './rpc/serve';
 import { type StartEngine, simulationService } from './simulation-service';
 
@@ -12,9 +13,7 @@ const startEngine: StartEngine = async ({ duckdb, sqlParser }) => {
 };
 
 async function compile(gzipUrl: string): Promise<WebAssembly.Module> {
-  const { body } = await fetch(gzipUrl);
-  const wasm = body?.pipeThrough(new DecompressionStream('gzip'));
-  return WebAssembly.compileStreaming(new Response(wasm, { headers: { 'Content-Type': 'application/wasm' } }));
+  return WebAssembly.compileStreaming(inflated(await fetch(gzipUrl), 'application/wasm'));
 }
 
 const listener = serve(

@@ -18,7 +18,7 @@ export function webviewHtml({ origin, nonce, address }: WebviewSources): string 
     `connect-src ${origin} blob:`,
   ].join('; ');
   const assets: PanelAssets = {
-    worker: address('worker-browser.js'),
+    worker: address('worker-browser.js.gz'),
     sqlParser: address('sql-parser.wasm.gz'),
     duckdb: address('duckdb.wasm.gz'),
   };
