@@ -3,7 +3,7 @@ import { operandsOf } from '../../sql/walk';
 import { DAY, unitLength } from '../../time/duration';
 import { type BoundReader, movedBack } from './bounds';
 import { coarser } from './buckets';
-import type { Bound, Comparison, Operator } from './slice';
+import type { Comparison, Operator } from './slice';
 
 const mirrored: Readonly<Record<Operator, Operator>> = { '>': '<', '>=': '<=', '<': '>', '<=': '>=', '=': '=' };
 const negated: Readonly<Partial<Record<Operator, Operator>>> = { '>': '<=', '>=': '<', '<': '>=', '<=': '>' };
