@@ -55,10 +55,11 @@ function hostFor(run: Run, { path }: PythonModel): PythonHost {
     columnsOf(name, isAttempt) {
       const relation = relations.get(name);
       if (relation === undefined) return undefined;
-      // Otherwise the read stays in the SQL, where a rule explains it.
-      if (relation === thisRelation && (isSimulated || isAttempt) && existingRelation(run, relation) === null) {
+      if (relation === thisRelation && existingRelation(run, relation) === null) {
         if (!isAttempt) runQuery(run, `select * from ${name}`);
-        throw new TemplateError(`The model reads ${name}, which does not exist yet.`, 'raised');
+        // Otherwise the read stays in the SQL, where a rule explains it.
+        if (isSimulated || isAttempt)
+          throw new TemplateError(`The model reads ${name}, which does not exist yet.`, 'raised');
       }
       const columns = columnsIn(run, relation);
       return columns instanceof Unknown || columns.length === 0 ? undefined : columns.map((column) => column.name);
