@@ -334,6 +334,17 @@ describe('fixes', () => {
     expect(verdictOf(fixed(rule, versions, { adapter, title: 'Keep' })).verdict).toBe('holds');
   });
 
+  it('leaves the parts that the key had as they are written', () => {
+    const text = mergedOn('index', 'select customer_id as index, status, count(*) as n from $orders group by 1, 2');
+    expect(fixed(rule, text, { ...snowflake, title: 'Add' })).toContain("unique_key=['index', 'status']");
+  });
+
+  it('does not widen the key by a column that can be NULL', () => {
+    const sql = 'select o.order_id, i.item_id from $orders o left join $order_items i using (order_id)';
+    const [finding] = findingsOf(rule, mergedOn('order_id', sql));
+    expect(finding?.fixes().filter(({ title }) => title.startsWith('Add'))).toEqual([]);
+  });
+
   it('widens the key to the grain', () => {
     const text = mergedOn('customer_id', 'select customer_id, status, count(*) as n from $orders group by 1, 2');
     expect(fixed(rule, text, { title: 'Add' })).toContain("unique_key=['customer_id', 'status']");

@@ -1,4 +1,3 @@
-import { isPeriod } from '../../sql/lineage';
 import { fingerprint } from '../../sql/same-expression';
 import type { Value } from '../../sql/scopes';
 import type { Expression, Select, Source } from '../../sql/tree';
@@ -7,8 +6,9 @@ import type { Duration } from '../../time/duration';
 import { isRandom, isRank } from '../functions';
 import type { ParsedBranch } from '../model-facts';
 import type { ProjectFacts } from '../project-facts';
+import { truncationOf } from '../slice/buckets';
 import { type Equality, equalitiesOf } from './equalities';
-import { isCoarsening, knownPeriod, periodOf } from './periods';
+import { isCoarsening, knownPeriod, steadyFor } from './periods';
 import type { Agreement } from './uniqueness';
 
 /**
@@ -93,7 +93,7 @@ export class FixedValues {
     if (value.kind === 'column') return scopes.candidates(value).some((candidate) => this.determines(candidate));
     if (this.computed.has(value) || (this.expressions.size > 0 && this.expressions.has(fingerprint(scopes, value))))
       return true;
-    if (isCoarsening(value) && operandsOf(value).some((time) => this.fixesPeriod(time, periodOf(value)))) return true;
+    if (isCoarsening(value) && operandsOf(value).some((time) => this.fixesPeriod(time, steadyFor(value)))) return true;
     if (value.kind === 'window') {
       const isOnePerPartition = value.orderBy.length === 0 || /^(first_value|last_value|max|min)$/.test(value.name);
       return isOnePerPartition && !isRank(value) && value.partitionBy.every((key) => this.determines(key));
@@ -135,15 +135,21 @@ export class FixedValues {
       } else if (value.kind === 'aggregate' || value.kind === 'window' || value.kind === 'star' || isRandom(value)) {
         this.computed.add(value);
       } else if (isCoarsening(value)) {
-        this.expressions.add(fingerprint(this.branch.scopes, value));
-        for (const column of columnsIn(value).flatMap((part) => this.branch.scopes.candidates(part)))
-          this.coarsened.add(column);
-        if (!isPeriod(value)) continue;
-        this.periods.set(fingerprint(this.branch.scopes, value.operand), periodOf(value));
-        if (knownPeriod(this.facts, this.branch, [value.operand]) >= periodOf(value)) reached.add(value.operand);
+        for (const time of this.fixCoarsely(value)) reached.add(time);
       } else for (const operand of operandsOf(value)) reached.add(operand);
     }
     this.determined.clear();
+  }
+
+  /** Returns the operand if it is already cut to that period, and so is fixed too. */
+  private fixCoarsely(value: Expression): Value[] {
+    const { scopes } = this.branch;
+    this.expressions.add(fingerprint(scopes, value));
+    for (const column of columnsIn(value).flatMap((part) => scopes.candidates(part))) this.coarsened.add(column);
+    const time = truncationOf(value)?.operand;
+    if (!time) return [];
+    this.periods.set(fingerprint(scopes, time), steadyFor(value));
+    return knownPeriod(this.facts, this.branch, [time]) >= steadyFor(value) ? [time] : [];
   }
 
   /** The lookup side of a join is taken to be unique, unless the SQL or its tests say otherwise. */

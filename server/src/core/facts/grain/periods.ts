@@ -2,28 +2,25 @@ import { isPeriod, trace } from '../../sql/lineage';
 import { typeFamily } from '../../sql/normalise/functions';
 import type { Value } from '../../sql/scopes';
 import type { Expression } from '../../sql/tree';
-import { DAY, type Duration, timeUnitNamed, unitLength } from '../../time/duration';
+import { DAY, type Duration, unitLength } from '../../time/duration';
 import { columnQuestion } from '../column-question';
 import type { ParsedBranch } from '../model-facts';
 import { namesDate } from '../names';
 import type { ProjectFacts } from '../project-facts';
-
-const coarseningFunctions = /^(extract|date_?part|year|month|week|day|hour|floor|ceil(ing)?|round|last_day)$/;
-const timeFormatters = /^(to_char|format_date|date_format|strftime)$/;
+import { truncationOf } from '../slice/buckets';
+import { calendarPartOf } from '../slice/calendar-parts';
 
 /** Whether it gives one result for many inputs. Any other function, a hash above all, is taken to keep them apart. */
 export function isCoarsening(value: Expression): boolean {
-  if (value.kind !== 'call') return isPeriod(value);
-  const keepsDay = value.args.some((format) => format.kind === 'literal' && /d/i.test(format.value));
-  return timeFormatters.test(value.name) ? !keepsDay : coarseningFunctions.test(value.name);
+  return (
+    steadyFor(value) > 0 || (value.kind === 'call' && /^(extract|date_?part|floor|ceil(ing)?|round)$/.test(value.name))
+  );
 }
 
-/** The span of time within which a truncation, or a part such as `year(ts)`, keeps one value. */
-export function periodOf(value: Expression): Duration {
-  if (value.kind === 'truncate') return unitLength[value.unit];
-  if (value.kind !== 'call') return DAY;
-  const [first] = value.args;
-  return unitLength[timeUnitNamed(first?.kind === 'literal' ? first.value : value.name) ?? 'day'];
+/** The span of time within which a truncation, or a part such as `hour(ts)`, keeps one value. 0 for anything else. */
+export function steadyFor(value: Expression): Duration {
+  const unit = (truncationOf(value) ?? calendarPartOf(value))?.unit;
+  return unit ? unitLength[unit] : 0;
 }
 
 /** The period to which these values are already cut, so that cutting them to it again loses nothing. 0 if none is known. */
@@ -31,7 +28,8 @@ export function knownPeriod(facts: ProjectFacts, branch: ParsedBranch, values: r
   const periods = values
     .flatMap((value) => trace(branch.scopes, value))
     .map((end) => {
-      if (isPeriod(end)) return periodOf(end);
+      if (isPeriod(end)) return steadyFor(end);
+      if (end.kind === 'coalesce') return knownPeriod(facts, branch, end.args);
       if (end.kind !== 'sourceColumn') return 0;
       // Asking upstream costs a parse, so a telling name settles it.
       if (namesDate(end.name)) return DAY;

@@ -2,13 +2,15 @@ import { isIncrementalMaterialization } from '../../compile/resolved-config';
 import { settingOf } from '../../plan/setting';
 import type { Stated } from '../../project/declarations';
 import type { ProjectNode } from '../../project/nodes';
-import { tableColumnsOf } from '../../sql/lineage';
-import type { Value } from '../../sql/scopes';
+import { tableColumnsOf, trace } from '../../sql/lineage';
+import type { Scopes, Value } from '../../sql/scopes';
+import type { Select } from '../../sql/tree';
 import { snapshotColumns } from '../columns';
 import { keyColumnsOf } from '../key-columns';
 import type { ParsedBranch } from '../model-facts';
 import { namesDate, namesLastingEntity, namesPosition, namesTime } from '../names';
 import type { ProjectFacts } from '../project-facts';
+import { equalitiesOf } from './equalities';
 import {
   type Agreement,
   oneRow,
@@ -53,7 +55,7 @@ function mergeKeyOf(facts: ProjectFacts, node: ProjectNode): Stated<readonly str
   return value && { value, location };
 }
 
-/** Knows only that a column, such as a surrogate key, is computed from nothing but what the given ones hold. */
+/** Knows only that a column, such as a surrogate key, is computed from nothing but constants and what the given ones hold. */
 function byFormula(branch: ParsedBranch | undefined, columns: readonly string[]): Agreement {
   if (!branch) return unknownRows;
   const { scopes, query } = branch;
@@ -61,11 +63,21 @@ function byFormula(branch: ParsedBranch | undefined, columns: readonly string[])
     scopes
       .outputs(query, name)
       .flatMap((value) => tableColumnsOf(scopes, value).map(({ table, name }) => scopes.sourceColumn(table, name)));
-  const given = new Set(columns.flatMap(inputsOf));
+  const given = new Set([
+    ...columns.flatMap(inputsOf),
+    ...(query.kind === 'select' ? heldConstant(scopes, query) : []),
+  ]);
   return {
     uniqueness: undecided,
     determines: (name) => scopes.outputs(query, name).length > 0 && inputsOf(name).every((input) => given.has(input)),
   };
+}
+
+/** The table columns that a select compares with one literal. */
+function heldConstant(scopes: Scopes, select: Select): Value[] {
+  return equalitiesOf(scopes, select)
+    .filter((sides) => sides.some(({ kind }) => kind === 'literal'))
+    .flatMap((sides) => sides.flatMap((side) => (side.kind === 'column' ? trace(scopes, side) : [])));
 }
 
 /** A table may have a natural key besides the one that is tested, so only a part of that key or a foreign key is evident. */

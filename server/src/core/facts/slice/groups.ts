@@ -9,6 +9,7 @@ import { type FixedTimes, fixedTimesOf, isTimeOfSomeRow, mayKeepDate, sameTimesA
 import type { Cut, SliceFilter, Watermark } from './slice';
 import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
 import { isTemporal, timeOf, timesOf } from './time-of';
+import { roleOf } from './watermarks';
 
 /** For each term, those that a join holds equal to it. */
 export type Links = ReadonlyMap<Term, readonly Term[]>;
@@ -47,7 +48,9 @@ export class Groups {
   /** The filter by which the cut certainly keeps some rows of a group and drops others. */
   dividedBy(cut: Cut): SliceFilter | undefined {
     const { filters } = cut.condition;
-    if (filters.some(mayLetOldRowsIn)) return undefined;
+    // What comes out of a PIVOT or the like may be the very value that the filter tests.
+    const isOpaque = columnsOfTerms(this.given).some(({ source }) => source?.kind === 'opaqueSource');
+    if (isOpaque || filters.some(mayLetOldRowsIn)) return undefined;
     if (cut.keys?.every((key) => this.keepsWhole(key))) return undefined;
     return filters.find((filter) => {
       if (filter.kind === 'watermark')
@@ -137,13 +140,17 @@ export class Groups {
     );
   }
 
-  /**
-   * Whether the groups have a date that may come from the term in a way that we cannot see: another date column of its
-   * table, or a function of the term that we do not know.
-   */
+  /** Whether the groups have a date that may come from the term in a way that we cannot see. */
   private mayShareDate(term: Term): boolean {
     const { base, unit } = timeOf(term);
-    const hasOtherDate = this.siblingsOf(term).some((column) => {
+    const own = columnsOfTerms([term, base]);
+    const times = [...this.given].map(timeOf);
+    // The tables behind a BigQuery wildcard are split by the day of their rows.
+    if (own.some(({ name }) => name === '_table_suffix') && times.some((time) => time.unit === 'day')) return true;
+    if (times.some((time) => isUnreadFunctionOf(time.base, own))) return true;
+
+    // A table's own date column is taken for the day of its timestamps.
+    const dates = this.siblingsOf(term).filter((column) => {
       const time = timeOf(column);
       return (
         isTemporal(column) &&
@@ -151,33 +158,11 @@ export class Groups {
         (time.base.kind !== 'column' || timeOf(time.base).unit !== undefined)
       );
     });
-    const own = columnsOfTerms([term, base]);
-    const isUnreadFunction = (key: Term): boolean =>
-      key.kind === 'computed' &&
-      !calendarPartOf(key.expression) &&
-      revealedBy(key).length === 0 &&
-      mayKeepDate(key, own);
-    // A table's own date column is taken for the day of its timestamps.
-    const isPeriodOfSibling = (key: Term): boolean => {
-      const time = timeOf(key);
-      return (
-        term.kind === 'column' &&
-        time.base !== base &&
-        time.unit !== undefined &&
-        nestsIn(time.unit, unit) &&
-        time.base.kind === 'column' &&
-        time.base.source === term.source
-      );
-    };
-    // The tables behind a BigQuery wildcard are split by the day of their rows.
-    const isShardOfDay =
-      own.some(({ name }) => name === '_table_suffix') && [...this.given].some((key) => timeOf(key).unit === 'day');
-    return (
-      hasOtherDate ||
-      isShardOfDay ||
-      [...this.given].some(isPeriodOfSibling) ||
-      [...this.given].some((key) => isUnreadFunction(timeOf(key).base))
-    );
+    const periods = times.flatMap((time) => {
+      const isSibling = term.kind === 'column' && time.base.kind === 'column' && time.base.source === term.source;
+      return isSibling && time.base !== base && time.unit !== undefined && nestsIn(time.unit, unit) ? [time.base] : [];
+    });
+    return [...dates, ...periods].some((date) => mayBeDayOf(date, term));
   }
 
   private siblingsOf(term: Term): ColumnTerm[] {
@@ -213,6 +198,18 @@ export function linksOf(equalities: readonly (readonly [Term, Term])[]): Links {
     link(right, left);
   }
   return links;
+}
+
+function isUnreadFunctionOf(key: Term, columns: readonly Term[]): boolean {
+  const isUnread = key.kind === 'computed' && !calendarPartOf(key.expression) && revealedBy(key).length === 0;
+  return isUnread && mayKeepDate(key, columns);
+}
+
+/** When a row was loaded or edited says nothing of the day on which it happened. */
+function mayBeDayOf(date: Term, time: Term): boolean {
+  const isOfWrite = (term: Term): boolean =>
+    columnsOfTerms([term]).some((column) => /^(load|update)-time$/.test(roleOf(column.owner.facts, column) ?? ''));
+  return !isOfWrite(time) || isOfWrite(date);
 }
 
 function mayLetOldRowsIn(filter: SliceFilter): boolean {

@@ -6,6 +6,7 @@ import { includesName } from '../../text/names';
 import { type TimeUnit, timeUnitNamed } from '../../time/duration';
 import { truncationOf } from './buckets';
 import type { Term, Terms } from './terms';
+import { timeOf } from './time-of';
 
 /** The key's columns. Undefined if there is no key, or a part is not a column of the result. */
 export function keyTermsOf(terms: Terms, { key }: ResolvedStrategy): Term[] | undefined {
@@ -17,7 +18,8 @@ export function partitionTermsOf(terms: Terms, { partitioning }: ResolvedStrateg
   if (!partitioning) return undefined;
   const fields = allOf(partitioning.fields.map((field) => termsOfConfig(terms, field)));
   const unit = timeUnitNamed(partitioning.granularity ?? '');
-  return unit ? fields?.map((field) => terms.bucket(unit, field)) : fields;
+  const isAlreadyCut = (field: Term): boolean => timeOf(field).unit === unit;
+  return fields?.map((field) => (unit && !isAlreadyCut(field) ? terms.bucket(unit, field) : field));
 }
 
 /** Whether the write never touches a stored row, as a merge without a key does not. */

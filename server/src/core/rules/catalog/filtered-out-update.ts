@@ -17,7 +17,8 @@ export const filteredOutUpdate: Rule = {
     why: `
       When an order is cancelled, \`status <> 'cancelled'\` drops its new version before the merge. The merge never
       hears of the change, so the old version stays for good, while a full refresh has no such row. The filter is
-      often in a staging model.
+      often in a staging model. A test that a time such as \`closed_at\` is still empty has the same effect, and so
+      does dropping the deletes from the latest rows of a change log.
 
       Filters on columns that do not change are left alone, as is a model that passes the flag through and deletes
       in a hook.`,

@@ -18,7 +18,9 @@ or unnest that multiplies rows, a UNION ALL whose branches overlap, or an input 
 followed through CTEs and upstream models.
 
 It is a hint when the key has its own uniqueness test, or when the extra columns may depend on the key. A table
-without tests is taken to be unique on what it is joined by. A coarse key under \`delete+insert\` is left alone.`,
+without tests is taken to be unique on what it is joined by. A coarse key under \`delete+insert\` is left alone. Where
+that strategy is only the default, a day or a batch is left alone, and a parent's id is a hint if its children have ids
+of their own and are all read again together.`,
     bad: {
       adapter: 'snowflake',
       code: `

@@ -29,7 +29,8 @@ export const partialPartition: Rule = {
       window is not the filter's: what only it covers is lost, and what only the filter covers is stored twice.
 
       A \`>=\` filter on the partition's boundary is left alone, as is one that finds the touched partitions and
-      reads them whole.`,
+      reads them whole. It is a hint when the filter may only spare work: beside another range that keeps whole
+      partitions, or as a list that does not depend on what is new.`,
     bad: {
       adapter: 'bigquery',
       code: `

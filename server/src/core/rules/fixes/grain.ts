@@ -11,11 +11,12 @@ import { fixOf, insertion } from './fix';
 const qualifyDialects: ReadonlySet<Dialect> = new Set(['bigquery', 'databricks', 'duckdb', 'snowflake']);
 
 export function widenKey(context: RuleContext, key: readonly string[]): Fix | undefined {
-  const { facts, model } = context;
+  const { facts, model, node } = context;
   const wider = model.full.parsed && facts.grains.completeKey(model.full.parsed, key);
-  if (!wider || wider.length === key.length) return undefined;
-  const edits = setConfig(context, { unique_key: wider.map((name) => nameFor(facts.profile, name)) });
-  return fixOf(`Add ${quoteNames(wider.slice(key.length))} to the key`, 'unsafe', edits);
+  const added = wider?.slice(key.length) ?? [];
+  if (added.length === 0 || added.some((name) => facts.nullability(node, name).kind === 'nullable')) return undefined;
+  const parts = [...(model.strategy.key?.parts ?? []), ...added.map((name) => nameFor(facts.profile, name))];
+  return fixOf(`Add ${quoteNames(added)} to the key`, 'unsafe', setConfig(context, { unique_key: parts }));
 }
 
 /** Keeps the newest row of each key, in both branches. */

@@ -19,6 +19,13 @@ export function wholeGroupFixes(context: RuleContext, filter: SliceFilter, keys:
   const { slice, model } = context;
   if (!slice || filter.kind !== 'watermark' || !isLowerBound(filter)) return [];
   if (onlyInserts(model.strategy) || model.strategy.microbatch || hasAntiJoin(slice)) return [];
+  const own = slice.conditions.find(({ filters }) => filters.includes(filter));
+  const groups = slice.groupsBy(keys);
+  // Mending one of two filters that stand together would leave the groups divided.
+  const hasRival = slice.conditions.some(
+    (other) => other !== own && other.select === own?.select && groups.dividedBy({ condition: other }),
+  );
+  if (hasRival) return [];
   return [alignCut(context, slice, filter, keys) ?? rereadTouched(context, slice, filter, keys)];
 }
 
