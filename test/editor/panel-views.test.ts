@@ -148,9 +148,11 @@ test('advice on an export can be applied in one click', async () => {
   await panel.open('orders');
   await panel.show('Data');
   await button('Choose an export…').click();
-  await button(/^Apply/)
-    .last()
-    .click();
+  const apply = button(/^Apply/).last();
+  expect(await apply.innerText()).toMatch(/3 days and remove the predicate/);
+  await apply.scrollIntoViewIfNeeded();
+  await panel.page.screenshot({ path: 'test-results/panel/advice.png' });
+  await apply.click();
   await eventually(() => asked.at(-1)).toEqual([
     'applyEdits',
     expect.arrayContaining([expect.objectContaining({ path: 'models/orders.sql', text: '3 days' })]),

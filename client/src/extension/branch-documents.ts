@@ -4,7 +4,7 @@ import type { LanguageServer } from './language-server';
 
 type Branch = CompiledBranch['branch'];
 
-export const BRANCH_SCHEME = 'highwater-branch';
+const BRANCH_SCHEME = 'highwater-branch';
 
 /** The compiled branches of a model, as read-only documents that follow every edit. */
 export class BranchDocuments implements vscode.TextDocumentContentProvider, vscode.Disposable {

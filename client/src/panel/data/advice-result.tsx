@@ -26,14 +26,15 @@ export function AdviceResult({ session, advice, isCurrent }: Props): JSX.Element
       <td class="numeric">{percent(outcome.processedRows / (fullRefreshRows || 1))}</td>
     </>
   );
-  const applyButton = ({ edits, lookback }: LookbackOption): JSX.Element | false =>
+  const applyButton = ({ edits, title }: LookbackOption): JSX.Element | false =>
     edits.length > 0 && (
       <button
         type="button"
+        class="plain wraps"
         disabled={!isCurrent}
         onClick={() => session.attempt(() => session.editor.call('applyEdits', edits))}
       >
-        Apply<span class="unseen"> a lookback of {lookback}</span>
+        Apply: {title}
       </button>
     );
   return (

@@ -12,7 +12,7 @@ export function driftTotal(drift: Drift): number {
   return driftKinds.reduce((sum, kind) => sum + drift[kind], 0);
 }
 
-export function describeCell(cell: Cell): string {
+function describeCell(cell: Cell): string {
   if (cell === null) return 'NULL';
   if (cell === '') return "''";
   const text = cell.replace(/^(\d{4}-\d\d-\d\d) 00:00:00$/, '$1');
