@@ -10,7 +10,7 @@ import { timeLanguageServer } from './language-server';
 import { timePanel } from './panel';
 import { dbtParse, dbtThreeRuns } from './peers';
 import { timeExport, timeVerify } from './simulation';
-import { highwater, median, ratio, report, shown } from './timing';
+import { highwater, median, percentile, ratio, report, shown } from './timing';
 
 const { values, positionals } = parseArgs({
   options: { only: { type: 'string' }, dbt2: { type: 'string' } },
@@ -83,10 +83,20 @@ const parts: Record<string, () => Promise<void>> = {
   },
   async panel() {
     for (const { name, dir } of [small, medium]) {
-      const { paint, rows, edit, activation } = await timePanel(dir, 'models/d0/d0_events.sql');
+      const runs = [];
+      while (runs.length < 3) runs.push(await timePanel(dir, 'models/d0/d0_events.sql'));
+      const [paint, rows, keystroke, burst, activation] = (
+        ['paint', 'rows', 'keystroke', 'edit', 'activation'] as const
+      ).map((figure) =>
+        percentile(
+          runs.map((run) => run[figure]),
+          0.5,
+        ),
+      );
       report(`Panel, click to rows, ${name}`, shown(rows), `first paint after ${shown(paint)}`);
-      report(`Panel, edit to redraw, ${name}`, shown(edit), await againstThreeRuns(edit));
-      report(`Activation, ${name}`, shown(activation));
+      report(`Panel, one key to redraw, ${name}`, shown(keystroke), await againstThreeRuns(keystroke));
+      report(`Panel, 14 keys at once to redraw, ${name}`, shown(burst), await againstThreeRuns(burst));
+      report(`Activation, ${name}`, shown(activation), `of ${runs.map((run) => shown(run.activation)).join(', ')}`);
     }
     const vsix = readdirSync('.').find((name) => name.endsWith('.vsix'))!;
     report('The .vsix', `${(statSync(vsix).size / 1e6).toFixed(1)} MB`);
