@@ -32,6 +32,8 @@ export interface LookbackOption extends LookbackOutcome {
   coverage: number;
   /** Sets this lookback in the model. Empty when the filter cannot be edited safely. */
   edits: SourceEdit[];
+  /** What the edits do, which may be more than setting the lookback. */
+  title?: string;
 }
 
 export interface Advice {

@@ -172,6 +172,9 @@ describe('values', () => {
     String.raw`
     7 / 2, div(7, 2), safe_divide(1, 0), cast(2.5 as int64), safe_cast(s as int64), greatest(n, nothing) => 3.5|3|null|3|null|null
     to_hex(md5(s)), regexp_extract('ab12', r'b(\d)'), regexp_extract(s, 'x'), split('a,b')[offset(1)], concat(s, nothing) => 900150983cd24fb0d6963f7d28e17f72|1|null|b|null
+    parse_timestamp('%FT%H:%M:%E*S%Ez', '2024-03-31T10:30:00+02:00'), parse_timestamp('%F %H:%M:%E*S', '2024-03-31 10:30:00.5') => 2024-03-31 08:30:00|2024-03-31 10:30:00.5
+    st_intersectsbox(st_geogpoint(1, 2), 0, 0, 3, 3), st_intersectsbox(st_geogpoint(4, 2), 0, 0, 3, 3) => true|false
+    select k, x, y from (select 1 a, 2 b, 3 c, 4 e) unpivot ((x, y) for k in ((a, b) as 'Up', (c, e) as 'Down')) order by x => Up|1|2 / Down|3|4
     l[offset(0)], l[ordinal(1)], l[safe_offset(9)], 2 in unnest(l), array_length(generate_date_array(d, '2024-04-02')) => 1|1|null|true|3
     (select v from unnest(pairs) where k = 'b'), (select p.v from unnest(pairs) p where p.k = 'a'), struct(n as a).a => 2|1|3
     json_value(j, '$.a.b[1]'), json_query(j, '$.k'), json_extract_scalar(j, '$.a'), to_json_string(struct(n, l)) => x|"v"|null|{"n":3,"l":[1,2,3]}

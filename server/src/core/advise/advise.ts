@@ -1,5 +1,4 @@
 import type { Advice, AdviceRequest, LookbackOption, LookbackOutcome } from '../../protocol/advice';
-import type { SourceEdit } from '../../protocol/positions';
 import type { Undecided } from '../../protocol/report';
 import type { Column } from '../../protocol/table';
 import type { Compiler } from '../compile/compiler';
@@ -57,7 +56,7 @@ export function adviseOnLookback(
   });
   const options = COVERAGES.map((coverage): LookbackOption => {
     const lookback = shortestLookback(filter, replay, split, coverage);
-    return { coverage, ...outcome(lookback), edits: lookbackEdits(compiler, node, lookback) };
+    return { coverage, ...outcome(lookback), ...fixFor(compiler, node, lookback) };
   });
 
   const content = {
@@ -121,7 +120,11 @@ function shortestLookback(filter: InputFilter, replay: Replay, { rows }: ExportR
   return lookbackOf(firstWhere(enough >> 1, enough, isEnough));
 }
 
-function lookbackEdits(compiler: Compiler, node: BuildableNode, lookback: Duration): SourceEdit[] {
-  const edits = node.kind === 'model' ? (lookbackFix(compiler, node, lookback)?.edits ?? []) : [];
-  return edits.map((edit) => ({ ...sourceLink(compiler.files, edit), text: edit.text }));
+function fixFor(compiler: Compiler, node: BuildableNode, lookback: Duration): Pick<LookbackOption, 'edits' | 'title'> {
+  const fix = node.kind === 'model' ? lookbackFix(compiler, node, lookback) : undefined;
+  if (!fix) return { edits: [] };
+  return {
+    title: fix.title,
+    edits: fix.edits.map((edit) => ({ ...sourceLink(compiler.files, edit), text: edit.text })),
+  };
 }

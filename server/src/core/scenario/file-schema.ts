@@ -72,7 +72,6 @@ export const scenarioFile = z
 
 export type FileRun = z.infer<typeof run>;
 export type FileGiven = z.infer<typeof given>;
-export type FileExpectation = z.infer<typeof expectation>;
 export type FileContent = Pick<FileGiven, keyof typeof content>;
 export type FileRow = z.infer<typeof row>;
 

@@ -11,7 +11,8 @@ const reservedWords = new Set(
 export function nameFor(profile: AdapterProfile, name: string): string {
   const { quoteCharacter: quote, quoting } = profile.relations;
   const isPlain = (quoting.identifier ? /^[a-z_][a-z\d_]*$/ : /^[a-z_]\w*$/i).test(name);
-  return isPlain && !reservedWords.has(name.toLowerCase())
-    ? name
-    : quote + name.replaceAll(quote, quote + quote) + quote;
+  if (isPlain && !reservedWords.has(name.toLowerCase())) return name;
+  // Snowflake stores a plain name in upper case, and quotes would keep it from being folded.
+  const stored = isPlain && profile.dialect === 'snowflake' ? name.toUpperCase() : name;
+  return quote + stored.replaceAll(quote, quote + quote) + quote;
 }

@@ -112,8 +112,9 @@ export const geometryFunctions: FunctionTable = {
     'st_pointfromtext st_linefromtext st_polygonfromtext from_geojson_geometry geometry geography(any, any?)': read,
     'to_geometry try_to_geometry to_geography try_to_geography to_spherical_geography(any, any?)': read,
     'st_geomfromwkb(binary, any?): geometry': 'st_geomfromwkb($1)',
-    'st_makeenvelope st_polygonfromenvelope(number, number, number, number, any?): geometry':
-      "CAST(format('POLYGON(({0} {1}, {0} {3}, {2} {3}, {2} {1}, {0} {1}))', $1, $2, $3, $4) AS GEOMETRY)",
+    'st_makeenvelope st_polygonfromenvelope(number, number, number, number, any?): geometry': 'hw_box($1, $2, $3, $4)',
+    'st_intersectsbox(geometry, number, number, number, number): boolean':
+      "CAST(hw_of_two('intersects', $1, hw_box($2, $3, $4, $5)) AS BOOLEAN)",
     'st_makeline(=list): geometry': 'hw_line($1)',
     'st_makeline(geometry): geometry': ({ modifiers }, a) => `hw_line(${withModifiers(`list(${a.sql})`, modifiers)})`,
     'st_makeline(geometry, geometry)': (call) => spatial(`hw_line([${commaList(call.args)}])`, isGeography(call)),

@@ -121,6 +121,7 @@ export const geometryDefinitions: Definitions = {
     WHEN regexp_full_match(CAST(x AS VARCHAR), '0[01][0-9a-fA-F]+') THEN st_geomfromwkb(unhex(CAST(x AS VARCHAR)))
     ELSE CAST(hw_wkt(CAST(x AS VARCHAR)) AS GEOMETRY) END`,
   hw_point: `(x, y) AS CAST('POINT(' || x || ' ' || y || ')' AS GEOMETRY)`,
+  hw_box: `(west, south, east, north) AS CAST(format('POLYGON(({0} {1}, {0} {3}, {2} {3}, {2} {1}, {0} {1}))', west, south, east, north) AS GEOMETRY)`,
   // PostGIS leaves out the spaces that DuckDB prints.
   hw_compact_wkt: `(g) AS replace(replace(st_astext(g), ' (', '('), ', ', ',')`,
   hw_of_one_text: strict((name, a, n) => asCell(ofOne.get(name)?.(readGeometry(a), Number(n)))),

@@ -34,8 +34,9 @@ export function printUnpivot(unpivot: Node<'unpivot'>, outer: Context): Printed 
   const context = withInnerScope(outer);
   const source = printSource(unpivot.this, context);
   const columns = unpivot.columns.map((raw) => {
-    const { sql, name = '' } = printExpression(raw, context);
-    const label = context.traits.family === 'snowflake' ? name.toUpperCase() : name;
+    const { sql, name = '' } = printExpression('pivot_alias' in raw ? raw.pivot_alias.this : raw, context);
+    const alias = 'pivot_alias' in raw ? printExpression(raw.pivot_alias.alias, context) : undefined;
+    const label = alias?.constant ?? alias?.name ?? (context.traits.family === 'snowflake' ? name.toUpperCase() : name);
     return label ? `${sql} AS ${quoteName(label)}` : sql;
   });
   const values = [unpivot.value_column, ...(unpivot.extra_value_columns ?? [])].map((name) => printName(name, context));

@@ -17,6 +17,10 @@ const leavesRowsAlone: readonly [what: string, pattern: RegExp][] = [
   ['A function definition', /^create( or replace)?( temp| temporary)? (function|macro)\b/],
   ['A schema or an extension', /^create (schema|extension|database)\b/],
   [
+    'A setting of a schema or a warehouse',
+    /^alter (schema|database|warehouse) (if exists )?\S+ (set|unset|owner|resume|suspend)\b/,
+  ],
+  [
     'A table property',
     /^alter (table|view) (if exists )?\S+ (set|unset|owner|cluster|enable|disable|replica|write|execute|resume|suspend|rebuild|alter (compound )?(sortkey|diststyle|distkey)|(add|drop) (constraint|primary|foreign|unique|search|row access|partition field))\b/,
   ],

@@ -113,7 +113,7 @@ export class HistoryWriter {
         continue;
       }
       const time = Math.max(this.schedule.earliest, this.schedule.start - this.schedule.period);
-      const count = this.world.keyRepeats || input.leaves.some((field) => field.isZone) ? 2 : 1;
+      const count = (this.world.keyRepeats && input.hasKnownKey) || input.leaves.some((field) => field.isZone) ? 2 : 1;
       for (let n = 0; n < count; n++) this.arrive(input, { time, persona: n, variant: n });
     }
   }

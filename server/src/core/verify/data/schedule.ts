@@ -4,7 +4,7 @@ import type { Microbatch } from '../../plan/strategy';
 import { DAY, type Duration, HOUR, type TimeUnit, unitLength } from '../../time/duration';
 import type { Instant } from '../../time/instant';
 import { startOf } from '../../time/period';
-import type { Term } from '../inputs/survey/lineage';
+import type { Term } from '../inputs/survey/term';
 import type { World } from '../inputs/world';
 import { cursorsOf } from '../inputs/world';
 

@@ -1,3 +1,4 @@
+import { DateTime } from '../../jinja';
 import { MINUTE } from '../../time/duration';
 import { formatDate, formatTimestamp, type Instant } from '../../time/instant';
 import type { Field } from '../inputs/input';
@@ -83,6 +84,17 @@ export function timeValue(field: Field, time: Instant): string {
     case 'compact':
       return formatDate(time).replaceAll('-', '');
     default:
+      if (field.timeFormat) return formatted(time, field.timeFormat);
       return field.kind === 'date' ? formatDate(time) : formatTimestamp(time);
   }
+}
+
+/** Python's codes are BigQuery's and Trino's, but for these. */
+function formatted(time: Instant, format: string): string {
+  const codes = format
+    .replace(/%E[*\d]S/g, '%S')
+    .replaceAll('%Ez', '+00:00')
+    .replaceAll('%i', '%M')
+    .replaceAll('%s', '%S');
+  return DateTime.fromInstant(time, true).format(codes);
 }

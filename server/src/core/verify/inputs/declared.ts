@@ -99,7 +99,7 @@ function applyTraits(input: Input, traits: DataTraits): void {
 }
 
 /** A seed's content, and the rows that unit tests give for the node. */
-export function sampleTables({ compiler }: ProjectFacts, node: ProjectNode): Table[] {
+function sampleTables({ compiler }: ProjectFacts, node: ProjectNode): Table[] {
   const fromCsv = (text: string): Table[] => {
     const parsed = parseCsv(text.slice(0, text.lastIndexOf('\n', MAX_SAMPLE_CHARACTERS) + 1) || text);
     return 'table' in parsed ? [parsed.table] : [];

@@ -24,6 +24,8 @@ export class Field {
   readonly votes = new Map<Kind, number>();
   kind: Kind = 'text';
   encoding: TimeEncoding | undefined;
+  /** The format, in `%` codes, by which the SQL parses it. */
+  timeFormat: string | undefined;
   /** In the warehouse's spelling. Declared, or else chosen once the kind is settled. */
   type: string | undefined;
   role: ColumnRole['kind'] | undefined;

@@ -69,6 +69,10 @@ function settleKind(field: Field, dialect: Dialect): void {
     field.kind = declared === 'text' || isEncodedTime ? (used ?? declared) : declared;
     if (isEncodedTime) field.encoding ??= named === 'date' ? 'compact' : 'seconds';
     if (declared === 'text' && !used && named === 'date' && field.isCursor) field.kind = 'date';
+  } else if (strongest === 'text' && weight('text') < weights.certain && weight('timestamp') >= weights.likely) {
+    // It is compared with text and also cast to a time, so it is a time written as text.
+    field.kind = named === 'timestamp' ? 'timestamp' : 'date';
+    field.encoding ??= 'text';
   } else if (strongest === 'timestamp' || strongest === 'date') {
     field.kind = named === 'date' || (strongest === 'date' && named !== 'timestamp') ? 'date' : 'timestamp';
   } else if (strongest === 'decimal' || strongest === 'integer') {

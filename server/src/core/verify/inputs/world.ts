@@ -14,9 +14,10 @@ import { type Field, fieldsOf, type Input } from './input';
 import { assumeKeys, feedsCollide, type KeyContext, keyRepeats } from './keys';
 import { settleKinds } from './kinds';
 import { isCalendar } from './names';
-import { Lineage, type Term } from './survey/lineage';
+import { Lineage } from './survey/lineage';
 import { type Link, reversed } from './survey/links';
 import { Survey } from './survey/survey';
+import type { Term } from './survey/term';
 import { weights } from './survey/type-evidence';
 
 /** A model's inputs as far as they can be told, and what its SQL asks of them. */

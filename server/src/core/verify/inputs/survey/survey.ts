@@ -7,9 +7,10 @@ import { MAX_ARRAY_LENGTH } from '../../limits';
 import type { FieldUse, Input } from '../input';
 import { isOwnId } from '../names';
 import { type Condition, ConditionSolver, type Way } from './conditions';
-import type { Lineage, Place, Term } from './lineage';
+import type { Lineage, Place } from './lineage';
 import { LinkFinder, missTests } from './links';
 import { offsetOf } from './passed-operands';
+import type { Term } from './term';
 import { constantOf } from './text-tests';
 import { TypeEvidence, weights } from './type-evidence';
 

@@ -5,6 +5,7 @@ import type { Field, Kind, TimeEncoding } from '../input';
 import { textAfterOperand } from './json-access';
 import { itemsAt, type Lineage, type Place } from './lineage';
 import { passedOperands } from './passed-operands';
+import { constantOf } from './text-tests';
 
 /** How much a piece of evidence counts. A column's name lies between `faint` and `likely`. */
 export const weights = { faint: 1, name: 2, likely: 3, certain: 5, declared: 9 } as const;
@@ -199,13 +200,15 @@ export class TypeEvidence {
   private noteEncoding(branch: ParsedBranch, conversion: Expression, args: readonly Expression[]): void {
     const name = conversion.kind === 'call' ? conversion.name : '';
     const byFormat = /['"](%Y%m%d|yyyymmdd)['"]/i.test(branch.textAt(conversion.span)) ? 'compact' : undefined;
+    const format = args.map(constantOf).find((constant) => constant?.includes('%'));
     const encoding = encodingsByFunction.find(([pattern]) => pattern.test(name))?.[1] ?? byFormat;
-    for (const arg of byFormat ? args.map(untrimmed) : args) {
+    for (const arg of (byFormat ? args.map(untrimmed) : args).map(beforeText)) {
       const isScaled = arg.kind === 'binary' && arg.operator === '/' && arg.right.kind === 'literal';
       const scale = isScaled && arg.right.kind === 'literal' ? Number(arg.right.value) : 1;
       for (const field of this.unconverted({ branch, value: isScaled ? arg.left : arg })) {
         field.encoding ??= scale >= 1e6 ? 'micros' : scale >= 1e3 ? 'millis' : encoding;
-        if (name.startsWith('parse_')) field.encoding ??= 'text';
+        if (name.startsWith('parse_') || format) field.encoding ??= 'text';
+        field.timeFormat ??= format;
         if (field.encoding) field.vote('timestamp', weights.declared);
       }
     }
@@ -231,8 +234,15 @@ function untrimmed(value: Expression): Expression {
   return isTrim && value.args[0] ? untrimmed(value.args[0]) : value;
 }
 
+/** What is written as text on its way to becoming a time. */
+function beforeText(value: Expression): Expression {
+  return value.kind === 'cast' && value.family === 'text' ? value.operand : value;
+}
+
 function isConversion(name: string): boolean {
-  return /^((try_)?(parse_|to_date|to_timestamp)|json_parse|from_unixtime|timestamp_(sec|mil|mic)|epoch_ms)/.test(name);
+  return /^((try_)?(parse_|to_date|to_timestamp)|date_parse|json_parse|from_unixtime|timestamp_(sec|mil|mic)|epoch_ms)/.test(
+    name,
+  );
 }
 
 function operandKind(operator: string): [Kind | undefined, number] {
