@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { events, guarded, model, newest, orders, recent, webEvents } from '../../support/model-text';
-import { expectFlagged, expectSound, findingsOf } from '../../support/rules';
+import { expectFlagged, expectQuiet, expectSound, findingsOf } from '../../support/rules';
 
 const byEvent = "unique_key='event_id'";
 const byOrder = "unique_key='order_id'";
@@ -81,6 +81,16 @@ test.each([
       `event_at > ${newest('event_at')} or (event_at = ${newest('event_at')} and event_id > (select max(event_id) ${stored}))`,
     ),
   ],
+  [
+    'overlap-without-key',
+    'a further test with a function',
+    eventsWhere("event_at >= current_date - 3 and lower(kind) like 'a%'", ''),
+  ],
+  [
+    'creation-time-watermark',
+    'an update time that only narrows',
+    ordersWith(`where created_at >= ${recent('created_at')} and updated_at >= ${recent('updated_at')}`),
+  ],
   ['reversed-filter', 'min for max', eventsWhere(`event_at >= (select min(event_at) ${stored})`)],
   ['reversed-filter', 'IN for NOT IN', eventsWhere(`event_id in (select event_id ${stored})`)],
   [
@@ -118,6 +128,14 @@ test.each([
       '',
       `select * from (select e.event_id, e._loaded_at from ${orders} as o left join ${events} as e on e.user_id = o.order_id ${guarded(`and e._loaded_at > ${newest('_loaded_at')}`)}) as j where event_id is not null`,
     ),
+  ],
+  [
+    'touched rows that are new',
+    eventsWhere(`event_id in (select event_id from ${events} where _loaded_at > ${newest('_loaded_at')})`, ''),
+  ],
+  [
+    'a predicate that any later copy passes',
+    eventsWhere(`event_at >= ${recent('event_at')}`, predicate('_loaded_at <= DBT_INTERNAL_SOURCE._loaded_at')),
   ],
   ['an age beyond the delay', eventsWhere("now() - event_at <= interval '3 days'")],
   ['the day of a load, read again', eventsWhere(`cast(_loaded_at as date) >= cast(${newest('_loaded_at')} as date)`)],
@@ -197,4 +215,20 @@ test("ClickHouse's distributed incremental models are checked", () => {
     "'distributed_incremental'",
   );
   expectFlagged('missing-lookback', text, { adapter: 'clickhouse' });
+});
+
+test('a history whose own key is tested may keep every version', () => {
+  const files = { 'models/example.yml': 'models: [{name: example, columns: [{name: version, data_tests: [unique]}]}]' };
+  const sql = `select order_id || '@' || updated_at as version, updated_at from ${orders} ${guarded(`where updated_at > ${newest('updated_at')}`)}`;
+  expectQuiet('overlap-without-key', model('', sql), { files });
+});
+
+test('a day that only its name shows is a day on both sides of a strict comparison', () => {
+  const sql = `select * from (select event_id, local_day(event_at) as event_date from ${events}) as e ${guarded(`where event_date > ${newest('event_date')}`)}`;
+  expectQuiet('overlap-without-key', model('', sql));
+});
+
+test('a number that is taken from a year counts years', () => {
+  const sql = `select year(event_at) as yr, count(*) as n from ${events} ${guarded('where year(event_at) >= (select max(yr) - 1 from {{ this }})')} group by 1`;
+  expectSound(model("unique_key='yr'", sql), { adapter: 'snowflake' });
 });

@@ -282,6 +282,21 @@ export const fixCases: readonly FixCase[] = [
   ]),
   ...casesOf('overlap-without-key', 'rerun', [
     {
+      what: 'edited rows',
+      hazard: 'update',
+      text: model('', orderRows + where(`updated_at > ${newest('updated_at')}`)),
+      fixes: ['Replace rows by order_id'],
+    },
+    {
+      what: 'touched groups',
+      hazard: 'new-rows',
+      text: model(
+        '',
+        eventRows + where(`user_id in (select user_id from ${events} where _loaded_at > ${newest('_loaded_at')})`),
+      ),
+      fixes: ['Replace rows by event_id'],
+    },
+    {
       what: 'a lookback',
       adapters: [...main, 'trino', 'sqlserver', 'clickhouse'],
       text: (adapter) => model('', eventRows + where(`event_at >= ${daysFrom(adapter, max('event_at'), -3)}`)),
@@ -322,6 +337,17 @@ export const fixCases: readonly FixCase[] = [
     },
   ]),
   ...casesOf('narrow-predicates', 'rerun', [
+    {
+      what: 'only newer rows',
+      text: predicated('order_id', 'updated_at < DBT_INTERNAL_SOURCE.updated_at', soundOrders),
+      fixes: ['Remove incremental_predicates'],
+    },
+    {
+      what: 'an equal update time',
+      hazard: 'update',
+      text: predicated('order_id', 'updated_at = DBT_INTERNAL_SOURCE.updated_at', soundOrders),
+      fixes: ['Remove incremental_predicates'],
+    },
     {
       what: 'a shorter window',
       adapters: main,

@@ -8,7 +8,7 @@ import { parseInstant } from '../../time/instant';
 import { bucketAfterMove, bucketStartingAt, coarser, truncationOf } from './buckets';
 import type { Anchor, Bound, TargetAnchor } from './slice';
 import type { Terms } from './terms';
-import { isTemporal, storedUnit, timeOf } from './time-of';
+import { isTemporal, timeOf, unitOfNamed } from './time-of';
 
 /** What reading a bound needs to know beyond the SQL in which it stands. */
 export interface BoundContext {
@@ -133,7 +133,7 @@ export class BoundReader {
 
   private stored(column: string | undefined, extreme: Extreme, via: TargetAnchor['via']): Bound {
     const term = column === undefined ? undefined : this.context.result.output(column);
-    return anchoredAt({ kind: 'target', column, via, ...extreme }, term && storedUnit(term, column ?? ''));
+    return anchoredAt({ kind: 'target', column, via, ...extreme }, term && unitOfNamed(term, column ?? ''));
   }
 
   private literal(literal: Literal): Bound {
@@ -143,12 +143,13 @@ export class BoundReader {
     return this.context.boundOfLiteral(literal) ?? anchoredAt({ kind: 'literal', instant }, bucket);
   }
 
-  /** A number taken from a date is days; taken from anything else it is only a margin. */
+  /** A number taken from a date is days, and from a year years. Taken from anything else it is only a margin. */
   private sum(left: Expression, right: Expression, sign: 1 | -1, extreme: Extreme | undefined): Bound | undefined {
     const bound = this.read(left, extreme);
     if (!bound || !this.read(right, extreme)) return undefined;
     const amount = right.kind === 'literal' && !this.isPlaceholder(right) ? sign * Number(right.value) : Number.NaN;
     if (Number.isNaN(amount)) return movedBack(bound, undefined, bound.bucket && 'day');
+    if (bound.bucket === 'year') return movedBack(bound, amount * unitLength.year, 'year');
     if (bound.bucket || bound.anchor.kind === 'clock') {
       return Math.abs(amount) < 3600
         ? movedBack(bound, amount * DAY, 'day')

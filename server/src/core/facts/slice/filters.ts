@@ -15,7 +15,7 @@ import type {
   Watermark,
 } from './slice';
 import { columnsOfTerms, readsStored, type Term, type Terms } from './terms';
-import { isTemporal, timeOf } from './time-of';
+import { isTemporal, timeOf, unitOfNamed } from './time-of';
 
 /** Tells what kind of filter each test in one branch is. */
 export class FilterReader {
@@ -143,7 +143,7 @@ export class FilterReader {
       text,
       term,
       columns: inputColumns([term]),
-      bucket: timeOf(term).unit,
+      bucket: comparison.row.kind === 'column' ? unitOfNamed(term, comparison.row.name) : timeOf(term).unit,
     };
   }
 

@@ -76,8 +76,8 @@ function remembered<Answer>(answer: (term: Term) => Answer): (term: Term) => Ans
   };
 }
 
-/** The period on whose start a stored column falls. Its name speaks for a value that we cannot follow. */
-export function storedUnit(term: Term, name: string): TimeUnit | undefined {
+/** The period on whose start a column falls. Its name speaks for a value that we cannot follow. */
+export function unitOfNamed(term: Term, name: string): TimeUnit | undefined {
   const { base, unit } = timeOf(term);
   const isFollowed = base.kind === 'column' ? base.node !== undefined : base.kind === 'operator';
   return unit ?? (isFollowed ? undefined : (periodNamed(name) ?? (namesDate(name) ? 'day' : undefined)));

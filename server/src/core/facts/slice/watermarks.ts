@@ -24,6 +24,11 @@ export function isWatermark(filter: SliceFilter): filter is Watermark {
   return filter.kind === 'watermark';
 }
 
+/** Whether its bound moves forward from one run to the next. */
+export function movesWithRuns({ bound: { anchor } }: Watermark): boolean {
+  return anchor.kind === 'clock' || (anchor.kind === 'target' && anchor.aggregate === 'max');
+}
+
 /** How far behind its anchor a row can be and always be read. Undefined if the lookback is not known. */
 export function toleratedDelay({
   operator,
@@ -84,6 +89,13 @@ function roleOfStored(facts: ProjectFacts, { bound: { anchor }, term }: Watermar
   if (term.kind !== 'column') return undefined;
   const role = facts.role(term.owner.parsed.node, anchor.column);
   return role?.evidence === 'declared' && term.owner.output(anchor.column) === term ? role.kind : undefined;
+}
+
+/** Whether an edited row passes the watermark again. An edit moves the update time, and the load time too. */
+export function letsEditsIn(facts: ProjectFacts, watermark: Watermark): boolean {
+  const roles = rolesOf(facts, watermark);
+  if (roles.includes('update-time')) return true;
+  return roles.includes('load-time') && inputsOf(watermark).some((node) => updateTimeOf(facts, node));
 }
 
 export function inputsOf({ columns }: Pick<Watermark, 'columns'>): ProjectNode[] {

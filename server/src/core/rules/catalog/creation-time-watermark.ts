@@ -6,7 +6,15 @@ import { onlyInserts } from '../../facts/slice/key-terms';
 import type { InputColumn, Slice, Watermark } from '../../facts/slice/slice';
 import { columnsOfTerms } from '../../facts/slice/terms';
 import { isTemporal } from '../../facts/slice/time-of';
-import { hasAntiJoin, inputsOf, isWatermark, originsOf, roleOf, updateTimeOf } from '../../facts/slice/watermarks';
+import {
+  hasAntiJoin,
+  inputsOf,
+  isWatermark,
+  movesWithRuns,
+  originsOf,
+  roleOf,
+  updateTimeOf,
+} from '../../facts/slice/watermarks';
 import type { ProjectNode } from '../../project/nodes';
 import { descendantsOf } from '../../sql/walk';
 import { fixOf } from '../fixes/fix';
@@ -56,8 +64,7 @@ export const creationTimeWatermark: Rule = {
     for (const { filters } of slice.conditions) {
       const [watermark] = filters;
       if (!watermark || !isWatermark(watermark) || !isLowerBound(watermark) || !filters.every(isWatermark)) continue;
-      const { kind } = watermark.bound.anchor;
-      if (kind !== 'target' && kind !== 'clock') continue;
+      if (!movesWithRuns(watermark)) continue;
       // A staging model may rename the creation time or drop the update time, so the sources are asked as well.
       const missed =
         missedEdits(context, slice, watermark, (columns) => columns) ??
@@ -93,7 +100,7 @@ function* onlyNewKeys(context: RuleContext, { filters, flow }: Slice): Iterable<
 /** The input whose edits matter to the result and pass no filter. `trace` says how far back to follow columns. */
 function missedEdits(
   context: RuleContext,
-  { terms, flow, filters }: Slice,
+  { terms, flow, conditions }: Slice,
   watermark: Watermark,
   trace: (columns: readonly InputColumn[]) => readonly InputColumn[],
 ): { input: ProjectNode; updateTime: string } | undefined {
@@ -101,7 +108,10 @@ function missedEdits(
   if (!input || another) return undefined;
   const editable = (columns: readonly InputColumn[]): InputColumn[] =>
     trace(columns).filter((column) => column.node?.id === input.id && !isFixedAtCreation(context, column));
-  const watched = filters
+  // Another test of the same WHERE lets in no row that this one keeps out.
+  const own = conditions.find(({ filters }) => filters.includes(watermark));
+  const watched = conditions
+    .flatMap((condition) => (condition === own || condition.select !== own?.select ? condition.filters : []))
     .filter(isWatermark)
     .filter(isLowerBound)
     .flatMap(({ columns }) => columns);

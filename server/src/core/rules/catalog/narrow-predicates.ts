@@ -5,16 +5,10 @@ import type { Slice, TargetWindow, Watermark } from '../../facts/slice/slice';
 import { fitsIn, needsLongPause } from '../../facts/slice/target-windows';
 import { armsOf, columnsOfTerms, type Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
-import {
-  directWatermarks,
-  hasAntiJoin,
-  inputsOf,
-  rereadsRows,
-  rolesOf,
-  updateTimeOf,
-} from '../../facts/slice/watermarks';
+import { directWatermarks, hasAntiJoin, letsEditsIn, rereadsRows, updateTimeOf } from '../../facts/slice/watermarks';
 import { parseExpression } from '../../sql/parse';
-import { columnsIn } from '../../sql/walk';
+import type { Column, Expression } from '../../sql/tree';
+import { columnsIn, conjunctsOf } from '../../sql/walk';
 import { configPlace } from '../config-place';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
@@ -31,7 +25,8 @@ export const narrowPredicates: Rule = {
       A predicate narrows the stored side of the match. An incoming row whose stored copy lies outside it finds no
       match, and is inserted as a duplicate. That happens when the filter reaches further back than the predicate,
       when one counts from the clock and the other from the data, and when the predicate is on an update time,
-      whose stored value is always the old one.
+      whose stored value is always the old one. Nor can a predicate mean "update only if newer": a row that fails it is
+      inserted.
 
       It is a hint when only an outage of over three days would do harm.
       The same bound on the same unchanging column is left alone, as is a bound taken from the incoming rows.`,
@@ -80,7 +75,7 @@ export const narrowPredicates: Rule = {
         model.strategy.predicates.length === 1 ? 'safe' : 'unsafe',
         removeConfig(context, predicatesKey),
       );
-    const flag = changingColumnOf(context, slice);
+    const flag = blockingColumnOf(context, slice);
     if (flag) {
       yield {
         at: configPlace(context, predicatesKey, 'value'),
@@ -113,20 +108,38 @@ export const narrowPredicates: Rule = {
   },
 };
 
-/** A status or the like of an input that is edited, on which a predicate tests the stored row alone. */
-function changingColumnOf({ facts, model }: RuleContext, { terms }: Slice): string | undefined {
+/** A column by which the predicates keep some incoming row from its stored copy, whatever the row's age. */
+function blockingColumnOf(context: RuleContext, slice: Slice): string | undefined {
+  const { facts, model } = context;
   const { predicates, aliases } = model.strategy;
-  const names = predicates.flatMap((predicate) => {
-    const { expression } = parseExpression(predicate, facts.dialect);
-    const columns = expression ? columnsIn(expression) : [];
-    return columns.some(({ parts }) => parts[0]?.name === aliases.source?.toLowerCase())
-      ? []
-      : columns.map(({ name }) => name);
-  });
-  return names.filter(changesOverTime).find((name) => {
-    const stored = terms.output(name);
-    return stored && columnsOfTerms([stored]).some(({ node }) => node && updateTimeOf(facts, node));
-  });
+  const isIncoming = ({ parts }: Column): boolean => parts[0]?.name === aliases.source?.toLowerCase();
+  const names = predicates
+    .flatMap((predicate) => conjunctsOf(parseExpression(predicate, facts.dialect).expression))
+    .flatMap((test) => {
+      const columns = columnsIn(test);
+      if (columns.some(isIncoming)) return blockingComparison(context, slice, test) ?? [];
+      return columns.map(({ name }) => name).filter((name) => changesOverTime(name) && isEdited(context, slice, name));
+    });
+  return names[0];
+}
+
+/** `SOURCE.x = DEST.x` fails for an edited row, and `SOURCE.x > DEST.x` for one that is read again unchanged. */
+function blockingComparison(context: RuleContext, slice: Slice, test: Expression): string | undefined {
+  if (test.kind !== 'binary' || test.left.kind !== 'column' || test.right.kind !== 'column') return undefined;
+  const { name } = test.left;
+  if (name !== test.right.name) return undefined;
+  if (test.operator === '=') {
+    const changes = changesOverTime(name) || context.facts.role(context.node, name)?.kind === 'update-time';
+    return changes && isEdited(context, slice, name) ? name : undefined;
+  }
+  const watermarks = directWatermarks(slice);
+  const rereads = watermarks.length > 0 ? watermarks.every(rereadsRows) : readsEverything(context, slice);
+  return /^(<|>|<>|is distinct from)$/.test(test.operator) && rereads ? name : undefined;
+}
+
+function isEdited({ facts }: RuleContext, { terms }: Slice, column: string): boolean {
+  const stored = terms.output(column);
+  return stored !== undefined && columnsOfTerms([stored]).some(({ node }) => node && updateTimeOf(facts, node));
 }
 
 interface Gap {
@@ -166,11 +179,4 @@ function gapOf(context: RuleContext, slice: Slice, window: TargetWindow, stored:
   return isWider
     ? { filter: first, reason: `the filter on \`${first.text}\` reads rows again from ${describeBound(first.bound)}` }
     : undefined;
-}
-
-/** An edit moves the update time, and the load time too. */
-function letsEditsIn(facts: RuleContext['facts'], watermark: Watermark): boolean {
-  const roles = rolesOf(facts, watermark);
-  const isEdited = (): boolean => inputsOf(watermark).some((node) => updateTimeOf(facts, node));
-  return roles.includes('update-time') || (roles.includes('load-time') && isEdited());
 }

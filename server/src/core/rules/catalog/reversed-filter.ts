@@ -3,7 +3,7 @@ import { describeBound } from '../../facts/slice/describe';
 import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, SliceFilter, Watermark } from '../../facts/slice/slice';
 import type { Term } from '../../facts/slice/terms';
-import { isWatermark, skipsAhead } from '../../facts/slice/watermarks';
+import { isWatermark, movesWithRuns, skipsAhead } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
 import type { Expression } from '../../sql/tree';
 import { columnsIn, conjunctsOf, descendantsOf } from '../../sql/walk';
@@ -119,10 +119,6 @@ function isOuterCopy(term: Term): boolean {
 /** `min` for `max`. Beside another filter it only keeps out what is older than the table. */
 function startsAtOldest({ filters }: Slice, { bound: { anchor } }: Watermark): boolean {
   return anchor.kind === 'target' && anchor.aggregate === 'min' && !anchor.isPerGroup && filters.length === 1;
-}
-
-function movesWithRuns({ bound: { anchor } }: Watermark): boolean {
-  return anchor.kind === 'clock' || (anchor.kind === 'target' && anchor.aggregate === 'max');
 }
 
 /** A BETWEEN whose bounds are swapped. The stored maximum is taken to lie before the clock. */
