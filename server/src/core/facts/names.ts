@@ -12,7 +12,7 @@ const description = /(^|_)(name|title|label|symbol|description|email)$/;
 const measure = /(^|_)(amount|price|qty|quantity|total|revenue|cost|score|duration|temperature|speed)$/;
 const deletionFlag = /(^|_|^is)(deleted|archived|removed|voided|cancell?ed)(_at|_on|_date|_flag)?$/;
 const changingValue =
-  /^(\w+_)?(status|state|stage|tier|plan|priority|amount|balance)$|(^|_)(active|enabled|current|open|closed|valid|published|approved)$/;
+  /^(\w+_)?(status|state|stage|tier|plan|priority|amount|price|balance)$|(^|_)(active|enabled|current|open|closed|valid|published|approved)$/;
 const changeKind = /(^|_)(op|operation|(change|dml|op|operation)_type)$|^metadata\$action$/;
 
 export function namesTime(column: string): boolean {

@@ -5,7 +5,6 @@ import type { Value } from '../sql/scopes';
 import type { Expression, Window } from '../sql/tree';
 import { operandsOf } from '../sql/walk';
 import type { Origin } from '../text/source-map';
-
 import { formatDate } from '../time/instant';
 import { columnQuestion } from './column-question';
 import { isRandom, isRank } from './functions';

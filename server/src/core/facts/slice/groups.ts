@@ -1,13 +1,12 @@
-import type { TableSource } from '../../sql/tree';
-import { columnsIn } from '../../sql/walk';
 import type { TimeUnit } from '../../time/duration';
 import { namesMoment } from '../names';
 import { coarser, nestsIn } from './buckets';
 import { calendarPartOf } from './calendar-parts';
 import { isUpperBound } from './comparisons';
 import { type FixedTimes, fixedTimesOf, isTimeOfSomeRow, mayKeepDate, sameTimesAs } from './key-times';
+import { rowKeysOf } from './row-keys';
 import type { Cut, SliceFilter, Watermark } from './slice';
-import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term, type Terms } from './terms';
+import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term } from './terms';
 import { isTemporal, timeOf, timesOf } from './time-of';
 import { roleOf } from './watermarks';
 
@@ -16,7 +15,7 @@ export type Links = ReadonlyMap<Term, readonly Term[]>;
 
 /** Functions from whose result the arguments could be told, as far as rows of real data go. */
 const faithful =
-  /^(md5\w*|sha\w*|\w*hash\w*|farm_fingerprint|concat\w*|\w*hex\w*|to_utf8|convert|parse_\w+|lower|upper|trim|coalesce|\|\|)$/;
+  /^(md5\w*|sha\w*|\w*hash\w*|farm_fingerprint|concat\w*|\w*hex\w*|to_utf8|convert|parse_\w+|lower|upper|trim)$/;
 
 /** The rows that share the values of some terms, as a GROUP BY, a PARTITION BY, a key or a table's partitions form them. */
 export class Groups {
@@ -223,30 +222,7 @@ function revealedBy(term: Term): readonly Term[] {
   if (term.kind === 'union') return term.inputs;
   if (term.kind === 'column') return [definitionOf(term) ?? []].flat();
   const expression = term.kind === 'computed' ? term.expression : undefined;
-  const name =
-    expression?.kind === 'call'
-      ? expression.name
-      : expression?.kind === 'binary'
-        ? expression.operator
-        : expression?.kind;
-  return faithful.test(name ?? '') ? term.inputs : [];
-}
-
-/** The sets of columns that identify a row of the column's table. */
-function rowKeysOf({ owner, source, node }: ColumnTerm): Term[][] {
-  if (source?.kind !== 'table') return [];
-  const known = node ? owner.facts.grain(node).keys : [];
-  const keys = known.length > 0 ? known : assumedKeys(owner, source, node?.name);
-  return keys.map((key) => key.map((name) => owner.of(owner.parsed.scopes.sourceColumn(source, name))));
-}
-
-/** With nothing known of a table called `orders`, it is taken to be unique on `id`, `order_id` and what it is joined by. */
-function assumedKeys({ parsed: { scopes } }: Terms, source: TableSource, name: string | undefined): string[][] {
-  const entity = (name ?? source.parts.at(-1)?.name ?? '').toLowerCase().split('_').at(-1) ?? '';
-  const inCondition = (source.on ? columnsIn(source.on) : []).flatMap((column) => {
-    const target = scopes.resolve(column);
-    return target?.kind === 'sourceColumn' && target.source === source ? [target.name] : [];
-  });
-  const joinedBy = [...inCondition, ...source.using.map((column) => column.name)];
-  return [['id'], [`${entity.replace(/ies$/, 'y').replace(/s$/, '')}_id`], joinedBy].filter((key) => key.length > 0);
+  const joinsValues =
+    expression?.kind === 'coalesce' || (expression?.kind === 'binary' && expression.operator === '||');
+  return joinsValues || (expression?.kind === 'call' && faithful.test(expression.name)) ? term.inputs : [];
 }

@@ -1,7 +1,6 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Aggregate, Window } from '../../sql/tree';
 import { type Duration, parseDuration, unitLength } from '../../time/duration';
-import type { ParsedBranch } from '../model-facts';
 import { namesFirst } from '../names';
 import type { ProjectFacts } from '../project-facts';
 import { type Division, earliestPicks } from './doubts';
@@ -9,12 +8,12 @@ import type { Flow } from './flow';
 import { Groups } from './groups';
 import { keyTermsOf, onlyInserts } from './key-terms';
 import type { Cut, SliceFilter } from './slice';
-import { type ColumnTerm, columnsOfTerms, type Term } from './terms';
+import { type ColumnTerm, columnsOfTerms, type Term, type Terms } from './terms';
 import { isTemporal, timeOf } from './time-of';
 import { hasTestedKey, isConditional, isMeasure, isRowKey, passesOnSharedValue } from './values';
 import { followsArrival, hasAntiJoin, roleOf } from './watermarks';
 
-const anyPicks = /^(any_value|arbitrary|any|first|anylast)$/;
+const anyPicks = /^(any_value|arbitrary|any|first|last|anylast)$/;
 const greatestPicks = /^(max_by|arg_?max)$/;
 
 /** Whether an operator gives the right result although a filter cuts through its groups. */
@@ -35,22 +34,28 @@ function isWrittenOnce({ conditions }: Flow, { operator: { expression, keys }, f
 /** The newest row of a touched group is always in the slice, and any row will do for a value that they all share. */
 function needsOnlyNewest({ reader: { terms } }: Flow, strategy: ResolvedStrategy, division: Division): boolean {
   const { operator, filter, groups } = division;
-  const { name } = operator.expression;
+  const { expression } = operator;
+  const { name } = expression;
   const [argument, ranking] = operator.inputs;
   if (!argument) return false;
-  if (passesOnSharedValue(operator) || (anyPicks.test(name) && operator.expression.kind === 'aggregate')) return true;
+  const picksAny = expression.kind === 'aggregate' && anyPicks.test(name) && expression.orderBy.length === 0;
+  if (picksAny || passesOnSharedValue(operator)) return true;
   if (!strategy.usesKey) return false;
   if ((name === 'max' || name === 'min') && groups.fixes(argument)) return true;
   if (isConditional(operator)) return false;
   if (greatestPicks.test(name)) return !ranking || !isMeasure(ranking);
-  if (name !== 'max') return takesFirstOfList(terms.parsed, operator.expression);
+  if (name !== 'max') return picksNewest(terms, expression);
   const followsEventTime = filter.kind === 'watermark' && !followsArrival(terms.facts, filter);
   return risesOnArrival(terms.facts, argument, filter) || (followsEventTime && isTemporal(argument));
 }
 
-/** `array_agg(x order by updated_at desc)` gives the latest value when only its first element is used. */
-function takesFirstOfList({ scopes, textAt }: ParsedBranch, list: Aggregate | Window): boolean {
-  if (list.name !== 'array_agg' || !list.orderBy[0]?.descending) return false;
+/** An ordered aggregate of which only the value of the latest row is used. */
+function picksNewest(terms: Terms, list: Aggregate | Window): boolean {
+  const [order] = list.orderBy;
+  if (!order || isMeasure(terms.of(order.expression))) return false;
+  if (anyPicks.test(list.name)) return order.descending !== (list.name === 'last');
+  if (list.name !== 'array_agg' || !order.descending) return false;
+  const { scopes, textAt } = terms.parsed;
   const user = scopes.parentOf(list);
   const isIndexed = user?.kind === 'opaque' || (user?.kind === 'call' && /^(get|element_at)$/.test(user.name));
   return isIndexed || /\blimit\s+1\s*\)$/i.test(textAt(list.span));

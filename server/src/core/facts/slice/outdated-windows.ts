@@ -6,7 +6,7 @@ import { keyTermsOf, updatedColumns } from './key-terms';
 import type { Slice, Watermark } from './slice';
 import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
 import { isTemporal } from './time-of';
-import { hasTestedKey, passesOnSharedValue } from './values';
+import { hasTestedKey, isMeasure, passesOnSharedValue } from './values';
 import { directWatermarks } from './watermarks';
 
 /** A window that sees every row, but whose value for a stored row changes when a later row arrives. */
@@ -47,7 +47,9 @@ export function outdatedWindows(slice: Slice, strategy: ResolvedStrategy): Outda
 /** Whether it reads rows that are later in time than the current one. */
 function looksAhead({ terms }: Slice, window: Window): boolean {
   const [order] = window.orderBy;
-  if (!order) return !isRank(window);
+  // The earliest time and the lowest id are those of a row that is already there.
+  const isEarliest = window.name === 'min' && !window.args.some((arg) => isMeasure(terms.of(arg)));
+  if (isEarliest || !order) return !isEarliest && !isRank(window);
   if (!isTemporal(terms.of(order.expression))) return false;
   if (window.name === 'first_value') return order.descending;
   const readsFollowing = window.name === 'lead' || (window.frame?.includes('following') ?? false);

@@ -1,6 +1,6 @@
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Expression, Select, Window } from '../../sql/tree';
-import { columnsIn, conjunctsOf } from '../../sql/walk';
+import { columnsIn, conjunctsOf, selectsOf } from '../../sql/walk';
 import { encloses } from '../../text/span';
 import { isRank } from '../functions';
 import { namesMoment } from '../names';
@@ -9,7 +9,7 @@ import type { Flow, SelectFlow } from './flow';
 import { Groups } from './groups';
 import { isHarmless } from './harmless';
 import { updatedColumns } from './key-terms';
-import type { PartialOperator, SliceFilter } from './slice';
+import type { Cut, PartialOperator, SliceFilter } from './slice';
 import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term, type Terms } from './terms';
 import { decidingCuts } from './watermarks';
 
@@ -38,15 +38,33 @@ function operatorsThatMatter(flow: Flow, strategy: ResolvedStrategy): Candidate[
   const tests = [...flow.selects]
     .flatMap(([{ having }, { commonTests }]) => [...commonTests, ...conjunctsOf(having)])
     .map((test) => terms.of(test));
-  const keptFirst = new Set(tests.flatMap((test) => keepsFirst(test) ?? []).flatMap((rank) => armsOf(terms.of(rank))));
-  return ingredientsOfTerms([...fresh, ...tests]).flatMap((operator) => {
+  const keptFirst = new Set(
+    ingredientsOfTerms(tests)
+      .flatMap((test) => keepsFirst(test) ?? [])
+      .flatMap((rank) => armsOf(terms.of(rank))),
+  );
+  const testedEmpty = new Set(
+    tests.flatMap((test) =>
+      test.kind === 'computed' && test.expression?.kind === 'isNull' && !test.expression.negated ? test.inputs : [],
+    ),
+  );
+  return ingredientsOfTerms([...fresh, ...tests]).flatMap((operator): Candidate[] => {
     if (operator.kind !== 'operator') return [];
     const select = scopes.selectOf(operator.expression);
     const steps = select && flow.selects.get(select);
-    return steps
-      ? [{ operator, select, steps, isDeduplication: isRank(operator.expression) && keptFirst.has(operator) }]
-      : [];
+    if (!steps) return [];
+    const ranking = testedEmpty.has(operator) ? edgeRanking(operator) : undefined;
+    if (ranking) return [{ operator: ranking, select, steps, isDeduplication: true }];
+    return [{ operator, select, steps, isDeduplication: isRank(operator.expression) && keptFirst.has(operator) }];
   });
+}
+
+/** Keeping the rows whose LAG is NULL keeps the first of each partition. For LEAD it is the first from the other end. */
+function edgeRanking(operator: OperatorTerm): OperatorTerm | undefined {
+  const { expression } = operator;
+  if (expression.name !== 'lead') return expression.name === 'lag' ? operator : undefined;
+  const orderBy = expression.orderBy.map((order) => ({ ...order, descending: !order.descending }));
+  return { ...operator, expression: { ...expression, orderBy } };
 }
 
 /** A column that also reads the stored rows, if only to count them, carries its total forward by some logic of its own. */
@@ -81,7 +99,8 @@ function asPartial(flow: Flow, strategy: ResolvedStrategy, candidate: Candidate)
   const groups = new Groups(keys, flow.links);
   for (const cut of decidingCuts(cuts)) {
     const filter = groups.dividedBy(cut);
-    if (!filter || (cut.isOptional && !readsSideOf(operator, filter))) continue;
+    if (!filter || (cut.isOptional && !readsSideOf(operator, filter)) || arrivesGrouped(flow, select, cut, groups))
+      continue;
     const division = { operator, select, groups, filter, cut, cuts, isDeduplication };
     if (isHarmless(flow, strategy, division)) continue;
     const doubt = doubtAbout(flow, division);
@@ -109,13 +128,30 @@ function correlationsOf(terms: Terms, select: Select): Term[] {
   });
 }
 
-/** The `rank` of `rank = 1`, `rank <= 1` or `rank < 2`. */
+/** The `rank` of `rank = 1`, `rank in (1)`, `rank <= 1` or `rank < 2`. */
 function keepsFirst(term: Term): Expression | undefined {
   const test = term.kind === 'computed' ? term.expression : undefined;
+  if (test?.kind === 'inList') return !test.negated && test.list.length === 1 ? test.operand : undefined;
   if (test?.kind !== 'binary' || test.operator === '<>') return undefined;
   const [rank, limit] = test.left.kind === 'literal' ? [test.right, test.left] : [test.left, test.right];
   const isStrict = test.operator === '<' || test.operator === '>';
   return limit.kind === 'literal' && limit.value === (isStrict ? '2' : '1') ? rank : undefined;
+}
+
+/** Whether the filtered rows come only as totals by keys that the groups fix. A total is then there or not, for a whole group. */
+function arrivesGrouped(
+  { selects, reader: { terms } }: Flow,
+  select: Select,
+  { condition }: Cut,
+  groups: Groups,
+): boolean {
+  const carriers = select.sources
+    .flatMap((source) => terms.parsed.scopes.queryOf(source) ?? [])
+    .flatMap(selectsOf)
+    .filter((input) => selects.get(input)?.result.some((cut) => cut.condition === condition));
+  return (
+    carriers.length > 0 && carriers.every(({ groupBy }) => groupBy?.keys.every((key) => groups.fixes(terms.of(key))))
+  );
 }
 
 /** Behind an outer join, a filter matters only to an operator that reads the filtered table. */

@@ -1,7 +1,6 @@
 import type { ParsedBranch } from '../../facts/model-facts';
 import { spatialOf } from '../../facts/spatial';
 import type { Binary, Expression } from '../../sql/tree';
-
 import { fixOf } from '../fixes/fix';
 import { around, inSource } from '../fixes/sql-edits';
 import type { Fix, Rule } from '../rule';

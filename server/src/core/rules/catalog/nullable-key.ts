@@ -75,21 +75,13 @@ driving rows were derived, or pairs two records of one transaction.`,
 
 /** Whether an upstream model leaves the watermark's column NULL in the same rows, so that they fail the filter. */
 function isNeverReread({ slice, facts }: RuleContext, cause: Location): boolean {
-  return (slice?.cuts ?? []).some(
-    ({
-      condition: {
-        filters: [filter, alternative],
-      },
-      keys,
-      isOptional,
-    }) => {
-      if (!filter || alternative || keys || isOptional || !isWatermark(filter) || filter.term.kind !== 'column')
-        return false;
-      const { node, name } = filter.term;
-      const nullability = node && facts.nullability(node, name);
-      return nullability?.kind === 'nullable' && startsAlike(nullability.location, cause);
-    },
+  const alwaysTested = (slice?.cuts ?? []).flatMap(({ condition: { filters }, keys, isOptional }) =>
+    filters.length === 1 && !keys && !isOptional ? filters.filter(isWatermark) : [],
   );
+  return alwaysTested.some(({ term }) => {
+    const nullability = term.kind === 'column' && term.node ? facts.nullability(term.node, term.name) : undefined;
+    return nullability?.kind === 'nullable' && startsAlike(nullability.location, cause);
+  });
 }
 
 function startsAlike(first: Location, second: Location): boolean {

@@ -40,17 +40,8 @@ export function deduplicate(context: RuleContext, key: readonly string[]): Fix |
     };
     return fixOf(title, 'unsafe', [insertion(node.path, end, `\nqualify ${rank(spell)} = 1`)]);
   }
-  return fixOf(
-    title,
-    'unsafe',
-    wrapInRanking(
-      context,
-      full,
-      incremental,
-      rank((name) => nameFor(facts.profile, name)),
-      end,
-    ),
-  );
+  const outerRank = rank((name) => nameFor(facts.profile, name));
+  return fixOf(title, 'unsafe', wrapInRanking(context, full, incremental, outerRank, end));
 }
 
 /** Whether a clause can be added after the last line. */
