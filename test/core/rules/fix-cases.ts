@@ -83,6 +83,23 @@ function casesOf(
 export const fixCases: readonly FixCase[] = [
   ...casesOf('missing-lookback', 'late-row', [
     {
+      what: 'a day written as text',
+      text: model(
+        "unique_key='event_id'",
+        `select event_id, to_char(event_at, 'YYYY-MM-DD') as event_day from ${events} ${where(`to_char(event_at, 'YYYY-MM-DD') >= ${max('event_day')}`)}`,
+      ),
+      fixes: [],
+    },
+    {
+      what: 'the day of the maximum',
+      adapters: main,
+      text: model(
+        "unique_key='event_id'",
+        eventRows + where('cast(event_at as date) > (select cast(max(event_at) as date) from {{ this }})'),
+      ),
+      fixes: ['Look back 3 days'],
+    },
+    {
       what: 'a timestamp',
       adapters: everyAdapter,
       text: (adapter) => keyed(adapter, 'order_id', orderRows + where(`updated_at > ${max('updated_at')}`)),
@@ -189,6 +206,15 @@ export const fixCases: readonly FixCase[] = [
     },
   ]),
   ...casesOf('empty-target-watermark', 'empty-start', [
+    {
+      what: 'a day written as text upstream',
+      files: { 'models/days.sql': `select event_id, to_char(event_at, 'YYYYMMDD') as event_day from ${events}` },
+      text: model(
+        "unique_key='event_id'",
+        `select * from {{ ref('days') }} ${where(`event_day >= ${max('event_day')}`)}`,
+      ),
+      fixes: [],
+    },
     {
       what: 'the earliest of several maxima',
       text: model(

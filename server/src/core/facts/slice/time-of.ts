@@ -115,6 +115,6 @@ function isDateColumn(column: ColumnTerm): boolean {
   return type ? /^(nullable\()?date(32)?\)?$/i.test(type) : namesDate(column.name);
 }
 
-function declaredType({ owner, node, name }: ColumnTerm): string | undefined {
+export function declaredType({ owner, node, name }: ColumnTerm): string | undefined {
   return node && owner.facts.compiler.declared(node).columns.get(name)?.type;
 }

@@ -1,11 +1,15 @@
-import type { Slice, Watermark } from '../../facts/slice/slice';
-import { isTemporal } from '../../facts/slice/time-of';
-import { isHighWatermark } from '../../facts/slice/watermarks';
+import type { Slice } from '../../facts/slice/slice';
+import type { Terms } from '../../facts/slice/terms';
+import { declaredType } from '../../facts/slice/time-of';
+import { type HighWatermark, isHighWatermark, roleOf } from '../../facts/slice/watermarks';
+import type { Value } from '../../sql/scopes';
+import type { SqlNode } from '../../sql/tree';
 import { descendantsOf } from '../../sql/walk';
-import { boundType } from '../fixes/bound-edits';
+import type { FileEdit } from '../../text/edits';
 import { earliestSql } from '../fixes/dialect-sql';
 import { fixOf } from '../fixes/fix';
 import { around, inSource } from '../fixes/sql-edits';
+import { timeTypeOf } from '../fixes/time-type';
 import type { Finding, Fix, Rule } from '../rule';
 
 export const emptyTargetWatermark: Rule = {
@@ -62,25 +66,34 @@ export const emptyTargetWatermark: Rule = {
   },
 };
 
-function addFallback({ terms }: Slice, watermark: Watermark): Fix | undefined {
-  const { boundExpression, columns, term } = watermark;
-  const { parsed, facts } = terms;
-  const isId = columns.every(
-    ({ node, name }) => /(^|_)(id|number)$/.test(name) || (node && facts.role(node, name)?.kind === 'rising-id'),
-  );
-  if (!boundExpression || !(isTemporal(term) || isId)) return undefined;
-  const early = isTemporal(term) ? earliestSql(facts.dialect, boundType(terms, watermark)) : '-1';
+/** Around the maximum itself where that can be done, and otherwise around the whole bound. */
+function addFallback({ terms }: Slice, watermark: HighWatermark): Fix | undefined {
+  const { boundExpression, bound, row } = watermark;
+  const { parsed } = terms;
+  if (!boundExpression) return undefined;
+  const wrapping = (wrapped: SqlNode | undefined, typed: Value | undefined): FileEdit[] | undefined => {
+    const early = typed && earlyValue(terms, typed);
+    return wrapped && early ? inSource(parsed, around(wrapped.span, ['coalesce(', `, ${early})`])) : undefined;
+  };
   const maximum = descendantsOf(boundExpression).find(
     (node) =>
       (node.kind === 'aggregate' && node.name === 'max' && !parsed.scopes.selectOf(node)?.groupBy) ||
       (node.kind === 'column' && node.name === '_dbt_max_partition'),
   );
-  const edits = [maximum, boundExpression].map(
-    (node) => node && inSource(parsed, around(node.span, ['coalesce(', `, ${early})`])),
-  );
+  const isOfColumn = maximum?.kind !== 'aggregate' || maximum.args[0]?.kind === 'column';
+  const [stored] = isOfColumn ? parsed.scopes.outputs(parsed.query, bound.anchor.column ?? '') : [];
   return fixOf(
     'Fall back on an early value',
     'safe',
-    edits.find((found) => found !== undefined),
+    wrapping(maximum, stored ?? row) ?? wrapping(boundExpression, row),
   );
+}
+
+function earlyValue(terms: Terms, value: Value): string | undefined {
+  const { facts } = terms;
+  const type = timeTypeOf(terms, value);
+  if (type) return earliestSql(facts.dialect, type);
+  const term = terms.of(value);
+  const isId = term.kind === 'column' && (/(^|_)(id|number)$/.test(term.name) || roleOf(facts, term) === 'rising-id');
+  return isId && !/char|text|string|uuid/i.test(declaredType(term) ?? '') ? '-1' : undefined;
 }

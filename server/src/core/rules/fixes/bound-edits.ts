@@ -1,19 +1,11 @@
 import type { ParsedBranch } from '../../facts/model-facts';
-import type { Comparison, Watermark } from '../../facts/slice/slice';
-import type { Terms } from '../../facts/slice/terms';
-import { isDate } from '../../facts/slice/time-of';
+import type { Comparison } from '../../facts/slice/slice';
 import { ingredientsOf } from '../../sql/lineage';
 import type { Expression } from '../../sql/tree';
 import type { TextEdit } from '../../text/edits';
 import { type Duration, type TimeUnit, unitLength } from '../../time/duration';
 import { casting, compose, subtracting, type TimeType, unitDividing, type Wrapper } from './dialect-sql';
 import { around } from './sql-edits';
-
-/** The type of a watermark's bound: that of the stored column, or else of the row's side. */
-export function boundType(terms: Terms, { bound: { anchor }, term }: Watermark): TimeType {
-  const stored = anchor.kind === 'target' && anchor.column ? terms.output(anchor.column) : undefined;
-  return isDate(stored ?? term) ? 'date' : 'timestamp';
-}
 
 /** Wraps the bound in the rendered SQL. A bare string needs a type first. */
 export function wrapBound(

@@ -1,16 +1,16 @@
 import type { Compiler } from '../../compile/compiler';
 import type { Slice, Watermark } from '../../facts/slice/slice';
-import { isTemporal } from '../../facts/slice/time-of';
 import { isHighWatermark } from '../../facts/slice/watermarks';
 import type { ModelNode } from '../../project/nodes';
 import type { FileEdit } from '../../text/edits';
 import { DAY, type Duration, formatDuration } from '../../time/duration';
 import { contextOf } from '../context';
 import type { Fix, RuleContext } from '../rule';
-import { boundType, lookbackEdits } from './bound-edits';
+import { lookbackEdits } from './bound-edits';
 import { filterFix } from './filter-fix';
 import { withLineEndings } from './fix';
 import { inSource } from './sql-edits';
+import { timeTypeOf } from './time-type';
 
 /** Long enough to span a weekend. */
 export const DEFAULT_LOOKBACK: Duration = 3 * DAY;
@@ -36,8 +36,9 @@ export function lookbackFixOf(
 }
 
 function watermarkEdits({ terms }: Slice, watermark: Watermark, wanted: Duration): FileEdit[] | undefined {
-  if (!isTemporal(watermark.term)) return undefined;
-  return lookbackEdits(terms.parsed, watermark, boundType(terms, watermark), wanted)
+  const type = timeTypeOf(terms, watermark.row);
+  if (!type) return undefined;
+  return lookbackEdits(terms.parsed, watermark, type, wanted)
     .map((edits) => inSource(terms.parsed, edits))
     .find((edits) => edits !== undefined);
 }

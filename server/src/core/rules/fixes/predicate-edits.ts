@@ -3,7 +3,8 @@ import { lookbackToHold } from '../../facts/slice/target-windows';
 import type { FileEdit, TextEdit } from '../../text/edits';
 import { textAt } from '../../text/span';
 import type { RuleContext } from '../rule';
-import { boundType, lookbackEdits } from './bound-edits';
+import { lookbackEdits } from './bound-edits';
+import { timeTypeOf } from './time-type';
 
 /** Enough of the text before an edit to tell its place, and too little to reach back past a `~ this ~`. */
 const LEAD_LENGTH = 8;
@@ -11,8 +12,9 @@ const LEAD_LENGTH = 8;
 /** Makes a predicate reach as far back as the filter does. Undefined unless both count from the same anchor. */
 export function widenPredicate(context: RuleContext, window: TargetWindow, filter: Watermark): FileEdit[] | undefined {
   const wanted = lookbackToHold(filter, window);
-  if (!context.slice || wanted === undefined || window.bound.anchor.kind !== filter.bound.anchor.kind) return undefined;
-  return lookbackEdits(window.parsed, window, boundType(context.slice.terms, filter), wanted)
+  const type = context.slice && timeTypeOf(context.slice.terms, filter.row);
+  if (!type || wanted === undefined || window.bound.anchor.kind !== filter.bound.anchor.kind) return undefined;
+  return lookbackEdits(window.parsed, window, type, wanted)
     .map((edits) => edits.map((edit) => inConfig(context, window, edit)))
     .find((edits) => edits.every((edit) => edit !== undefined));
 }

@@ -8,11 +8,12 @@ import { hasAntiJoin } from '../../facts/slice/watermarks';
 import type { Source } from '../../sql/tree';
 import { textAt } from '../../text/span';
 import type { Fix, RuleContext } from '../rule';
-import { boundType, includeTies, wrapBound } from './bound-edits';
+import { includeTies, wrapBound } from './bound-edits';
 import { truncating, wrap } from './dialect-sql';
 import { filterFix } from './filter-fix';
 import { fixOf } from './fix';
 import { around, inSource, leavesAlone } from './sql-edits';
+import { timeTypeOf } from './time-type';
 
 /** Ways to make a filter let whole groups through. Each needs a write that replaces what is read again. */
 export function wholeGroupFixes(context: RuleContext, filter: SliceFilter, keys: readonly Term[]): (Fix | undefined)[] {
@@ -38,7 +39,8 @@ function alignCut(
   const unit = periodOf(watermark, keys);
   if (!unit) return undefined;
   const { parsed } = terms;
-  const type = boundType(terms, watermark);
+  const type = timeTypeOf(terms, watermark.row);
+  if (!type) return undefined;
   const truncation =
     watermark.bound.bucket === unit
       ? []
