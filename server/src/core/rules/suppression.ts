@@ -12,7 +12,7 @@ const directive = /(?:--|#|\/\*|\/\/)-?[ \t]*highwater:[ \t]*(ignore-file|ignore
 export function isSuppressed(compiler: Compiler, rule: string, location: Location): boolean {
   const text = compiler.files.get(location.path) ?? '';
   if (!text.includes('highwater:')) return false;
-  if (silences(text, 'ignore-file', rule)) return true;
+  if (isSuppressedInFile(compiler, rule, location.path)) return true;
   const starts = [lineStart(text, location.span.start), commentOffset(text, location)];
   return starts.some((start) => silences(linesAbove(text, start), 'ignore', rule));
 }

@@ -1,9 +1,9 @@
 import type { Nullability } from '../../facts/column-facts';
 import { isUpperBound } from '../../facts/slice/comparisons';
-import type { Slice, Watermark } from '../../facts/slice/slice';
+import type { AntiJoin, Slice, Watermark } from '../../facts/slice/slice';
 import type { Term } from '../../facts/slice/terms';
 import { timeOf } from '../../facts/slice/time-of';
-import { followsArrival, isWatermark } from '../../facts/slice/watermarks';
+import { followsArrival } from '../../facts/slice/watermarks';
 import type { Finding, Rule, RuleContext } from '../rule';
 
 export const nullableWatermark: Rule = {
@@ -44,34 +44,36 @@ export const nullableWatermark: Rule = {
     },
   },
   *check(context): Iterable<Finding> {
-    const { slice, facts, node } = context;
-    for (const { filters } of slice?.conditions ?? []) {
+    const { slice } = context;
+    if (!slice) return;
+    for (const { filters } of slice.conditions) {
       const [filter, alternative] = filters;
-      if (!slice || !filter || alternative) continue;
-      if (filter.kind === 'anti-join') {
-        const column = filter.targetColumns.find((name) =>
-          mayBeNull(context, facts.nullability(node, name), slice.terms.output(name)),
-        );
-        if (!column) continue;
-        yield {
-          at: filter,
-          message: `\`${column}\` can be NULL, which matches no stored row, so this anti-join loads such a row on every run or blocks all rows. Coalesce it on both sides, or test it as \`not_null\`.`,
-        };
-      } else if (
-        isWatermark(filter) &&
-        !isUpperBound(filter) &&
-        !followsArrival(facts, filter) &&
-        !isFilteredInFull(slice, filter)
-      ) {
-        if (!mayBeNull(context, nullabilityOf(context, slice, filter), filter.term)) continue;
-        yield {
-          at: filter,
-          message: `A row whose \`${filter.text}\` is NULL never passes this filter, though a full refresh loads it. Coalesce the column, let NULL through, or test it as \`not_null\`.`,
-        };
-      }
+      if (!filter || alternative) continue;
+      if (filter.kind === 'anti-join') yield* checkAntiJoin(context, slice, filter);
+      if (filter.kind === 'watermark') yield* checkWatermark(context, slice, filter);
     }
   },
 };
+
+function* checkAntiJoin(context: RuleContext, { terms }: Slice, filter: AntiJoin): Iterable<Finding> {
+  const column = filter.targetColumns.find((name) =>
+    mayBeNull(context, context.facts.nullability(context.node, name), terms.output(name)),
+  );
+  if (!column) return;
+  yield {
+    at: filter,
+    message: `\`${column}\` can be NULL, which matches no stored row, so this anti-join loads such a row on every run or blocks all rows. Coalesce it on both sides, or test it as \`not_null\`.`,
+  };
+}
+
+function* checkWatermark(context: RuleContext, slice: Slice, filter: Watermark): Iterable<Finding> {
+  if (isUpperBound(filter) || followsArrival(context.facts, filter) || isFilteredInFull(slice, filter)) return;
+  if (!mayBeNull(context, nullabilityOf(context, slice, filter), filter.term)) return;
+  yield {
+    at: filter,
+    message: `A row whose \`${filter.text}\` is NULL never passes this filter, though a full refresh loads it. Coalesce the column, let NULL through, or test it as \`not_null\`.`,
+  };
+}
 
 /** As a full refresh returns it, since in the incremental branch the filter itself has removed the NULLs. */
 function nullabilityOf({ facts, node }: RuleContext, { terms }: Slice, { term }: Watermark): Nullability {

@@ -1,7 +1,8 @@
+import type { SliceFilter } from '../../facts/slice/slice';
 import { isHighWatermark } from '../../facts/slice/watermarks';
 import { strategyOf } from '../../plan/resolve-strategy';
 import { configPlace } from '../config-place';
-import type { Finding, Rule } from '../rule';
+import type { Finding, Rule, RuleContext } from '../rule';
 
 export const unboundedMerge: Rule = {
   name: 'unbounded-merge',
@@ -56,19 +57,21 @@ export const unboundedMerge: Rule = {
           'The merge looks for matches in the whole table, so its cost grows with the table. Bound it with `incremental_predicates` on a column that never changes for a key.',
       };
     }
-    const bySubquery = slice.filters.filter(isHighWatermark).find(({ bound }) => bound.anchor.via === 'subquery');
-    if (
-      facts.dialect !== 'bigquery' ||
-      !bySubquery?.columns.some(
-        ({ node, name: column }) =>
-          node && strategyOf(context.compiler, node).partitioning?.fields[0]?.toLowerCase() === column,
-      )
-    )
-      return;
-    yield {
-      at: bySubquery,
-      message:
-        'BigQuery skips no partitions for a bound that comes from a subquery, so each run scans the whole input. Fetch the bound with `run_query`, or use `_dbt_max_partition`.',
-    };
+    const unpruned = facts.dialect === 'bigquery' && slice.filters.find((filter) => defeatsPruning(context, filter));
+    if (unpruned) {
+      yield {
+        at: unpruned,
+        message:
+          'BigQuery skips no partitions for a bound that comes from a subquery, so each run scans the whole input. Fetch the bound with `run_query`, or use `_dbt_max_partition`.',
+      };
+    }
   },
 };
+
+/** Whether it compares an input's partition column with a subquery. */
+function defeatsPruning({ compiler }: RuleContext, filter: SliceFilter): boolean {
+  if (!isHighWatermark(filter) || filter.bound.anchor.via !== 'subquery') return false;
+  return filter.columns.some(
+    ({ node, name }) => node && strategyOf(compiler, node).partitioning?.fields[0]?.toLowerCase() === name,
+  );
+}
