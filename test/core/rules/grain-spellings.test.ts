@@ -114,6 +114,11 @@ test.each([
       ${guarded(`where updated_at >= ${recent('updated_at')}`)}`), on('snowflake')],
   ['window-over-slice', "keeping the row that has no earlier one", modelWith("unique_key='order_id'", `select * from $order_versions
       ${guarded(`where updated_at >= ${recent('updated_at')}`)} qualify lag(version_id) over (partition by order_id order by version_id) is null`), on('snowflake')],
+  ['window-over-slice', "the latest value that is not NULL", modelWith("unique_key='member_id'", `select distinct member_id, first_value(email) ignore nulls over (partition by member_id order by _synced_at desc) email from $cdc
+      ${guarded(`where _synced_at > current_date - 3`)}`), on('snowflake')],
+  ['window-over-slice', "a value carried along a generated series", modelWith("unique_key='day'", `with days as (select explode(sequence(date '2025-01-01', current_date())) day), r as (select rate_date, rate from $rates
+      ${guarded(`where rate_date >= current_date - 7`)})
+      select day, last_value(r.rate) over (order by day) rate from days left join r on r.rate_date = days.day`), on('databricks')],
 ])('%s warns of %s', (rule, _, text, options) => {
   expect(levelsOf(rule, text, options)).toContain('warning');
 });

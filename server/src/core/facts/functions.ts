@@ -3,6 +3,14 @@ import type { Window } from '../sql/tree';
 
 const randomFunctions = /uuid|^(rand|random|newid|monotonically_increasing_id|seq[1248])$/;
 
+const rowMultiplier =
+  /^(unnest|flatten|(pos)?explode(_outer)?|inline|arrayjoin|openjson|json_each|jsonb?_array_elements(_text)?|split_to_table|string_split|regexp_split_to_table|generate_series)$/;
+
+/** Whether a function of this name gives a row for each element of a list or series. */
+export function multipliesRows(name: string): boolean {
+  return rowMultiplier.test(name);
+}
+
 export function isRandom(value: Value): boolean {
   return (
     value.kind === 'call' &&

@@ -1,14 +1,12 @@
 import { nameOfSource } from '../../sql/query-structure';
 import type { Call, FunctionSource, Query, Source } from '../../sql/tree';
 import { selectsOf } from '../../sql/walk';
+import { multipliesRows } from '../functions';
 import type { ParsedBranch } from '../model-facts';
 import { joinColumnsOf } from './equalities';
 import type { FixedValues } from './fixed-values';
 import { narrowing } from './narrowing';
 import { type Repeats, type Uniqueness, undecided, unique, weakest } from './uniqueness';
-
-const rowMultiplier =
-  /^(unnest|flatten|(pos)?explode(_outer)?|inline|arrayjoin|openjson|json_each|jsonb?_array_elements(_text)?|split_to_table|string_split|regexp_split_to_table|generate_series)$/;
 
 /** In a select list, these return one array in some warehouse. */
 const arrayMaker = /^(flatten|string_split|generate_series)$/;
@@ -24,7 +22,7 @@ function ofSource(fixed: FixedValues, source: Source): Uniqueness {
   const isList = source.join === 'cross' && isConstantList(branch.scopes.queryOf(source));
   if (source.kind !== 'function' && !isList) return ofRelation(fixed, source);
   if (fixed.columnsTouching(source).length > 0 || narrowing(branch.scopes, select, source) !== 'none') return undecided;
-  if (source.kind === 'function') return rowMultiplier.test(source.name) ? unnested(branch, source) : undecided;
+  if (source.kind === 'function') return multipliesRows(source.name) ? unnested(branch, source) : undecided;
   const reason = 'the cross join makes a row for each entry of a list';
   return { kind: 'repeats', cause: 'fan-out', reason, location: branch.locate(source.span).location, isEvident: true };
 }
@@ -65,7 +63,7 @@ function isConstantList(query: Query | undefined): boolean {
 function ofSelectList(fixed: FixedValues): Uniqueness {
   const call = fixed.select.items
     .flatMap((item) => (item.kind === 'item' && item.expression.kind === 'call' ? [item.expression] : []))
-    .find(({ name }) => rowMultiplier.test(name) && !arrayMaker.test(name));
+    .find(({ name }) => multipliesRows(name) && !arrayMaker.test(name));
   if (!call) return unique;
   return fixed.isGiven(call) ? undecided : unnested(fixed.branch, call);
 }

@@ -1,4 +1,5 @@
 import type { TimeUnit } from '../../time/duration';
+import { multipliesRows } from '../functions';
 import { namesMoment } from '../names';
 import { coarser, nestsIn } from './buckets';
 import { calendarPartOf } from './calendar-parts';
@@ -114,7 +115,9 @@ export class Groups {
         return prove(term.of) || this.hasOwnPeriodOf(term);
       case 'operator':
         return (term.expression.kind === 'aggregate' || term.expression.orderBy.length === 0) && term.keys.every(prove);
-      default:
+      case 'computed':
+        return !(term.expression?.kind === 'call' && multipliesRows(term.expression.name)) && term.inputs.every(prove);
+      case 'union':
         return term.inputs.every(prove);
     }
   }

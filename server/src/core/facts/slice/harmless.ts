@@ -62,7 +62,9 @@ function picksNewest(terms: Terms, list: Aggregate | Window): boolean {
 }
 
 function windowNeedsOnlyNewest(flow: Flow, strategy: ResolvedStrategy, division: Division): boolean {
-  const { name, orderBy } = division.operator.expression;
+  const { name, orderBy, args, span } = division.operator.expression;
+  // The latest value that is not NULL may lie in a row before the cut.
+  if (/\bignore\s+nulls\b/i.test(flow.reader.terms.parsed.textAt(span)) || args.length > 1) return false;
   const picksLatest = orderBy[0] && name === (orderBy[0].descending ? 'first_value' : 'last_value');
   if (!(picksLatest ? strategy.usesKey : needsOnlyNewest(flow, strategy, division))) return false;
   // Rows outside the slice keep the old value, unless the key leaves one row for each partition.
