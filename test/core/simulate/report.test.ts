@@ -180,3 +180,12 @@ describe('large tables', () => {
     expect(keyed.drift).toEqual({ missing: 5, stale: size - 5, duplicated: 0, extra: 5 });
   });
 });
+
+test('a short form finds a row by bytes written in hexadecimal', async () => {
+  const change = [{ where: { id: '0x00417F' }, set: { n: '2' } }];
+  const report = await play({}, [
+    { rows: 'id,n | 0x00417f,1 | 0x004180,1', types: { id: 'blob' } },
+    { given: [{ input: "source('raw', 'rows')", change }] },
+  ]);
+  expect(report.runs[1]?.incoming?.rows.map(([, n]) => n)).toEqual(['2', '1']);
+});

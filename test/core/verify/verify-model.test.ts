@@ -58,8 +58,9 @@ describe('verdicts', () => {
     [
       'hooks rewrite a table that only they fill',
       "{{ config(post_hook='delete from {{ this }}') }} select 1 as order_id where false",
-      'own hooks',
+      'not checked',
     ],
+    ['other tools fill the table', 'select 1 as order_id where false', 'not checked'],
     ['no row passes', orders('*', 'where 1 = 0'), 'No generated row passes'],
     ['the SQL cannot be run', orders('order_id', ', my_table_function(status)'), 'my_table_function'],
   ])('is unknown when %s', async (_, sql, reason) => {

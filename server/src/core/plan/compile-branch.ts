@@ -5,7 +5,7 @@ import type { BuildableNode } from '../project/nodes';
 import type { Instant } from '../time/instant';
 import { batchesOf, describeBatch, type Window } from './batches';
 import { refusalOn } from './branch-refusal';
-import { orderHooks } from './hook-order';
+import { orderHooks } from './hooks';
 import { MAX_LISTED_BATCHES } from './limits';
 import { buildStatement, type ModelPlan, planOf, stageStatement } from './model-plan';
 import { EVERY_COLUMN } from './step';

@@ -42,12 +42,17 @@ function assign(row: Row, columns: string[], set: CellValues): void {
   for (const { column, value } of set) row[indexOfName(columns, column)] = value;
 }
 
-/** `31.4` finds `31.40`, and a date finds its midnight. */
+/** `31.4` finds `31.40`, a date finds its midnight, and `0x00` finds the bytes that DuckDB prints as `\x00`. */
 function sameValue(left: Cell, right: Cell): boolean {
   if (left === right) return true;
   if (left === null || right === null) return false;
+  if (/^0x([\da-f]{2})+$/i.test(right) && hexOfBlob(left) === right.slice(2).toLowerCase()) return true;
   const instant = parseInstant(left);
   return instant === undefined ? plainDecimal(left) === plainDecimal(right) : instant === parseInstant(right);
+}
+
+function hexOfBlob(text: string): string {
+  return text.replace(/\\x(..)|./gs, (byte, hex?: string) => hex?.toLowerCase() ?? byte.charCodeAt(0).toString(16));
 }
 
 function describe(where: CellValues): string {

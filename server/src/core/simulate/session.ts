@@ -3,6 +3,7 @@ import type { Compiler } from '../compile/compiler';
 import { isBuildable } from '../compile/find-model';
 import type { Engine } from '../engine/engine';
 import { projectAssumptions } from '../plan/assumptions';
+import { hasHooks } from '../plan/hooks';
 import { planOf } from '../plan/model-plan';
 import type { BuildableNode, ProjectNode, SeedNode } from '../project/nodes';
 import { formatInputName, parseInputName } from '../scenario/input-name';
@@ -195,11 +196,8 @@ export class Session {
     const isGiven = (node: ProjectNode): boolean => this.progress.given.has(node.id);
     const ancestors = ancestorsOf(compiler, model, isGiven);
     for (const node of [...ancestors, model]) directory.add(node.id, compiler.relationOf(node).parts, node);
-    const hasHooks = (node: ProjectNode): boolean =>
-      compiler.config(node).preHooks.length + compiler.config(node).postHooks.length > 0;
-
     this.database.engine.setClock(settings.now);
-    let areSettled = !hasHooks(model);
+    let areSettled = !hasHooks(compiler, model);
     for (const node of ancestors) {
       if (node.kind === 'source' || isGiven(node)) continue;
       try {
@@ -207,7 +205,7 @@ export class Session {
           catalog.set(node.id, this.seedTable(compiler, node));
         } else {
           const job = this.jobFor(node, settings);
-          areSettled &&= !job.plan.isIncremental && !hasHooks(node);
+          areSettled &&= !job.plan.isIncremental && !hasHooks(compiler, node);
           buildNode(job);
         }
       } catch (error) {

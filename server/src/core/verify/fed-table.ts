@@ -5,16 +5,14 @@ import { findModel } from '../compile/find-model';
 import { DEFAULT_CLOCK } from '../compile/rendering';
 import type { Engine } from '../engine/engine';
 import { projectFacts } from '../facts/project-facts';
+import { hasHooks } from '../plan/hooks';
 import type { BuildableNode } from '../project/nodes';
 import type { Scenario } from '../scenario/scenario';
 import { writeScenario } from '../scenario/write-scenario';
 import { runScenario } from '../simulate/run-scenario';
-import { statementsOf } from '../sql/statements';
-import { tokenize } from '../sql/tokens';
 import { tablesIn } from '../sql/walk';
 import { sourceLink } from '../text/source-link';
 import { DAY, HOUR } from '../time/duration';
-import { reasonToSkip } from '../translate/script/harmless';
 import { nthValue, timeValue } from './data/vocabulary';
 import { Input } from './inputs/input';
 import { kindOfType } from './inputs/kinds';
@@ -22,8 +20,6 @@ import { kindOfType } from './inputs/kinds';
 export const FED_TABLE_NOTE =
   'The model reads no table and returns no rows: it only makes a table for hooks or other tools to fill. ' +
   'What they write is not checked, and a full refresh would lose it.';
-
-const HOOKS_UNCHECKED = "The model's own hooks may write its rows, and nothing says what they should be.";
 
 /**
  * For a model that only declares a table, as `select cast(null as int) as id where 1 = 0` does: a scenario in which
@@ -63,37 +59,22 @@ function readsTables(compiler: Compiler, model: BuildableNode): boolean {
   );
 }
 
-/** Such a table has no input for anything to be late or changed in. What can go wrong is that a run loses its rows. */
+/** A run must not lose the table's rows. Whether they are the right ones depends on what wrote them, which is not seen. */
 export function fedTableVerdict(
   compiler: Compiler,
   engine: Engine,
   scenario: Scenario,
   hazard: HazardId,
 ): Pick<HazardVerdict, 'verdict' | 'reason' | 'scenario' | 'link' | 'size'> {
-  const model = findModel(compiler, scenario.model);
-  const unchecked = { verdict: 'unknown', reason: HOOKS_UNCHECKED } as const;
-  const hasWritingHooks = mayWriteByHooks(compiler, model);
-  if (hazard !== 'rerun')
-    return hasWritingHooks ? unchecked : { verdict: 'ruled-out', reason: 'The model reads no table.' };
+  if (hazard !== 'rerun') return { verdict: 'unknown', reason: FED_TABLE_NOTE };
   const report = runScenario(compiler, engine, scenario);
   if ('reason' in report) return { verdict: 'unknown', reason: report.reason };
-  const { error = null } = report.runs.at(-1) ?? {};
-  if (error === null && hasWritingHooks) return unchecked;
   if (report.passed) return { verdict: 'holds' };
+  const { error = null } = report.runs.at(-1) ?? {};
+  const model = findModel(compiler, scenario.model);
+  // A hook that writes through `run_query` renders to nothing, and so leaves no step in the report.
+  if (error === null && hasHooks(compiler, model)) return { verdict: 'unknown', reason: FED_TABLE_NOTE };
   const reason = error ?? 'A run does not keep the rows that were written to the table.';
   const link = sourceLink(compiler.files, { path: model.path, span: { start: 0, end: 0 } });
   return { verdict: 'breaks', reason, scenario: writeScenario(scenario), link, size: { runs: 2, rows: 2 } };
-}
-
-/** A hook that renders to nothing may write through `run_query`, or only under flags that a simulation does not set. */
-function mayWriteByHooks(compiler: Compiler, model: BuildableNode): boolean {
-  const { dialect } = projectFacts(compiler);
-  const { preHooks, postHooks } = compiler.config(model);
-  const harmless = (['pre', 'post'] as const)
-    .flatMap((when) => compiler.renderHooks(model, when, { branch: 'incremental' }))
-    .filter(({ sql, readsWarehouse }) => {
-      const statements = statementsOf(tokenize(sql, dialect).tokens ?? []);
-      return !readsWarehouse && statements.length > 0 && statements.every(reasonToSkip);
-    });
-  return harmless.length < preHooks.length + postHooks.length;
 }

@@ -7,7 +7,7 @@ import type { BuildableNode } from '../project/nodes';
 import { SETTINGS_FILE } from '../project/settings';
 import { CannotTell, orCannotTell } from '../simulate/outcomes';
 import { listed } from '../text/wording';
-import { FED_TABLE_NOTE, fedTableScenario, fedTableVerdict } from './fed-table';
+import { fedTableScenario, fedTableVerdict } from './fed-table';
 import { catalogue } from './hazards/catalogue';
 import type { Hazard } from './hazards/hazard';
 import { ordinaryHistory } from './hazards/ordinary';
@@ -87,7 +87,7 @@ function playHazards(
       name: model.label,
       ...verdict,
       hazards: untried,
-      limits: fed ? [FED_TABLE_NOTE] : [],
+      limits: [],
       figures: {},
       assumptions: [],
     };

@@ -1,7 +1,7 @@
 import type { Branch, RenderContext, RenderedHook } from '../../compile/rendering';
 import type { Window } from '../../plan/batches';
 import { refusalOn } from '../../plan/branch-refusal';
-import { type OrderedHooks, orderHooks } from '../../plan/hook-order';
+import { type OrderedHooks, orderHooks } from '../../plan/hooks';
 import { buildStatement, stageStatement } from '../../plan/model-plan';
 import { renderWriteMacro, writeMacroOf } from '../../plan/writes/custom-strategy';
 import { planWrite } from '../../plan/writes/plan-write';

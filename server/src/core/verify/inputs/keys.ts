@@ -43,10 +43,14 @@ export function assumeKeys(context: KeyContext): string[] {
     );
     return keys.map((key) => `${input.label} has one row for each ${key}.`);
   });
-  // A tie in a window's order would make the result depend on the engine.
+  // A tie in a window's order would make the result depend on the engine. Groups cannot tie on all of their keys.
   for (const { partition, order, keepsTies } of context.survey.rankings) {
     const sorted = order.find(({ field }) => field.isTime);
-    if (sorted && !(keepsTies && sorted.bucket)) addKey(sorted.field.input, [...partition, ...order]);
+    const uses = [...partition, ...order];
+    const isOverGroups = context.survey.groupings.some(
+      (group) => group.length > 0 && fieldsOf(group).every((field) => fieldsOf(uses).includes(field)),
+    );
+    if (sorted && !isOverGroups && !(keepsTies && sorted.bucket)) addKey(sorted.field.input, uses);
   }
   return [...new Set(assumptions)];
 }

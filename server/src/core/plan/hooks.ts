@@ -1,3 +1,5 @@
+import type { Compiler } from '../compile/compiler';
+import type { ProjectNode } from '../project/nodes';
 import type { ModelSetting } from './setting';
 
 export interface OrderedHooks<Hook> {
@@ -18,4 +20,9 @@ export function orderHooks<Hook extends { readonly transaction: boolean }>(
   return profile.skipsHooksOutsideTransaction && !isNewDatabricks
     ? { inside, outside: [], skipped: others }
     : { inside, outside: others, skipped: [] };
+}
+
+export function hasHooks(compiler: Compiler, node: ProjectNode): boolean {
+  const { preHooks, postHooks } = compiler.config(node);
+  return preHooks.length + postHooks.length > 0;
 }
