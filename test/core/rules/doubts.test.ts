@@ -108,3 +108,59 @@ test('a daily shard holds the whole of its day', () => {
   const sql = `select parse_date('%Y%m%d', stamp) as day, name from raw.log ${guarded("where parse_date('%Y%m%d', _table_suffix) >= current_date - 3")}`;
   expectQuiet('partial-partition', model(config, sql), { adapter: 'bigquery' });
 });
+
+test.each([
+  ['>', '>', '', 'hint'],
+  ['>=', '>=', '', 'hint'],
+  // The input lets ties in, or late rows, and this model then drops them.
+  ['>=', '>', '', 'warning'],
+  ['>=', '>=', "- interval '3 days'", 'warning'],
+])('after an input cut by %s, a cut by %s with the input looking back "%s" is a %s', (first, second, back, level) => {
+  const cut = (from: string, operator: string, lookback = '') =>
+    model(
+      "unique_key='order_id'",
+      `select order_id, updated_at from ${from} ${guarded(`where updated_at ${operator} ${newest('updated_at')} ${lookback}`)}`,
+    );
+  const files = { 'models/base.sql': cut(orders, first, back) };
+  const findings = findingsOf('missing-lookback', cut("{{ ref('base') }}", second), { files });
+  expect(findings).toMatchObject([{ diagnostic: { severity: level } }]);
+});
+
+test('of two watermarks joined by OR, the update time is the one that lacks a lookback', () => {
+  const filter = guarded(`where created_at > ${newest('created_at')} or updated_at > ${newest('updated_at')}`);
+  const findings = findingsOf('missing-lookback', model("unique_key='order_id'", `select * from ${orders} ${filter}`));
+  expect(findings).toMatchObject([{ diagnostic: { message: expect.stringContaining('`updated_at`') } }]);
+});
+
+test.each([
+  ['ReplacingMergeTree()', 'hint'],
+  ['MergeTree()', 'warning'],
+])('a key that is ignored under the engine %s is a %s', (engine, severity) => {
+  const config = `unique_key='order_id', incremental_strategy='append', engine='${engine}'`;
+  const findings = findingsOf('key-ignored', model(config, `select * from ${orders}`), { adapter: 'clickhouse' });
+  expect(findings).toMatchObject([{ diagnostic: { severity } }]);
+});
+
+test('a time stays itself when its type is made to refuse NULL', () => {
+  const config = "incremental_strategy='insert_overwrite', partition_by='toStartOfMonth(day)'";
+  const sql = `select toDate(assumeNotNull(event_at)) as day, kind from ${events} ${guarded('where event_at >= toStartOfMonth(today())')}`;
+  expectQuiet('partial-partition', model(config, sql), { adapter: 'clickhouse' });
+});
+
+test('a day taken from either side of a full join is whole when both sides are cut by days', () => {
+  const config = "incremental_strategy='insert_overwrite', partition_by={'field': 'trip_date', 'data_type': 'date'}";
+  const side = (table: string) => `(select * from raw.${table} ${guarded('where trip_date >= current_date - 3')})`;
+  const sql = `select id, coalesce(a.trip_date, b.trip_date) as trip_date from ${side('plans')} a full join ${side('sightings')} b using (id)`;
+  expectQuiet('partial-partition', model(config, sql), { adapter: 'bigquery' });
+});
+
+test.each([
+  ["generate_series(r.first_at, r.last_at, interval '1 day') as day", 'hint'],
+  ['r.first_at, r.last_at as day', 'warning'],
+])('the ends of the range that is read, used as %s, are a %s', (items, severity) => {
+  const sql = `with r as (select min(event_at) as first_at, max(event_at) as last_at from ${events} ${guarded('where event_at >= current_date - 3')})
+    select ${items} from r`;
+  expect(findingsOf('aggregate-over-slice', model("unique_key='day'", sql))).toMatchObject([
+    { diagnostic: { severity } },
+  ]);
+});

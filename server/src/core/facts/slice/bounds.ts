@@ -24,7 +24,7 @@ type Extreme = Pick<TargetAnchor, 'aggregate' | 'isPerGroup' | 'groupColumns'>;
 
 /** Functions that change how a time is written, or its zone, and not which time it is. */
 const conversions =
-  /^(convert_timezone|timezone|(to|from)_utc_timestamp|(to_|from_)?unix_?(time|timestamp|seconds|millis|micros|date)|timestamp(_seconds|_millis|_micros)?|datetime|date|to_(date|timestamp\w*|char|varchar)|todatetime\w*|parse_\w+|date_parse|from_iso8601_\w+|(date_)?format\w*|strftime|epoch(_ms)?|to_number|nullif|assumenotnull)$/;
+  /^(convert_timezone|timezone|(to|from)_utc_timestamp|(to_|from_)?unix_?(time|timestamp|seconds|millis|micros|date)|timestamp(_seconds|_millis|_micros)?|datetime|date|to_(date|timestamp\w*|char|varchar)|todatetime\w*|parse_\w+|date_parse|from_iso8601_\w+|(date_)?format\w*|strftime|epoch(_ms)?|to_number|nullif)$/;
 
 export function anchoredAt(anchor: Anchor, bucket?: TimeUnit): Bound {
   return { anchor, lookback: 0, bucket, hasFallback: anchor.kind !== 'target' };

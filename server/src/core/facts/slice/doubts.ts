@@ -33,7 +33,8 @@ export function doubtAbout(flow: Flow, division: Division): string | undefined {
   if (isTrimmedToGroups(flow, division) || isTrimmedLater(flow, division))
     return 'the further filter leaves only whole groups';
   if (loadsClosedPeriods(flow, division)) return 'no row arrives after its period has been loaded';
-  if (isBatchWindow(flow, division)) return 'the result is meant to cover that range alone';
+  if (isBatchWindow(flow, division) || measuresRange(flow, division))
+    return 'the result is meant to cover that range alone';
   if (numbersBatch(flow, division)) return 'the numbers only divide the work of one run';
   if (mergesCopies(flow, division) || picksAmongCopies(flow, division))
     return 'the rows of a group are copies of one row, and arrive together';
@@ -123,6 +124,18 @@ function isBatchWindow({ conditions, reader: { terms } }: Flow, { filter }: Divi
     .flatMap(({ filters }) => filters)
     .some((end) => end.span.start === filter.span.start && end.kind === 'watermark' && isUpperBound(end));
   return hasMovingEnd && facts.model(parsed.node).full.rendered.sql.includes(parsed.textAt(filter.span));
+}
+
+/** The first and last time of all rows are taken and not returned, as for the two ends of a calendar. */
+function measuresRange({ reader: { terms } }: Flow, { operator, select }: Division): boolean {
+  const ends = aggregatesIn(terms, select);
+  const names = ends.map(({ expression }) => expression.name).toSorted();
+  return (
+    ends.includes(operator) &&
+    operator.keys.length === 0 &&
+    names.join() === 'max,min' &&
+    ends.every((end) => isTemporal(end) && !terms.outputs().includes(end))
+  );
 }
 
 /** The rows that the target lacks are numbered, and then picked by number. */

@@ -1,6 +1,7 @@
 import { directWatermarks, hasAntiJoin, inputsOf, rereadsRows, updateTimeOf } from '../../facts/slice/watermarks';
 import { includesName } from '../../text/names';
 import { configPlace, isChosenByJinja } from '../config-place';
+import { hasDeduplicatingEngine } from '../deduplicating-engine';
 import { removeConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
 import { upsertEdits, upsertStrategy } from '../fixes/upsert';
@@ -16,8 +17,8 @@ export const keyIgnored: Rule = {
       and Trino default to \`append\`, and Athena to \`insert_overwrite\`, even when there is a key.
 
       A key inherited from a folder is left alone, as is one beside a strategy that Jinja chooses, since another
-      target may use it. It is a hint under microbatch, which replaces whole batches, beside an anti-join, and
-      where the key includes the column by which partitions are overwritten.`,
+      target may use it. It is a hint under microbatch, which replaces whole batches, beside an anti-join or a
+      ClickHouse engine that drops copies, and where the key includes the column by which partitions are overwritten.`,
     bad: {
       adapter: 'trino',
       code: `
@@ -76,8 +77,9 @@ export const keyIgnored: Rule = {
 };
 
 /** What else sees to it that a row is not stored beside an earlier copy. */
-function keeperOfKey({ model: { strategy }, slice }: RuleContext): string | undefined {
+function keeperOfKey({ model: { strategy }, slice, config }: RuleContext): string | undefined {
   const { write, key, partitioning } = strategy;
+  if (hasDeduplicatingEngine({ config })) return 'the table engine';
   if (write === 'append') return slice && hasAntiJoin(slice) ? 'the anti-join' : undefined;
   const staysInPartition = partitioning?.fields.every((field) => includesName(key?.parts ?? [], field));
   return staysInPartition ? 'the overwriting of whole partitions' : undefined;

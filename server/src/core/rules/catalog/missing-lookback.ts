@@ -1,7 +1,14 @@
 import { namesArrival } from '../../facts/names';
 import { describeBound } from '../../facts/slice/describe';
 import type { Watermark } from '../../facts/slice/slice';
-import { followsArrival, inputsOf, isHighWatermark, originsOf, toleratedDelay } from '../../facts/slice/watermarks';
+import {
+  followsArrival,
+  inputsOf,
+  isHighWatermark,
+  originsOf,
+  rolesOf,
+  toleratedDelay,
+} from '../../facts/slice/watermarks';
 import type { Microbatch } from '../../plan/strategy';
 import { counted } from '../../text/wording';
 import { type Duration, formatDuration, unitLength } from '../../time/duration';
@@ -10,7 +17,7 @@ import { doubted } from '../doubted';
 import { setConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
 import { DEFAULT_LOOKBACK, lookbackFixOf } from '../fixes/lookback';
-import { maxDelayOf, periodLoadedOnce, shortWatermarks } from '../late-rows';
+import { maxDelayOf, parentThatCutsFirst, periodLoadedOnce, shortWatermarks } from '../late-rows';
 import type { Finding, Rule, RuleContext } from '../rule';
 
 export const missingLookback: Rule = {
@@ -26,7 +33,8 @@ export const missingLookback: Rule = {
 
       A watermark on a load time or a rising id needs no lookback, and a model that loads only closed days is left
       alone. Name the column in \`loaded_at_field\`, or in \`meta.highwater\` as \`load_time\` or \`rising_id\`, if its
-      name does not show what it is. On an undeclared \`received_at\`, which may be either, this is a hint.`,
+      name does not show what it is. On an undeclared \`received_at\`, which may be either, this is a hint, as it is
+      where an incremental input drops the same rows first.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -74,7 +82,8 @@ export const missingLookback: Rule = {
 
 /** One finding for the watermarks of one condition. */
 function* report(context: RuleContext, watermarks: readonly Watermark[]): Iterable<Finding> {
-  const [watermark] = watermarks;
+  // Beside an update time, another watermark is only a further way in.
+  const watermark = watermarks.find((one) => rolesOf(context.facts, one).includes('update-time')) ?? watermarks[0];
   if (!watermark) return;
   const maxDelay = maxDelayOf(context, watermark);
   yield doubted(maxDelay ? undefined : doubtAbout(context, watermark), {
@@ -105,8 +114,15 @@ function* shortBatchLookback(context: RuleContext, { lookback, batchSize }: Micr
   };
 }
 
+function doubtAbout(context: RuleContext, watermark: Watermark): string | undefined {
+  const parent = parentThatCutsFirst(context, watermark);
+  return parent
+    ? `\`${parent.name}\` goes on dropping such rows itself, as it does now`
+    : doubtAboutArrival(context, watermark);
+}
+
 /** Event pipelines stamp and load rows by `received_at`, but a payment or a parcel has one too. */
-function doubtAbout({ facts, compiler }: RuleContext, watermark: Watermark): string | undefined {
+function doubtAboutArrival({ facts, compiler }: RuleContext, watermark: Watermark): string | undefined {
   const origins = originsOf(facts, watermark.columns);
   const arrival = [...watermark.columns, ...origins].find(({ name }) => namesArrival(name));
   const hasOtherLoadTime = inputsOf({ columns: origins }).some((node) => {

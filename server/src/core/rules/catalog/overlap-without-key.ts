@@ -4,6 +4,7 @@ import { onlyInserts } from '../../facts/slice/key-terms';
 import type { Slice, Watermark } from '../../facts/slice/slice';
 import { followsArrival, hasAntiJoin, rereadsRows } from '../../facts/slice/watermarks';
 import { configPlace } from '../config-place';
+import { hasDeduplicatingEngine } from '../deduplicating-engine';
 import { fixOf } from '../fixes/fix';
 import { inSource } from '../fixes/sql-edits';
 import { keyFor, upsertEdits } from '../fixes/upsert';
@@ -51,12 +52,10 @@ export const overlapWithoutKey: Rule = {
       instead.`,
   },
   *check(context): Iterable<Finding> {
-    const { slice, model, config } = context;
+    const { slice, model } = context;
     const { refusals, unknownKeys } = model.strategy;
     if (!onlyInserts(model.strategy) || refusals.length > 0 || unknownKeys.length > 0 || !slice) return;
-    // These ClickHouse engines drop the copies themselves.
-    const dropsCopies = /Replacing|Collapsing/.test(String(config.values.get('engine')));
-    if (dropsCopies || hasAntiJoin(slice) || mayClearRows(context, slice)) return;
+    if (hasDeduplicatingEngine(context) || hasAntiJoin(slice) || mayClearRows(context, slice)) return;
     const finding = repeatedRows(context, slice);
     if (finding) yield finding;
   },

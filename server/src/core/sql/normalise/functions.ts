@@ -47,6 +47,8 @@ export function normaliseCall(call: Call, dialect: Dialect): Expression {
   const [first, second, third] = args;
   const clock = clockNamed(name, true, span);
   if (clock || !first) return clock ?? call;
+  // These change only whether ClickHouse's type allows NULL.
+  if (/^(assumenotnull|tonullable)$/.test(name)) return castTo(name, first, span);
   if (/^(coalesce|nvl|ifnull|isnull)$/.test(name) && second) return { kind: 'coalesce', args, span };
   if (name === 'zeroifnull')
     return { kind: 'coalesce', args: [first, { kind: 'literal', type: 'number', value: '0', span }], span };
