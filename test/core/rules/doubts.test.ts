@@ -148,9 +148,9 @@ test('a time stays itself when its type is made to refuse NULL', () => {
 });
 
 test('a day taken from either side of a full join is whole when both sides are cut by days', () => {
-  const config = "incremental_strategy='insert_overwrite', partition_by={'field': 'trip_date', 'data_type': 'date'}";
-  const side = (table: string) => `(select * from raw.${table} ${guarded('where trip_date >= current_date - 3')})`;
-  const sql = `select id, coalesce(a.trip_date, b.trip_date) as trip_date from ${side('plans')} a full join ${side('sightings')} b using (id)`;
+  const config = "incremental_strategy='insert_overwrite', partition_by={'field': 'trip_day', 'data_type': 'date'}";
+  const side = (table: string) => `(select * from raw.${table} ${guarded('where served >= current_date - 3')})`;
+  const sql = `select id, coalesce(a.served, b.served) as trip_day from ${side('plans')} a full join ${side('sightings')} b using (id)`;
   expectQuiet('partial-partition', model(config, sql), { adapter: 'bigquery' });
 });
 
@@ -163,4 +163,47 @@ test.each([
   expect(findingsOf('aggregate-over-slice', model("unique_key='day'", sql))).toMatchObject([
     { diagnostic: { severity } },
   ]);
+});
+
+test.each([
+  ['where updated_at < current_date', 'hint'],
+  ['', 'warning'],
+])('new days of a table whose staging model says "%s" are a %s', (filter, severity) => {
+  const files = {
+    'models/staged.sql': `select * from ${orders} ${filter}`,
+    'models/daily.sql': "select updated_at::date as day, count(*) as n from {{ ref('staged') }} group by 1",
+  };
+  const sql = `select * from {{ ref('daily') }} ${guarded(`where day > ${newest('day')}`)}`;
+  expect(findingsOf('missing-lookback', model("unique_key='day'", sql), { files })).toMatchObject([
+    { diagnostic: { severity } },
+  ]);
+});
+
+test('a filter that reads the newest day again is not said to lose that day', () => {
+  const sql = `select * from raw.days ${guarded(`where sale_date > ${newest('sale_date')} - interval '1 day'`)}`;
+  expect(findingsOf('missing-lookback', model("unique_key='sale_date'", sql))).toMatchObject([
+    { diagnostic: { message: expect.not.stringContaining('same day') } },
+  ]);
+});
+
+test('a version may be keyed by the time of the run if only changed rows are returned', () => {
+  const versioned = (filter: string) =>
+    model(
+      "unique_key=['order_id', 'valid_from']",
+      `select order_id, status, current_timestamp as valid_from from ${orders} o ${filter}`,
+    );
+  const changed = 'where not exists (select 1 from {{ this }} t where t.order_id = o.order_id and t.status = o.status)';
+  expectQuiet('unstable-key', versioned(guarded(changed)));
+  expect(findingsOf('unstable-key', versioned(since('updated_at', 'valid_from')))).toHaveLength(1);
+});
+
+test('a nullable column that an anti-join coalesces on both sides is matched', () => {
+  const files = { 'models/noted.sql': `select order_id, nullif(status, '') as note from ${orders}` };
+  const lackingBy = (test: string) =>
+    model(
+      '',
+      `select * from {{ ref('noted') }} n ${guarded(`where not exists (select 1 from {{ this }} t where ${test})`)}`,
+    );
+  expectQuiet('nullable-watermark', lackingBy("coalesce(t.note, '') = coalesce(n.note, '')"), { files });
+  expect(findingsOf('nullable-watermark', lackingBy('t.note = n.note'), { files })).toHaveLength(1);
 });

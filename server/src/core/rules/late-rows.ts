@@ -1,7 +1,5 @@
-import { nestsIn } from '../facts/slice/buckets';
 import { isLowerBound, isUpperBound } from '../facts/slice/comparisons';
 import type { Condition, Slice, SliceFilter, Watermark } from '../facts/slice/slice';
-import { sliceOf } from '../facts/slice/slice-of';
 import type { Term } from '../facts/slice/terms';
 import { timeOf } from '../facts/slice/time-of';
 import {
@@ -9,12 +7,10 @@ import {
   inputsOf,
   isHighWatermark,
   isWatermark,
-  originsOf,
   skipsAhead,
   toleratedDelay,
 } from '../facts/slice/watermarks';
 import type { Stated } from '../project/declarations';
-import type { ProjectNode } from '../project/nodes';
 import { includesName } from '../text/names';
 import type { Duration, TimeUnit } from '../time/duration';
 import type { RuleContext } from './rule';
@@ -25,28 +21,6 @@ export function shortWatermarks(context: RuleContext, slice: Slice, { filters }:
   const isShort =
     ways.length > 0 && ways.every((filter) => isWatermark(filter) && losesLateRows(context, slice, filter));
   return isShort ? ways.filter(isWatermark) : [];
-}
-
-/** An incremental input that cuts on the same column at least as tightly, so that its own filter loses the late rows. */
-export function parentThatCutsFirst({ compiler, facts }: RuleContext, watermark: Watermark): ProjectNode | undefined {
-  const originsAsText = ({ columns }: Watermark): string =>
-    originsOf(facts, columns)
-      .map(({ node, name }) => `${node?.id} ${name}`)
-      .join();
-  const isAsTight = (other: SliceFilter): boolean =>
-    isHighWatermark(other) &&
-    originsAsText(other) === originsAsText(watermark) &&
-    !other.bound.anchor.isPerGroup &&
-    (toleratedDelay(other) ?? Infinity) <= 0 &&
-    (other.operator === '>' || watermark.operator === '>=') &&
-    nestsIn(other.bound.bucket ?? 'second', watermark.bound.bucket ?? watermark.bucket ?? 'second');
-  const [parent, another] = inputsOf(watermark);
-  if (parent?.kind !== 'model' || another || compiler.config(parent).materialized !== 'incremental') return undefined;
-  if (watermark.operator === '>' && watermark.bucket) return undefined;
-  const cuts = sliceOf(compiler, parent)?.cuts ?? [];
-  return cuts.some(({ condition, keys, isOptional }) => !keys && !isOptional && condition.filters.every(isAsTight))
-    ? parent
-    : undefined;
 }
 
 /** The period that `day not in (select day from this)` loads once, with the rows that it has by then. */
@@ -106,7 +80,7 @@ function clearedByHook(slice: Slice): Duration {
 }
 
 /** How long rows are left to arrive before they are loaded. Loading closed periods only counts for a moment. */
-function settlingTime(slice: Slice, term: Term): Duration {
+export function settlingTime(slice: Slice, term: Term): Duration {
   const { base } = timeOf(term);
   const limits = [...slice.filters.filter(isWatermark), ...slice.commonBounds].filter(
     (other) => isUpperBound(other) && other.bound.anchor.kind === 'clock' && timeOf(other.term).base === base,

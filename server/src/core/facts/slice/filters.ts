@@ -14,7 +14,7 @@ import type {
   TouchedKeys,
   Watermark,
 } from './slice';
-import { columnsOfTerms, readsStored, type Term, type Terms } from './terms';
+import { columnsOfTerms, ingredientsOfTerms, readsStored, type Term, type Terms } from './terms';
 import { isTemporal, timeOf, unitOfNamed } from './time-of';
 
 /** Tells what kind of filter each test in one branch is. */
@@ -58,12 +58,18 @@ export class FilterReader {
   }
 
   antiJoin(span: Span, compared: readonly Term[]): AntiJoin {
-    const stored = columnsOfTerms(compared).filter((column) => column.isStored);
+    const storedIn = (parts: readonly Term[]): string[] => [
+      ...new Set(columnsOfTerms(parts).flatMap(({ name, isStored }) => (isStored ? [name] : []))),
+    ];
+    const coalesced = ingredientsOfTerms(compared).filter(
+      (term) => term.kind === 'computed' && term.expression?.kind === 'coalesce',
+    );
     const terms = compared.filter((term) => !readsStored([term]));
     return {
       kind: 'anti-join',
       ...this.site(span),
-      targetColumns: [...new Set(stored.map(({ name }) => name))],
+      targetColumns: storedIn(compared),
+      coalescedColumns: storedIn(coalesced),
       terms,
     };
   }

@@ -224,7 +224,6 @@ function mayLetOldRowsIn(filter: SliceFilter): boolean {
 function revealedBy(term: Term): readonly Term[] {
   if (term.kind === 'union') return term.inputs;
   if (term.kind === 'column') return [definitionOf(term) ?? []].flat();
-  if (term.kind === 'bucket') return timeOf(term.of).unit === term.unit ? [term.of] : [];
   const expression = term.kind === 'computed' ? term.expression : undefined;
   const joinsValues =
     expression?.kind === 'coalesce' || (expression?.kind === 'binary' && expression.operator === '||');

@@ -18,7 +18,10 @@ export function partitionTermsOf(terms: Terms, { partitioning }: ResolvedStrateg
   if (!partitioning) return undefined;
   const fields = allOf(partitioning.fields.map((field) => termsOfConfig(terms, field)));
   const unit = timeUnitNamed(partitioning.granularity ?? '');
-  const isAlreadyCut = (field: Term): boolean => timeOf(field).unit === unit;
+  // The config gives the type of a computed value, which its SQL may not show.
+  const holdsDays = unit === 'day' && partitioning.dataType === 'date';
+  const isAlreadyCut = (field: Term): boolean =>
+    (holdsDays && field.kind === 'computed') || timeOf(field).unit === unit;
   return fields?.map((field) => (unit && !isAlreadyCut(field) ? terms.bucket(unit, field) : field));
 }
 

@@ -132,6 +132,8 @@ export interface AntiJoin extends Site {
   readonly kind: 'anti-join';
   /** The target's columns that are compared, in lower case. */
   readonly targetColumns: readonly string[];
+  /** Those of them that are compared with a fallback for NULL. */
+  readonly coalescedColumns: readonly string[];
   /** Whether it also keeps a row that differs from its stored copy. */
   readonly takesEdits?: boolean;
   readonly terms: readonly Term[];

@@ -17,8 +17,9 @@ import { doubted } from '../doubted';
 import { setConfig } from '../fixes/config-edits';
 import { fixOf } from '../fixes/fix';
 import { DEFAULT_LOOKBACK, lookbackFixOf } from '../fixes/lookback';
-import { maxDelayOf, parentThatCutsFirst, periodLoadedOnce, shortWatermarks } from '../late-rows';
+import { maxDelayOf, periodLoadedOnce, shortWatermarks } from '../late-rows';
 import type { Finding, Rule, RuleContext } from '../rule';
+import { ancestorThatWaits, parentThatCutsFirst } from '../upstream-cuts';
 
 export const missingLookback: Rule = {
   name: 'missing-lookback',
@@ -34,7 +35,7 @@ export const missingLookback: Rule = {
       A watermark on a load time or a rising id needs no lookback, and a model that loads only closed days is left
       alone. Name the column in \`loaded_at_field\`, or in \`meta.highwater\` as \`load_time\` or \`rising_id\`, if its
       name does not show what it is. On an undeclared \`received_at\`, which may be either, this is a hint, as it is
-      where an incremental input drops the same rows first.`,
+      where an incremental input drops the same rows first, or an upstream model passes on only closed days.`,
     bad: {
       adapter: 'postgres',
       code: `
@@ -116,9 +117,10 @@ function* shortBatchLookback(context: RuleContext, { lookback, batchSize }: Micr
 
 function doubtAbout(context: RuleContext, watermark: Watermark): string | undefined {
   const parent = parentThatCutsFirst(context, watermark);
-  return parent
-    ? `\`${parent.name}\` goes on dropping such rows itself, as it does now`
-    : doubtAboutArrival(context, watermark);
+  if (parent) return `\`${parent.name}\` goes on dropping such rows itself, as it does now`;
+  const waiting = ancestorThatWaits(context, watermark);
+  if (waiting) return `every row has arrived by the time that \`${waiting.name}\` lets its period through`;
+  return doubtAboutArrival(context, watermark);
 }
 
 /** Event pipelines stamp and load rows by `received_at`, but a payment or a parcel has one too. */
@@ -142,8 +144,8 @@ function describe({ facts }: RuleContext, watermark: Watermark, maxDelay: Durati
     const delay = formatDuration(maxDelay);
     return `Rows can arrive ${delay} late, but this looks back only ${formatDuration(tolerated)} on ${column}, so the latest of them are never loaded. Look back at least ${delay}.`;
   }
-  const ties =
-    watermark.operator === '>' ? `, or ${watermark.bucket ? `on that same ${watermark.bucket}` : 'equal to it'},` : '';
+  const losesTies = watermark.operator === '>' && (!watermark.bucket || tolerated < 0);
+  const ties = losesTies ? `, or ${watermark.bucket ? `on that same ${watermark.bucket}` : 'equal to it'},` : '';
   const remedy = maxDelay ? `Look back at least ${formatDuration(maxDelay)}` : 'Subtract a lookback';
   const start = isHighWatermark(watermark) ? 'the newest value already loaded' : describeBound(watermark.bound);
   return `A row that arrives with ${column} older than ${start}${ties} is never read. ${remedy}, or filter on a load time.`;

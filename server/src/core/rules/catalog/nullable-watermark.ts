@@ -56,8 +56,10 @@ export const nullableWatermark: Rule = {
 };
 
 function* checkAntiJoin(context: RuleContext, { terms }: Slice, filter: AntiJoin): Iterable<Finding> {
-  const column = filter.targetColumns.find((name) =>
-    mayBeNull(context, context.facts.nullability(context.node, name), terms.output(name)),
+  const column = filter.targetColumns.find(
+    (name) =>
+      !filter.coalescedColumns.includes(name) &&
+      mayBeNull(context, context.facts.nullability(context.node, name), terms.output(name)),
   );
   if (!column) return;
   yield {

@@ -4,6 +4,7 @@ import { keyColumnsOf } from '../../facts/key-columns';
 import type { ParsedBranch } from '../../facts/model-facts';
 import { namesTime } from '../../facts/names';
 import { roleByName } from '../../facts/roles';
+import type { SliceFilter } from '../../facts/slice/slice';
 import { updateTimeOf } from '../../facts/slice/watermarks';
 import { type Volatility, volatilityOf } from '../../facts/volatility';
 import type { ProjectNode } from '../../project/nodes';
@@ -31,7 +32,7 @@ counts when the key already holds the tested key of an input that has an update 
 history, and is left alone.
 
 The date of the run is only a hint, since a daily history is keyed that way on purpose. A row number over whole
-partitions, counted from the oldest row, is left alone.`,
+partitions, counted from the oldest row, is left alone, as is the \`valid_from\` of a version that only a change creates.`,
     bad: {
       adapter: 'duckdb',
       code: `
@@ -59,7 +60,7 @@ partitions, counted from the oldest row, is left alone.`,
       context.slice?.partialOperators.some(({ span }) => span.start === window.span.start) ?? false;
     for (const name of key) {
       const cause = volatilityOf(facts, branch, branch.scopes.outputs(branch.query, name), seesPart);
-      if (!cause) continue;
+      if (!cause || (cause.kind === 'clock' && startsVersion(context, name))) continue;
       yield {
         at: configPlace(context, 'unique_key', 'value'),
         level: cause.kind === 'run-date' ? 'hint' : undefined,
@@ -75,6 +76,13 @@ partitions, counted from the oldest row, is left alone.`,
     };
   },
 };
+
+/** A version table stamps the rows that it lacks with the time of the run, and returns no unchanged row. */
+function startsVersion({ slice }: RuleContext, column: string): boolean {
+  const comparesValues = (filter: SliceFilter): boolean =>
+    filter.kind === 'anti-join' && !filter.targetColumns.includes(column);
+  return /valid|effective/.test(column) && (slice?.filters.some(comparesValues) ?? false);
+}
 
 /** An attribute in a key that already holds the whole tested key of an input whose rows change. */
 function editableIngredient(
