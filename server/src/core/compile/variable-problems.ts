@@ -18,5 +18,5 @@ export function distinctProblems(problems: readonly Problem[]): Problem[] {
 
 function unsetProblem({ kind, name, location }: UnsetVariable): Problem {
   const message = `${kind}('${name}') has no value, so what depends on it is not checked. Set it under \`${kind === 'var' ? 'vars' : 'env'}\` in ${SETTINGS_FILE}.`;
-  return { kind: 'unset-variable', message, location };
+  return { kind: 'unset-variable', message, location, unsetVar: kind === 'var' ? name : undefined };
 }

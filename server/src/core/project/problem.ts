@@ -5,6 +5,8 @@ export interface Problem {
   readonly kind: ProblemKind;
   readonly message: string;
   readonly location: Location;
+  /** The name of the `var` that has no value, if that is the problem. */
+  readonly unsetVar?: string | undefined;
 }
 
 export type ProblemKind =

@@ -3,7 +3,7 @@ import { namesBatch, namesMoment } from '../facts/names';
 import { isUpperBound } from '../facts/slice/comparisons';
 import type { Condition, Slice, TouchedKeys, Watermark } from '../facts/slice/slice';
 import type { Terms } from '../facts/slice/terms';
-import { inputsOf, isWatermark, letsEditsIn, rereadsRows, roleOf, updateTimeOf } from '../facts/slice/watermarks';
+import { inputsOf, isWatermark, letsEditsIn, rereadsRows, stampsWrite, updateTimeOf } from '../facts/slice/watermarks';
 import { partsOf } from '../sql/walk';
 import { movingBounds, stampsEachRun } from './unfiltered';
 
@@ -73,6 +73,5 @@ function runsAheadOfStored(terms: Terms, watermark: Watermark): boolean {
   const stored = anchor.kind === 'target' && anchor.column && lookback === 0 ? terms.output(anchor.column) : undefined;
   if (stored?.kind !== 'column' || watermark.term.kind !== 'column' || stored.source !== watermark.term.source)
     return false;
-  const isLater = (role: string | undefined): boolean => role === 'load-time' || role === 'update-time';
-  return isLater(roleOf(terms.facts, watermark.term)) && !isLater(roleOf(terms.facts, stored));
+  return stampsWrite(terms.facts, watermark.term) && !stampsWrite(terms.facts, stored);
 }

@@ -20,9 +20,7 @@ export function unfilteredTable(slice: Slice): TableSource | undefined {
   const { scopes, query } = terms.parsed;
   if (flow.cuts.length === 0 || !isSameEachRun(slice)) return undefined;
   // A test that both branches make may drop the rows for which an outer join found nothing.
-  const hasTests = [...flow.selects.values()].some(
-    ({ commonTests, commonBounds }) => commonTests.length + commonBounds.length > 0,
-  );
+  const hasTests = flow.commonTests.length + flow.commonBounds.length > 0;
   const reached = new Set<Select>(armsOfUnion(query));
   for (const select of reached) {
     const [first, ...joined] = select.sources;

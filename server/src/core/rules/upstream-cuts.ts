@@ -19,9 +19,10 @@ export function parentThatCutsFirst({ compiler, facts }: RuleContext, watermark:
     originsOf(facts, columns)
       .map(({ node, name }) => `${node?.id} ${name}`)
       .join();
+  const ownOrigins = originsAsText(watermark);
   const isAsTight = (other: SliceFilter): boolean =>
     isHighWatermark(other) &&
-    originsAsText(other) === originsAsText(watermark) &&
+    originsAsText(other) === ownOrigins &&
     !other.bound.anchor.isPerGroup &&
     (toleratedDelay(other) ?? Infinity) <= 0 &&
     (other.operator === '>' || watermark.operator === '>=') &&

@@ -97,6 +97,11 @@ export function partsOf(root: Expression): Expression[] {
   return preorder(root, operandsOf);
 }
 
+/** The parts of a select's items, stars aside. */
+export function selectedPartsOf(select: Select | undefined): Expression[] {
+  return (select?.items ?? []).flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []));
+}
+
 /** The columns that an expression mentions outside its subqueries. */
 export function columnsIn(root: Expression): Column[] {
   return partsOf(root).filter((part) => part.kind === 'column');

@@ -41,9 +41,7 @@ export function standInVars(project: Compiler, model: BuildableNode): StandIns {
 }
 
 export function unsetVars(compiler: Compiler, model: BuildableNode): string[] {
-  return compiler
-    .problemsOf([model])
-    .flatMap(({ kind, message }) => (kind === 'unset-variable' && /^var\('(.+?)'\)/.exec(message)?.[1]) || []);
+  return compiler.problemsOf([model]).flatMap(({ unsetVar }) => unsetVar ?? []);
 }
 
 function usesOf({ files }: Compiler, name: string): Use[] {

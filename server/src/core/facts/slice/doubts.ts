@@ -1,5 +1,5 @@
 import type { Select, TableSource } from '../../sql/tree';
-import { columnsIn, partsOf, selectsOf } from '../../sql/walk';
+import { columnsIn, partsOf, selectedPartsOf, selectsOf } from '../../sql/walk';
 import { unitLength } from '../../time/duration';
 import { namesFirst, namesLastingEntity } from '../names';
 import { isUpperBound } from './comparisons';
@@ -106,15 +106,13 @@ function isTrimmedToGroups({ reader: { terms } }: Flow, { cuts, groups }: Divisi
 }
 
 /** Each run stops at the start of the open period, and the next goes on from there without reading a row again. */
-function loadsClosedPeriods({ selects, reader: { terms } }: Flow, { filter, groups }: Division): boolean {
+function loadsClosedPeriods({ commonBounds, reader: { terms } }: Flow, { filter, groups }: Division): boolean {
   if (!isHighWatermark(filter) || rereadsRows(filter) !== false) return false;
   const { base } = timeOf(filter.term);
-  return [...selects.values()]
-    .flatMap(({ commonBounds }) => commonBounds)
-    .some(({ operator, term, bound: { anchor, bucket } }) => {
-      if (operator !== '<' || anchor.kind !== 'clock' || !bucket || timeOf(term).base !== base) return false;
-      return groups.fixes(terms.bucket(bucket, base));
-    });
+  return commonBounds.some(({ operator, term, bound: { anchor, bucket } }) => {
+    if (operator !== '<' || anchor.kind !== 'clock' || !bucket || timeOf(term).base !== base) return false;
+    return groups.fixes(terms.bucket(bucket, base));
+  });
 }
 
 /** A full refresh reads a range too, and the query moves both of its ends from one run to the next. */
@@ -139,10 +137,10 @@ function measuresRange({ reader: { terms } }: Flow, { operator, select }: Divisi
 }
 
 /** The rows that the target lacks are numbered, and then picked by number. */
-function numbersBatch({ selects, reader: { terms } }: Flow, { operator, filter }: Division): boolean {
+function numbersBatch({ commonTests, reader: { terms } }: Flow, { operator, filter }: Division): boolean {
   if (filter.kind !== 'anti-join' || operator.expression.name !== 'row_number' || operator.keys.length > 0)
     return false;
-  const tests = [...selects.values()].flatMap(({ commonTests }) => commonTests.map((test) => terms.of(test)));
+  const tests = commonTests.map((test) => terms.of(test));
   return ingredientsOfTerms(tests).includes(operator);
 }
 
@@ -183,9 +181,8 @@ function picksAmongCopies({ reader: { terms } }: Flow, { operator, select, isDed
   );
 }
 
-function aggregatesIn(terms: Terms, { items }: Select): OperatorTerm[] {
-  return items
-    .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
+function aggregatesIn(terms: Terms, select: Select): OperatorTerm[] {
+  return selectedPartsOf(select)
     .flatMap((part) => (part.kind === 'aggregate' ? [terms.of(part)] : []))
     .filter((term) => term.kind === 'operator');
 }

@@ -1,6 +1,7 @@
-import type { Binary, Expression, Query, Select, Source } from '../../sql/tree';
+import type { Expression, Query, Select, Source } from '../../sql/tree';
 import { columnsIn, conjunctsOf, descendantsOf, disjunctsOf, selectsOf } from '../../sql/walk';
 import { type Span, touches } from '../../text/span';
+import { isEquality } from '../grain/equalities';
 import type { ParsedBranch } from '../model-facts';
 import { anchoredAt, type BoundReader } from './bounds';
 import { comparisonsIn, withFallback } from './comparisons';
@@ -176,10 +177,6 @@ export class FilterReader {
       return target?.kind === 'sourceColumn' && !inside.has(target.source);
     });
   }
-}
-
-function isEquality(test: Expression): test is Binary {
-  return test.kind === 'binary' && (test.operator === '=' || test.operator === 'is not distinct from');
 }
 
 function inputColumns(terms: readonly Term[]): InputColumn[] {

@@ -30,6 +30,9 @@ export class Flow {
   /** Those that reach the result. */
   readonly cuts: readonly Cut[];
   readonly conditions: readonly Condition[];
+  /** Those of every select. */
+  readonly commonBounds: SelectFlow['commonBounds'];
+  readonly commonTests: SelectFlow['commonTests'];
   readonly links: Links;
   private readonly setConditions = new Map<SetOperation, Condition>();
   private knownReturned: ReadonlySet<Term> | undefined;
@@ -40,10 +43,10 @@ export class Flow {
     private readonly isCommon: IsCommon,
   ) {
     this.cuts = this.cutsOf(reader.terms.parsed.query);
-    this.conditions = [
-      ...[...this.selects.values()].flatMap((select) => select.conditions),
-      ...this.setConditions.values(),
-    ];
+    const steps = [...this.selects.values()];
+    this.conditions = [...steps.flatMap((select) => select.conditions), ...this.setConditions.values()];
+    this.commonBounds = steps.flatMap((select) => select.commonBounds);
+    this.commonTests = steps.flatMap((select) => select.commonTests);
     this.links = linksOf([...this.selects.keys()].flatMap((select) => reader.equalities(select)));
   }
 

@@ -9,7 +9,7 @@ import { rowKeysOf } from './row-keys';
 import type { Cut, SliceFilter, Watermark } from './slice';
 import { armsOf, type ColumnTerm, columnsOfTerms, definitionOf, type Term } from './terms';
 import { isTemporal, timeOf, timesOf } from './time-of';
-import { roleOf } from './watermarks';
+import { stampsWrite } from './watermarks';
 
 /** For each term, those that a join holds equal to it. */
 export type Links = ReadonlyMap<Term, readonly Term[]>;
@@ -210,7 +210,7 @@ function isUnreadFunctionOf(key: Term, columns: readonly Term[]): boolean {
 /** When a row was loaded or edited says nothing of the day on which it happened. */
 function mayBeDayOf(date: Term, time: Term): boolean {
   const isOfWrite = (term: Term): boolean =>
-    columnsOfTerms([term]).some((column) => /^(load|update)-time$/.test(roleOf(column.owner.facts, column) ?? ''));
+    columnsOfTerms([term]).some((column) => stampsWrite(column.owner.facts, column));
   return !isOfWrite(time) || isOfWrite(date);
 }
 

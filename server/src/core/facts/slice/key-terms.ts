@@ -1,4 +1,4 @@
-import { columnNamed } from '../../plan/names';
+import { columnNamed, unquoted } from '../../plan/names';
 import type { ResolvedStrategy } from '../../plan/strategy';
 import { parseExpression } from '../../sql/parse';
 import { columnsIn } from '../../sql/walk';
@@ -31,15 +31,14 @@ export function onlyInserts({ write, key, unknownKeys }: ResolvedStrategy): bool
 }
 
 /** The columns that a write gives new values when a row is already stored. */
-export function updatedColumns(
-  { write, updateColumns, excludeColumns }: ResolvedStrategy,
-  columns: readonly string[],
-): readonly string[] {
-  if (write !== 'merge') return columns;
-  const unquoted = (names: readonly string[]): string[] => names.map((name) => columnNamed(name) ?? name);
-  return updateColumns.length > 0
-    ? columns.filter((name) => includesName(unquoted(updateColumns), name))
-    : columns.filter((name) => !includesName(unquoted(excludeColumns), name));
+export function updatedTermsOf(terms: Terms, { write, updateColumns, excludeColumns }: ResolvedStrategy): Term[] {
+  const isUpdated = (name: string): boolean =>
+    updateColumns.length > 0
+      ? includesName(updateColumns.map(unquoted), name)
+      : !includesName(excludeColumns.map(unquoted), name);
+  const { scopes, query } = terms.parsed;
+  const names = scopes.columnsOf(query).names.filter((name) => write !== 'merge' || isUpdated(name));
+  return names.flatMap((name) => terms.output(name) ?? []);
 }
 
 /** A column, a period such as `days(created_at)`, or else the columns that an expression mentions. */

@@ -2,7 +2,7 @@ import type { ResolvedStrategy } from '../../plan/strategy';
 import type { Window } from '../../sql/tree';
 import { isRank } from '../functions';
 import { namesLastingEntity } from '../names';
-import { keyTermsOf, updatedColumns } from './key-terms';
+import { keyTermsOf, updatedTermsOf } from './key-terms';
 import type { Slice, Watermark } from './slice';
 import { columnsOfTerms, ingredientsOfTerms, type OperatorTerm } from './terms';
 import { isTemporal } from './time-of';
@@ -20,13 +20,13 @@ export interface OutdatedWindow {
 
 export function outdatedWindows(slice: Slice, strategy: ResolvedStrategy): OutdatedWindow[] {
   const { terms, flow } = slice;
-  const { scopes, query } = terms.parsed;
+  const { scopes } = terms.parsed;
   const [filter, another] = directWatermarks(slice);
   if (scopes.windows.length === 0 || !filter || another || slice.filters.length > 1) return [];
   const filtered = new Set(columnsOfTerms([filter.term]).map(({ source }) => source));
-  const tested = [...flow.selects.values()].flatMap(({ commonTests }) => commonTests.map((test) => terms.of(test)));
+  const tested = flow.commonTests.map((test) => terms.of(test));
   const choosesRows = new Set(ingredientsOfTerms([filter.term, ...tested]));
-  const written = updatedColumns(strategy, scopes.columnsOf(query).names).flatMap((name) => terms.output(name) ?? []);
+  const written = updatedTermsOf(terms, strategy);
   const key = strategy.usesKey ? keyTermsOf(terms, strategy) : undefined;
 
   return ingredientsOfTerms(written).flatMap((window) => {

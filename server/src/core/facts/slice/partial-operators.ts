@@ -8,7 +8,7 @@ import { doubtAbout } from './doubts';
 import type { Flow, SelectFlow } from './flow';
 import { Groups } from './groups';
 import { isHarmless } from './harmless';
-import { updatedColumns } from './key-terms';
+import { updatedTermsOf } from './key-terms';
 import type { Cut, PartialOperator, SliceFilter } from './slice';
 import { armsOf, columnsOfTerms, ingredientsOfTerms, type OperatorTerm, type Term, type Terms } from './terms';
 import { decidingCuts } from './watermarks';
@@ -32,8 +32,8 @@ export function partialOperators(flow: Flow, strategy: ResolvedStrategy): Partia
 /** Those that reach a column which the write updates, or that decide which rows are returned. */
 function operatorsThatMatter(flow: Flow, strategy: ResolvedStrategy): Candidate[] {
   const { terms } = flow.reader;
-  const { scopes, query } = terms.parsed;
-  const written = updatedColumns(strategy, scopes.columnsOf(query).names).flatMap((name) => terms.output(name) ?? []);
+  const { scopes } = terms.parsed;
+  const written = updatedTermsOf(terms, strategy);
   const fresh = written.filter((term) => !carriesOn(flow, term));
   const tests = [...flow.selects]
     .flatMap(([{ having }, { commonTests }]) => [...commonTests, ...conjunctsOf(having)])

@@ -69,7 +69,7 @@ function readSlice(facts: ProjectFacts, model: ModelFacts): Slice | undefined {
     filters: flow.conditions.flatMap((condition) => condition.filters).toSorted((a, b) => a.span.start - b.span.start),
     conditions: flow.conditions,
     cuts: flow.cuts,
-    commonBounds: [...flow.selects.values()].flatMap((select) => select.commonBounds),
+    commonBounds: flow.commonBounds,
     targetWindows: predicates
       ? strategy.predicates.flatMap((sql) => inConfig.windowsIn({ sql, unknowns: [] }, predicates))
       : [],

@@ -61,6 +61,12 @@ export function roleOf(facts: ProjectFacts, { node, name }: InputColumn): Column
   return (node ? facts.role(node, name) : roleByName(name))?.kind;
 }
 
+/** Whether the column says when its row was loaded or edited. */
+export function stampsWrite(facts: ProjectFacts, column: InputColumn): boolean {
+  const role = roleOf(facts, column);
+  return role === 'load-time' || role === 'update-time';
+}
+
 /** The same columns as they stand in the sources, past any upstream models. */
 export function originsOf(facts: ProjectFacts, columns: readonly InputColumn[]): InputColumn[] {
   return columns.flatMap((column): readonly InputColumn[] =>

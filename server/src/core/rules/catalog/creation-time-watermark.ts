@@ -12,7 +12,7 @@ import {
   isWatermark,
   movesWithRuns,
   originsOf,
-  roleOf,
+  stampsWrite,
   updateTimeOf,
 } from '../../facts/slice/watermarks';
 import type { ProjectNode } from '../../project/nodes';
@@ -118,15 +118,14 @@ function missedEdits(
   if (editable(watched).length > 0 || watched.some((column) => movesWithEdits(context, column))) return undefined;
   const updateTime = updateTimeOf(context.facts, input);
   if (!updateTime) return undefined;
-  const tested = [...flow.selects.values()].flatMap((select) => select.commonTests.map((test) => terms.of(test)));
+  const tested = flow.commonTests.map((test) => terms.of(test));
   const read = editable(columnsOfTerms([...flow.returned, ...tested]));
   return read.some(({ name }) => !/(^|_)id$/.test(name)) ? { input, updateTime } : undefined;
 }
 
 /** A log position, such as an LSN or a block number, is that of the row's last change. */
 function movesWithEdits({ facts }: RuleContext, column: InputColumn): boolean {
-  const role = roleOf(facts, column);
-  return role === 'load-time' || role === 'update-time' || roleByName(column.name)?.kind === 'rising-id';
+  return stampsWrite(facts, column) || roleByName(column.name)?.kind === 'rising-id';
 }
 
 function isFixedAtCreation({ facts, compiler }: RuleContext, { node, name }: InputColumn): boolean {

@@ -7,7 +7,7 @@ import { isWatermark } from '../../facts/slice/watermarks';
 import { ingredientsOf } from '../../sql/lineage';
 import type { Scopes } from '../../sql/scopes';
 import type { Source } from '../../sql/tree';
-import { partsOf } from '../../sql/walk';
+import { selectedPartsOf } from '../../sql/walk';
 import type { Location } from '../../text/span';
 import { configPlace } from '../config-place';
 import { doubted } from '../doubted';
@@ -106,8 +106,7 @@ function doubtAboutJoin(branch: ParsedBranch, column: string, cause: Location): 
 
 /** An `is null` on the joined table shows that the author expects the join to miss. */
 function isTestedForMiss(scopes: Scopes, source: Source): boolean {
-  return (scopes.selectOf(source)?.items ?? [])
-    .flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []))
+  return selectedPartsOf(scopes.selectOf(source))
     .flatMap((part) =>
       part.kind === 'isNull' && part.operand.kind === 'column' ? scopes.candidates(part.operand) : [],
     )

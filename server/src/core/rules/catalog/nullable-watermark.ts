@@ -95,9 +95,8 @@ function mayBeNull({ compiler, facts }: RuleContext, { kind }: Nullability, term
 
 /** A full refresh drops such rows too when it has its own test of the column. */
 function isFilteredInFull({ commonBounds, flow, terms }: Slice, { term }: Watermark): boolean {
-  const tests = [...flow.selects.values()].flatMap(({ commonTests }) => commonTests);
   return (
     commonBounds.some((bound) => bound.term === term) ||
-    tests.some((test) => test.kind === 'isNull' && test.negated && terms.of(test.operand) === term)
+    flow.commonTests.some((test) => test.kind === 'isNull' && test.negated && terms.of(test.operand) === term)
   );
 }

@@ -2,7 +2,7 @@ import type { ParsedBranch } from '../../facts/model-facts';
 import { templateQueries } from '../../facts/template-queries';
 import { isBuiltInName } from '../../sql/normalise/functions';
 import type { Column, Select, Source } from '../../sql/tree';
-import { columnsIn, descendantsOf, partsOf } from '../../sql/walk';
+import { columnsIn, descendantsOf, selectedPartsOf } from '../../sql/walk';
 import { encloses, type Span } from '../../text/span';
 import { fixOf } from '../fixes/fix';
 import { inSource } from '../fixes/sql-edits';
@@ -69,8 +69,7 @@ are not known.`,
 function* outerAggregates(context: RuleContext, branch: ParsedBranch): Iterable<Finding> {
   const { scopes } = branch;
   for (const select of scopes.selects.filter(({ sources }) => sources.length === 1 && sources.every(branch.isThis))) {
-    const parts = select.items.flatMap((item) => (item.kind === 'item' ? partsOf(item.expression) : []));
-    for (const [column] of parts.flatMap((part) => (part.kind === 'aggregate' ? [part.args] : []))) {
+    for (const [column] of selectedPartsOf(select).flatMap((part) => (part.kind === 'aggregate' ? [part.args] : []))) {
       if (column?.kind !== 'column' || column.parts.length !== 2) continue;
       const target = scopes.resolve(column);
       const where = target?.kind === 'sourceColumn' ? scopes.selectOf(target.source)?.where : undefined;

@@ -1,4 +1,4 @@
-import { type Uniqueness, undecided } from '../../facts/grain/uniqueness';
+import { repeatsEvidently, type Uniqueness, undecided } from '../../facts/grain/uniqueness';
 import type { ProjectFacts } from '../../facts/project-facts';
 import type { ResolvedStrategy } from '../../plan/strategy';
 import type { BuildableNode } from '../../project/nodes';
@@ -65,8 +65,7 @@ function keyUniqueness({ facts, model, key }: KeyContext): Uniqueness {
 
 /** Whether the project shows that the key can repeat, so that the rows should too. */
 export function keyRepeats(context: KeyContext): boolean {
-  const uniqueness = keyUniqueness(context);
-  return uniqueness.kind === 'repeats' && uniqueness.isEvident && !isKeyTested(context);
+  return repeatsEvidently(keyUniqueness(context)) && !isKeyTested(context);
 }
 
 function isKeyTested({ facts, model, key }: KeyContext): boolean {
